@@ -1,0 +1,17 @@
+/* The table formats. Each describes a snapshot as a SolFileTable. */
+#pragma once
+
+#include "io/catalog.h"
+#include "io/file_table.h"
+
+/* What a folder's name holds in place of a NULL partition value. */
+#define SOL_HIVE_NULL "__HIVE_DEFAULT_PARTITION__"
+
+/* "delta", "iceberg" or "hudi" if the folder is the root of such a table, else NULL. */
+const char *sol_table_format_at(SolArena *arena, const char *folder);
+
+/* A file, a glob, or a folder that may have Hive partitions. */
+SolFileTable *sol_hive_open(SolContext *context, const char *path);
+
+/* The value that a folder's name or a log spells as `text`, which may be NULL. `path` is for the error. */
+SolValue sol_partition_value_parse(SolContext *context, const SolType *type, const char *text, const char *path);

@@ -1,0 +1,255 @@
+/* Plain Parquet files and Hive-partitioned folders, found and typed by Spark's rules. */
+#include "io/tables/filesystem.h"
+#include "io/tables/formats.h"
+#include "kernels/functions/spelling.h"
+
+#include <glob.h>
+
+enum { MAX_FOLDER_DEPTH = 32 };
+
+/* A folder that holds data files, with the `name=value` folders that lead to it. */
+typedef struct Leaf {
+    const char *path;
+    size_t depth;
+    SolNameList names, values, files;
+} Leaf;
+
+typedef struct Listing {
+    SolContext *context;
+    SOL_LIST(Leaf) leaves;
+} Listing;
+
+static bool is_hidden(const char *name) {
+    return name[0] == '.' || (name[0] == '_' && !strchr(name, '=')) || sol_ends_with(name, "._COPYING_");
+}
+
+/* A table's folder also holds files that were removed or never committed. */
+static void refuse_table_root(SolArena *arena, const char *folder) {
+    const char *format = sol_table_format_at(arena, folder);
+    if (format)
+        sol_raise("INCOMPATIBLE_TABLE_FORMAT", "'%s' is a table of format %s, and cannot be read as plain Parquet.",
+                  folder, format);
+}
+
+static void refuse_inside_table(SolArena *arena, const char *folder) {
+    refuse_table_root(arena, folder);
+    while (strchr(sol_path_name(folder), '=') || !strcmp(sol_path_name(folder), "data") ||
+           sol_path_exists(sol_path_join(arena, folder, ".hoodie_partition_metadata"))) {
+        const char *parent = sol_path_parent(arena, folder);
+        if (!strcmp(parent, folder))
+            return;
+        folder = parent;
+        refuse_table_root(arena, folder);
+    }
+}
+
+static SolNameList with_name(SolArena *arena, SolNameList list, const char *name) {
+    list.capacity = list.count;
+    SOL_PUSH(arena, &list, name);
+    return list;
+}
+
+static Leaf enter_folder(SolArena *arena, const Leaf *parent, const char *name) {
+    Leaf child = {.path = sol_path_join(arena, parent->path, name), .depth = parent->depth + 1};
+    if (child.depth > MAX_FOLDER_DEPTH)
+        sol_raise(SOL_LIMIT_EXCEEDED, "'%s' lies more than %d folders deep.", child.path, MAX_FOLDER_DEPTH);
+    const char *equals = strchr(name, '=');
+    if (equals && equals > name) {
+        const char *column = sol_percent_decode(arena, sol_strndup(arena, name, (size_t)(equals - name)));
+        child.names = with_name(arena, parent->names, column);
+        child.values = with_name(arena, parent->values, sol_percent_decode(arena, equals + 1));
+    } else {
+        refuse_table_root(arena, child.path);
+    }
+    return child;
+}
+
+/* As in Spark, other folders are ignored beside files or partitions. Partitions hide stray files likewise, unless
+ * those are named as Parquet. */
+static void list_folder(Listing *listing, Leaf leaf) {
+    SolArena *arena = listing->context->arena;
+    sol_check_interrupt(listing->context);
+    SolFolderEntryList entries = sol_folder_list(arena, leaf.path);
+    bool has_partitions = false;
+    SOL_EACH (entry, entries)
+        has_partitions |= entry->is_folder && !is_hidden(entry->name) && strchr(entry->name, '=');
+    SOL_EACH (entry, entries) {
+        bool is_data = !entry->is_folder && entry->size && !is_hidden(entry->name);
+        if (is_data && (!has_partitions || sol_ends_with(entry->name, ".parquet")))
+            SOL_PUSH(arena, &leaf.files, sol_path_join(arena, leaf.path, entry->name));
+    }
+    if (leaf.files.count)
+        SOL_PUSH(arena, &listing->leaves, leaf);
+    SOL_EACH (entry, entries) {
+        bool wanted = has_partitions ? strchr(entry->name, '=') != NULL : !leaf.files.count;
+        if (entry->is_folder && !is_hidden(entry->name) && wanted)
+            list_folder(listing, enter_folder(arena, &leaf, entry->name));
+    }
+}
+
+static void list_path(Listing *listing, const char *path) {
+    SolArena *arena = listing->context->arena;
+    Leaf leaf = {.path = path};
+    if (sol_path_is_folder(path)) {
+        refuse_inside_table(arena, path);
+        list_folder(listing, leaf);
+    } else {
+        SOL_PUSH(arena, &leaf.files, path);
+        SOL_PUSH(arena, &listing->leaves, leaf);
+    }
+}
+
+static void free_matches(void *matches) { globfree(matches); }
+
+static void list_glob(Listing *listing, const char *pattern) {
+    SolArena *arena = listing->context->arena;
+    SolMemory *scope = sol_memory_create(listing->context->memory);
+    glob_t *matches = sol_alloc_zero(scope, sizeof *matches);
+    int status = glob(pattern, GLOB_BRACE, NULL, matches);
+    sol_memory_defer(scope, free_matches, matches);
+    if (status == GLOB_NOMATCH)
+        sol_raise("PATH_NOT_FOUND", "Path does not exist: %s.", pattern);
+    if (status)
+        sol_raise(SOL_IO_ERROR, "Cannot list the files that match '%s'.", pattern);
+    const char *checked = "";
+    for (size_t i = 0; i < matches->gl_pathc; i++) {
+        const char *path = sol_strdup(arena, matches->gl_pathv[i]);
+        const char *parent = sol_path_parent(arena, path);
+        if (is_hidden(sol_path_name(path)))
+            continue;
+        if (strcmp(parent, checked) != 0)
+            refuse_inside_table(arena, parent);
+        checked = parent;
+        list_path(listing, path);
+    }
+    sol_memory_destroy(scope);
+}
+
+static void check_same_columns(const Listing *listing) {
+    const Leaf *first = listing->leaves.items;
+    SOL_EACH (leaf, listing->leaves) {
+        bool same = leaf->names.count == first->names.count;
+        for (size_t i = 0; same && i < first->names.count; i++)
+            same = sol_name_equal(leaf->names.items[i], first->names.items[i]);
+        if (!same)
+            sol_raise("CONFLICTING_PARTITION_COLUMN_NAMES", "'%s' and '%s' have different partition columns.",
+                      first->path, leaf->path);
+    }
+}
+
+static bool is_null_text(const char *text) { return !*text || !strcmp(text, SOL_HIVE_NULL); }
+
+/* Whether `text` starts as `shape`, in which 9 stands for any digit. */
+static bool has_shape(const char *text, const char *shape) {
+    for (; *shape; shape++, text++)
+        if (*shape == '9' ? *text < '0' || *text > '9' : *text != *shape)
+            return false;
+    return true;
+}
+
+static bool parses_as(SolContext *context, const char *text, SolTypeId id) {
+    SolValue value;
+    return sol_value_parse(context, context->arena, sol_type(id), text, strlen(text), &value);
+}
+
+static const SolType *infer_type(SolContext *context, const char *text) {
+    const char *digits = text + (*text == '-' || *text == '+');
+    size_t digit_count = strspn(digits, "0123456789");
+    if (digit_count && !digits[digit_count]) {
+        size_t precision = digit_count - strspn(digits, "0");
+        if (parses_as(context, text, SOL_INT))
+            return sol_type(SOL_INT);
+        if (parses_as(context, text, SOL_BIGINT))
+            return sol_type(SOL_BIGINT);
+        if (precision <= SOL_MAX_PRECISION)
+            return sol_type_decimal((int)precision, 0);
+    }
+    bool is_number = digit_count || *digits == '.' || !strcmp(digits, "NaN") || !strcmp(digits, "Infinity");
+    if (is_number && parses_as(context, text, SOL_DOUBLE))
+        return sol_type(SOL_DOUBLE);
+    if (has_shape(text, "9999-99-99") && !text[10] && parses_as(context, text, SOL_DATE))
+        return sol_type(SOL_DATE);
+    if (has_shape(text, "9999-99-99 99:99:99") && (!text[19] || (has_shape(text + 19, ".9") && !text[21])) &&
+        parses_as(context, text, SOL_TIMESTAMP))
+        return sol_type(SOL_TIMESTAMP);
+    return sol_type(SOL_STRING);
+}
+
+/* The narrowest type that loses nothing of either. */
+static const SolType *wider_type(const SolType *a, const SolType *b) {
+    if (a->id > b->id || (a->id == b->id && a->precision > b->precision))
+        SOL_SWAP(a, b);
+    if (a->id == SOL_VOID || a->id == b->id || (a->id == SOL_INT && sol_type_is_numeric(b)) ||
+        (a->id == SOL_DATE && b->id == SOL_TIMESTAMP))
+        return b;
+    if (a->id == SOL_BIGINT && b->id == SOL_DECIMAL)
+        return sol_type_decimal(SOL_MAX(b->precision, 20), 0);
+    return sol_type(SOL_STRING);
+}
+
+static const SolType *infer_column_type(const Listing *listing, size_t column) {
+    const SolType *type = sol_type(SOL_VOID);
+    SOL_EACH (leaf, listing->leaves) {
+        if (!is_null_text(leaf->values.items[column]))
+            type = wider_type(type, infer_type(listing->context, leaf->values.items[column]));
+    }
+    return type->id == SOL_VOID ? sol_type(SOL_STRING) : type;
+}
+
+/* The first file's columns, then the partition columns that it lacks. */
+static const SolType *choose_schema(const Listing *listing, SolPartitionSpec *spec) {
+    SolArena *arena = listing->context->arena;
+    const Leaf *first = listing->leaves.items;
+    const SolType *stored = sol_parquet_schema(listing->context, first->files.items[0]);
+    SolFieldList fields = {0};
+    for (size_t i = 0; i < stored->field_count; i++)
+        SOL_PUSH(arena, &fields, stored->fields[i]);
+    for (size_t i = 0; i < first->names.count; i++) {
+        SolField field = {first->names.items[i], infer_column_type(listing, i)};
+        size_t position = 0;
+        while (position < fields.count && !sol_name_equal(fields.items[position].name, field.name))
+            position++;
+        SOL_EACH (earlier, *spec) {
+            if (earlier->field == position)
+                sol_raise("COLUMN_ALREADY_EXISTS", "'%s' names the column `%s` twice.", first->path, field.name);
+        }
+        if (position == fields.count)
+            SOL_PUSH(arena, &fields, field);
+        fields.items[position] = field;
+        SOL_PUSH(arena, spec, (SolPartitionField){.field = position, .type = field.type});
+    }
+    return spec->count ? sol_type_struct(arena, fields.items, fields.count) : stored;
+}
+
+SolValue sol_partition_value_parse(SolContext *context, const SolType *type, const char *text, const char *path) {
+    SolValue value = SOL_NULL_VALUE;
+    if (text && !is_null_text(text) && !sol_value_parse(context, context->arena, type, text, strlen(text), &value))
+        sol_raise("INVALID_PARTITION_VALUE", "The partition value '%s' of '%s' is not of type %s.", text, path,
+                  sol_type_name(context->arena, type));
+    return sol_value_copy(context->arena, type, &value);
+}
+
+SolFileTable *sol_hive_open(SolContext *context, const char *path) {
+    SolArena *arena = context->arena;
+    Listing listing = {.context = context};
+    if (sol_path_exists(path))
+        list_path(&listing, path);
+    else
+        list_glob(&listing, path);
+    if (!listing.leaves.count)
+        sol_raise("UNABLE_TO_INFER_SCHEMA", "There is no Parquet file at '%s' to take a schema from.", path);
+    check_same_columns(&listing);
+
+    SolPartitionSpec *spec = SOL_NEW(arena, SolPartitionSpec);
+    SolFileTable *table = sol_file_table_create(context, path, "parquet", choose_schema(&listing, spec));
+    SOL_EACH (leaf, listing.leaves) {
+        SolValue *values = SOL_NEW_ARRAY(arena, SolValue, spec->count);
+        for (size_t i = 0; i < spec->count; i++)
+            values[i] = sol_partition_value_parse(context, spec->items[i].type, leaf->values.items[i], leaf->path);
+        SOL_EACH (file, leaf->files) {
+            SOL_PUSH(arena, &table->files,
+                     (SolDataFile){.path = *file, .rows = -1, .spec = spec, .partition_values = values});
+        }
+    }
+    return table;
+}
