@@ -49,17 +49,21 @@ struct SolExpr {
     SolExprList args;
     bool can_raise;   /* for some input, here or in an argument; such an expression must not see more rows */
     bool is_volatile; /* rand() and its kin, here or in an argument */
+    bool is_foldable; /* made of constants alone */
+    bool is_literal;  /* a constant as it was written: beside a decimal, an integer one takes only its own digits */
     union {
         SolValue constant;
         SolColumn column;
         struct {
             const SolFunction *function;
             const void *data; /* what the type rule worked out, such as a compiled pattern */
+            bool can_raise;   /* the function itself */
         } call;
         struct {
             bool is_try;
         } cast;
         SolComparison comparison;
+        const struct SolValueSet *set; /* of an IN whose items are all constants; else NULL */
         size_t field;
         SolColumnList parameters;
         void *subquery;
@@ -75,7 +79,7 @@ typedef struct SolSortKey {
 typedef SOL_LIST(SolSortKey) SolSortKeyList;
 
 /* Constructors. They allocate in the context's arena, apply Spark's coercions, and raise Spark's analysis errors
- * without a position. None evaluates anything: see sol_expr_fold. */
+ * without a position. They fold the constant operands that they coerce, but never their own node. */
 const SolExpr *sol_expr_constant(SolContext *context, const SolType *type, SolValue value);
 const SolExpr *sol_expr_integer(SolContext *context, const SolType *type, int64_t value);
 const SolExpr *sol_expr_boolean(SolContext *context, bool value);
@@ -107,6 +111,14 @@ SolExprList sol_expr_list(SolContext *context, const SolExpr *const *items, size
 
 /* The type that both widen to in a UNION, CASE or VALUES, or NULL if there is none. */
 const SolType *sol_common_type(SolContext *context, const SolType *a, const SolType *b);
+
+/* Whether CAST is allowed, and whether a function's argument or a stored value is cast without being asked to. */
+bool sol_can_cast(const SolType *from, const SolType *to);
+bool sol_can_cast_implicitly(const SolType *from, const SolType *to);
+/* Whether the cast keeps every value distinct and in order, and never fails. */
+bool sol_cast_is_lossless(const SolType *from, const SolType *to);
+/* Whether values can be compared: no map lies inside. */
+bool sol_type_is_orderable(const SolType *type);
 
 /* The same node over other arguments of the same types. */
 const SolExpr *sol_expr_with_args(SolContext *context, const SolExpr *expr, SolExprList args);
