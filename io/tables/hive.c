@@ -125,7 +125,7 @@ static void list_glob(Listing *listing, const char *pattern) {
     sol_memory_destroy(scope);
 }
 
-static void check_same_columns(const Listing *listing) {
+static void check_same_columns(Listing *listing) {
     const Leaf *first = listing->leaves.items;
     SOL_EACH (leaf, listing->leaves) {
         bool same = leaf->names.count == first->names.count;
@@ -187,7 +187,7 @@ static const SolType *wider_type(const SolType *a, const SolType *b) {
     return sol_type(SOL_STRING);
 }
 
-static const SolType *infer_column_type(const Listing *listing, size_t column) {
+static const SolType *infer_column_type(Listing *listing, size_t column) {
     const SolType *type = sol_type(SOL_VOID);
     SOL_EACH (leaf, listing->leaves) {
         if (!is_null_text(leaf->values.items[column]))
@@ -197,7 +197,7 @@ static const SolType *infer_column_type(const Listing *listing, size_t column) {
 }
 
 /* The first file's columns, then the partition columns that it lacks. */
-static const SolType *choose_schema(const Listing *listing, SolPartitionSpec *spec) {
+static const SolType *choose_schema(Listing *listing, SolPartitionSpec *spec) {
     SolArena *arena = listing->context->arena;
     const Leaf *first = listing->leaves.items;
     const SolType *stored = sol_parquet_schema(listing->context, first->files.items[0]);
