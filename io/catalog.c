@@ -2,38 +2,28 @@
 #include "io/tables/filesystem.h"
 #include "io/tables/formats.h"
 
-static bool is_iceberg_metadata(const char *name) {
-    return sol_ends_with(name, ".metadata.json") || sol_ends_with(name, ".metadata.json.gz");
-}
-
-const char *sol_table_format_at(SolArena *arena, const char *folder) {
-    if (sol_path_is_folder(sol_path_join(arena, folder, "_delta_log")))
-        return "delta";
-    if (sol_path_is_folder(sol_path_join(arena, folder, ".hoodie")))
-        return "hudi";
-    SolFolderEntryList entries = sol_folder_list(arena, sol_path_join(arena, folder, "metadata"));
-    SOL_EACH (entry, entries) {
-        if (is_iceberg_metadata(entry->name))
-            return "iceberg";
-    }
-    return NULL;
-}
-
-static const char *local_path(SolArena *arena, const char *uri) {
-    char *path = sol_strdup(arena, sol_path_from_uri(uri));
-    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/'; length--)
-        path[length - 1] = '\0';
-    return path;
-}
-
 SolTable *sol_table_open(SolContext *context, const char *format, const char *path, SolAsOf as_of) {
-    path = local_path(context->arena, path);
+    path = sol_local_path(context->arena, path);
+    const char *digits = as_of.reference;
+    int64_t version = digits ? sol_take_number(&digits) : -1;
+    if (version >= 0 && !*digits)
+        as_of = (SolAsOf){.kind = SOL_AS_OF_VERSION, .value = version};
     if (!format)
-        format = is_iceberg_metadata(path) ? "iceberg" : sol_table_format_at(context->arena, path);
+        format = sol_iceberg_is_metadata_file(path) ? "iceberg" : sol_table_format_at(context->arena, path);
     if (!format || sol_name_equal(format, "parquet")) {
         if (as_of.kind != SOL_AS_OF_NOW || as_of.reference)
             sol_raise("UNSUPPORTED_FEATURE.TIME_TRAVEL", "'%s' is plain Parquet, which has no versions.", path);
         return &sol_hive_open(context, path)->table;
     }
+    if (!sol_path_exists(path))
+        sol_raise("PATH_NOT_FOUND", "Path does not exist: %s.", path);
+    if (sol_name_equal(format, "iceberg"))
+        return &sol_iceberg_open(context, path, as_of)->table;
+    if (as_of.reference)
+        sol_raise("UNSUPPORTED_FEATURE.TIME_TRAVEL", "'%s' has no branches or tags: only Iceberg tables do.", path);
+    if (sol_name_equal(format, "delta"))
+        return &sol_delta_open(context, path, as_of)->table;
+    if (sol_name_equal(format, "hudi"))
+        return &sol_hudi_open(context, path, as_of)->table;
     sol_raise("DATA_SOURCE_NOT_FOUND", "There is no table format '%s'.", format);
 }

@@ -14,61 +14,6 @@
 
 #define MAX_METADATA_BYTES SOL_GIB
 
-bool sol_starts_with(const char *text, const char *prefix) { return !strncmp(text, prefix, strlen(prefix)); }
-
-bool sol_ends_with(const char *text, const char *suffix) {
-    size_t length = strlen(text);
-    return length >= strlen(suffix) && !strcmp(text + length - strlen(suffix), suffix);
-}
-
-int64_t sol_take_number(const char **text) {
-    const char *start = *text;
-    int64_t number = 0;
-    for (; **text >= '0' && **text <= '9'; ++*text) {
-        if (number >= 100000000000000000)
-            return -1;
-        number = number * 10 + (**text - '0');
-    }
-    return *text == start ? -1 : number;
-}
-
-static bool is_letter(char character) { return (character | 0x20) >= 'a' && (character | 0x20) <= 'z'; }
-static bool is_digit(char character) { return character >= '0' && character <= '9'; }
-
-static int hex_digit(char character) {
-    if (is_digit(character))
-        return character - '0';
-    return is_letter(character) && (character | 0x20) <= 'f' ? (character | 0x20) - 'a' + 10 : -1;
-}
-
-char *sol_percent_decode(SolArena *arena, const char *text) {
-    char *decoded = sol_strdup(arena, text);
-    char *end = decoded;
-    for (; *text; text++) {
-        int high = *text == '%' ? hex_digit(text[1]) : -1;
-        int low = high >= 0 ? hex_digit(text[2]) : -1;
-        if (low >= 0 && (high || low)) {
-            *end++ = (char)(high * 16 + low);
-            text += 2;
-        } else {
-            *end++ = *text;
-        }
-    }
-    *end = '\0';
-    return decoded;
-}
-
-char *sol_percent_encode(SolArena *arena, const char *text, const char *kept) {
-    SolText encoded = {.arena = arena};
-    for (; *text; text++) {
-        if (is_letter(*text) || is_digit(*text) || strchr(kept, *text))
-            sol_text_putc(&encoded, *text);
-        else
-            sol_text_printf(&encoded, "%%%02X", (uint8_t)*text);
-    }
-    return sol_text_string(&encoded);
-}
-
 char *sol_path_join(SolArena *arena, const char *folder, const char *name) {
     return sol_sprintf(arena, "%s%s%s", folder, !*folder || sol_ends_with(folder, "/") ? "" : "/", name);
 }
@@ -86,9 +31,7 @@ const char *sol_path_name(const char *path) {
 }
 
 bool sol_path_has_scheme(const char *path) {
-    const char *end = path;
-    while (is_letter(*end) || is_digit(*end))
-        end++;
+    const char *end = path + strspn(path, "abcdefghijklmnopqrstuvwxyz0123456789");
     return end > path && sol_starts_with(end, ":/");
 }
 
@@ -102,6 +45,13 @@ const char *sol_path_from_uri(const char *uri) {
     if (sol_path_has_scheme(uri))
         sol_raise(SOL_UNSUPPORTED, "Only local files can be used, and '%s' is not one.", uri);
     return uri;
+}
+
+const char *sol_local_path(SolArena *arena, const char *uri) {
+    char *path = sol_strdup(arena, sol_path_from_uri(uri));
+    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/'; length--)
+        path[length - 1] = '\0';
+    return path;
 }
 
 bool sol_path_exists(const char *path) { return !access(path, F_OK); }

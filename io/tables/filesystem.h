@@ -1,7 +1,7 @@
 /* Paths, folders and small files, as table formats need them. Failures raise, and name the path. */
 #pragma once
 
-#include "core/context.h"
+#include "io/tables/names.h"
 
 typedef struct SolFolderEntry {
     const char *name;
@@ -12,20 +12,13 @@ typedef struct SolFolderEntry {
 
 typedef SOL_LIST(SolFolderEntry) SolFolderEntryList;
 
-bool sol_starts_with(const char *text, const char *prefix);
-bool sol_ends_with(const char *text, const char *suffix);
-/* Reads up to 18 decimal digits and moves past them. Returns -1 if there are none, or more. */
-int64_t sol_take_number(const char **text);
-/* Replaces each %XX by its byte. */
-char *sol_percent_decode(SolArena *arena, const char *text);
-/* Writes as %XX each byte that is not an ASCII letter or digit, nor in `kept`. */
-char *sol_percent_encode(SolArena *arena, const char *text, const char *kept);
-
 char *sol_path_join(SolArena *arena, const char *folder, const char *name);
 const char *sol_path_parent(SolArena *arena, const char *path);
 const char *sol_path_name(const char *path);
 /* The path of a `file:` URI; a plain path is returned as it is. Raises for any other scheme. */
 const char *sol_path_from_uri(const char *uri);
+/* Likewise for a path that a user gave: a copy, without slashes at its end. */
+const char *sol_local_path(SolArena *arena, const char *uri);
 bool sol_path_has_scheme(const char *path);
 bool sol_path_exists(const char *path);
 bool sol_path_is_folder(const char *path);

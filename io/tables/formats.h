@@ -12,6 +12,13 @@ const char *sol_table_format_at(SolArena *arena, const char *folder);
 
 /* A file, a glob, or a folder that may have Hive partitions. */
 SolFileTable *sol_hive_open(SolContext *context, const char *path);
+SolFileTable *sol_delta_open(SolContext *context, const char *root, SolAsOf as_of);
+/* `path` is the table's root or one of its metadata files. */
+SolFileTable *sol_iceberg_open(SolContext *context, const char *path, SolAsOf as_of);
+bool sol_iceberg_is_metadata_file(const char *name);
+SolFileTable *sol_hudi_open(SolContext *context, const char *root, SolAsOf as_of);
 
-/* The value that a folder's name or a log spells as `text`, which may be NULL. `path` is for the error. */
+/* The type that a schema spells as `decimal(P,S)`. */
+const SolType *sol_decimal_type_parse(const char *name, const char *path);
+/* The value that a folder's name or a log spells as `text`; NULL if that is empty. `path` is for the error. */
 SolValue sol_partition_value_parse(SolContext *context, const SolType *type, const char *text, const char *path);

@@ -221,14 +221,6 @@ static const SolType *choose_schema(Listing *listing, SolPartitionSpec *spec) {
     return spec->count ? sol_type_struct(arena, fields.items, fields.count) : stored;
 }
 
-SolValue sol_partition_value_parse(SolContext *context, const SolType *type, const char *text, const char *path) {
-    SolValue value = SOL_NULL_VALUE;
-    if (text && !is_null_text(text) && !sol_value_parse(context, context->arena, type, text, strlen(text), &value))
-        sol_raise("INVALID_PARTITION_VALUE", "The partition value '%s' of '%s' is not of type %s.", text, path,
-                  sol_type_name(context->arena, type));
-    return sol_value_copy(context->arena, type, &value);
-}
-
 SolFileTable *sol_hive_open(SolContext *context, const char *path) {
     SolArena *arena = context->arena;
     Listing listing = {.context = context};
@@ -244,8 +236,10 @@ SolFileTable *sol_hive_open(SolContext *context, const char *path) {
     SolFileTable *table = sol_file_table_create(context, path, "parquet", choose_schema(&listing, spec));
     SOL_EACH (leaf, listing.leaves) {
         SolValue *values = SOL_NEW_ARRAY(arena, SolValue, spec->count);
-        for (size_t i = 0; i < spec->count; i++)
-            values[i] = sol_partition_value_parse(context, spec->items[i].type, leaf->values.items[i], leaf->path);
+        for (size_t i = 0; i < spec->count; i++) {
+            const char *text = is_null_text(leaf->values.items[i]) ? "" : leaf->values.items[i];
+            values[i] = sol_partition_value_parse(context, spec->items[i].type, text, leaf->path);
+        }
         SOL_EACH (file, leaf->files) {
             SOL_PUSH(arena, &table->files,
                      (SolDataFile){.path = *file, .rows = -1, .spec = spec, .partition_values = values});

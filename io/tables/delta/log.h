@@ -1,0 +1,30 @@
+/* A Delta table's log, replayed up to one version. */
+#pragma once
+
+#include "io/catalog.h"
+#include "io/file_table.h"
+#include "io/tables/document.h"
+
+#define SOL_DELTA_LOG "_delta_log"
+
+/* A live file. */
+typedef struct SolDeltaFile {
+    const char *path;       /* decoded; relative to the table's root, or absolute */
+    const SolDocument *add; /* the action */
+    size_t sequence;        /* of the action in the log */
+    const char *identity;   /* the path and its deletion vector */
+} SolDeltaFile;
+
+typedef struct SolDeltaSnapshot {
+    int64_t version;
+    const SolDocument *protocol, *metadata;
+    SOL_LIST(SolDeltaFile) files; /* in the order that they were added */
+} SolDeltaSnapshot;
+
+/* Lives in the context's arena. The version is -1 if the log holds no commit. */
+SolDeltaSnapshot sol_delta_replay(SolContext *context, const char *root, SolAsOf as_of);
+/* Raises if the snapshot needs a feature that we lack. */
+SolFileTable *sol_delta_describe(SolContext *context, const char *root, const SolDeltaSnapshot *snapshot);
+const char *sol_delta_commit_path(SolArena *arena, const char *root, int64_t version);
+/* A table property, or "". */
+const char *sol_delta_property(const SolDeltaSnapshot *snapshot, const char *name);

@@ -1,0 +1,89 @@
+/* The statistics that a Delta log keeps for each file. */
+#include "io/tables/delta/statistics.h"
+
+#include "io/tables/document.h"
+#include "kernels/functions/spelling.h"
+
+#include <math.h>
+
+/* Writers cut strings at this length, and pass decimals through doubles. */
+enum { STRING_PREFIX = 32 };
+#define EXACT_IN_A_DOUBLE 1e15
+
+static bool parse_number(const SolType *type, const SolDocument *bound, SolValue *value) {
+    double real = bound->kind == SOL_DOCUMENT_REAL ? bound->real : (double)bound->integer;
+    if (sol_type_is_floating(type)) {
+        *value = type->id == SOL_FLOAT ? (SolValue){.f32 = (float)real} : (SolValue){.f64 = real};
+        return true;
+    }
+    if (type->id == SOL_DECIMAL) {
+        double scaled = real * (double)sol_powers_of_ten[type->scale];
+        bool exact = fabs(scaled) < SOL_MIN(EXACT_IN_A_DOUBLE, (double)sol_powers_of_ten[type->precision]);
+        *value = sol_value_from_integer(type, exact ? llround(scaled) : 0);
+        return exact;
+    }
+    if (!sol_type_is_integer(type) || bound->kind != SOL_DOCUMENT_INTEGER)
+        return false;
+    *value = sol_value_from_integer(type, bound->integer);
+    return sol_value_to_integer(type, value) == bound->integer;
+}
+
+static bool names_a_zone(const SolDocument *timestamp) {
+    return timestamp->count > strlen("1970-01-01T") && strpbrk(timestamp->text + strlen("1970-01-01T"), "Z+-");
+}
+
+static bool parse_bound(const SolContext *context, SolArena *arena, const SolType *type, const SolDocument *bound,
+                        SolValue *value) {
+    if (!bound || bound->kind > SOL_DOCUMENT_TEXT)
+        return false;
+    if (bound->kind != SOL_DOCUMENT_TEXT)
+        return parse_number(type, bound, value);
+    if (type->id == SOL_STRING) {
+        value->string = sol_string_copy(arena, bound->text, bound->count);
+        return true;
+    }
+    bool is_time =
+        type->id == SOL_DATE || type->id == SOL_TIMESTAMP_NTZ || (type->id == SOL_TIMESTAMP && names_a_zone(bound));
+    return is_time && sol_value_parse(context, arena, type, bound->text, bound->count, value);
+}
+
+/* A float's maximum omits NaN, a string's may be cut, and a timestamp's is cut to milliseconds. */
+static void repair_maximum(const SolType *type, SolBounds *bounds) {
+    if (sol_type_is_floating(type) || (type->id == SOL_STRING && bounds->max.string.length >= STRING_PREFIX))
+        bounds->has_max = false;
+    else if (type->id == SOL_TIMESTAMP || type->id == SOL_TIMESTAMP_NTZ)
+        bounds->has_max &= !__builtin_add_overflow(bounds->max.i64, 999, &bounds->max.i64);
+    if (bounds->has_min && bounds->has_max && sol_value_compare(type, &bounds->min, &bounds->max) > 0)
+        bounds->has_min = bounds->has_max = false;
+}
+
+static int64_t count_or_unknown(const SolDocument *count) {
+    return count && count->kind == SOL_DOCUMENT_INTEGER && count->integer >= 0 ? count->integer : -1;
+}
+
+void sol_delta_statistics_parse(const SolContext *context, SolArena *arena, SolArena *scratch,
+                                const SolFileTable *table, const char *text, SolDataFile *file) {
+    const SolDocument *statistics = sol_json_try_parse(scratch, file->path, text, strlen(text));
+    const SolDocument *minima = sol_member(statistics, "minValues");
+    const SolDocument *maxima = sol_member(statistics, "maxValues");
+    const SolDocument *null_counts = sol_member(statistics, "nullCount");
+    file->rows = count_or_unknown(sol_member(statistics, "numRecords"));
+    if (!minima && !null_counts)
+        return;
+    const SolType *schema = table->table.schema;
+    SolBounds *bounds = SOL_NEW_ARRAY(arena, SolBounds, schema->field_count);
+    file->bounds = bounds;
+    for (size_t i = 0; i < schema->field_count; i++, bounds++) {
+        const SolType *type = schema->fields[i].type;
+        const char *name = sol_delta_stored_name(table, i);
+        /* The digits of a FLOAT do not bound the DOUBLE that it was widened to. */
+        if (sol_type_is_nested(type) || (type->id == SOL_DOUBLE && table->widens_types))
+            continue;
+        int64_t nulls = count_or_unknown(sol_member(null_counts, name));
+        bounds->no_nulls = nulls == 0;
+        bounds->only_nulls = nulls > 0 && nulls == file->rows;
+        bounds->has_min = parse_bound(context, arena, type, sol_member(minima, name), &bounds->min);
+        bounds->has_max = parse_bound(context, arena, type, sol_member(maxima, name), &bounds->max);
+        repair_maximum(type, bounds);
+    }
+}
