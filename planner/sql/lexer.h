@@ -1,0 +1,34 @@
+/* Cuts one statement into tokens. */
+#pragma once
+
+#include "core/arena.h"
+
+typedef enum SolTokenKind {
+    SOL_TOKEN_END,
+    SOL_TOKEN_WORD,
+    SOL_TOKEN_QUOTED, /* an identifier in backticks */
+    SOL_TOKEN_STRING,
+    SOL_TOKEN_NUMBER, /* with its suffix */
+    SOL_TOKEN_SYMBOL,
+} SolTokenKind;
+
+typedef struct SolToken {
+    SolTokenKind kind;
+    size_t start, end;
+    const char *text; /* NUL-terminated, with quotes and escapes undone */
+    size_t length;
+    const char *keyword; /* a word in upper case, or a symbol; otherwise empty */
+    size_t closer;       /* for an opening parenthesis, the index of its partner, or of the END token */
+} SolToken;
+
+typedef SOL_LIST(SolToken) SolTokenList;
+
+/* The tokens from `*offset` to the next semicolon, then an END token. Moves the offset past the semicolon. */
+SolTokenList sol_tokenize(SolArena *arena, const char *text, size_t length, size_t *offset);
+
+SOL_INLINE bool sol_is_digit(char character) { return character >= '0' && character <= '9'; }
+/* The value of a hexadecimal digit, or -1. */
+int sol_hex_digit(char character);
+/* Copies with the case of ASCII letters changed. */
+char *sol_ascii_upper(SolArena *arena, const char *text);
+char *sol_ascii_lower(SolArena *arena, const char *text);
