@@ -222,8 +222,8 @@ static SolSyntax *parse_in(SolParser *parser, long position, const SolSyntax *va
     if (!sol_syntax_is_call(value, "struct"))
         sol_syntax_add(parser->arena, node, value);
     else
-        SOL_EACH (member, value->args)
-            sol_syntax_add(parser->arena, node, *member);
+        for (size_t i = 0; i < value->args.count; i++)
+            sol_syntax_add(parser->arena, node, value->args.items[i]);
     return node;
 }
 

@@ -76,7 +76,8 @@ SolSyntax *sol_syntax_select_all(SolArena *arena, const SolSyntax *input) {
 }
 
 const SolSyntax *sol_syntax_clause(const SolSyntax *node, SolSyntaxKind kind) {
-    SOL_EACH (clause, node->clauses)
+    SolSyntaxList clauses = node->clauses;
+    SOL_EACH (clause, clauses)
         if ((*clause)->kind == kind)
             return *clause;
     return NULL;
