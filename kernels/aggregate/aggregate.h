@@ -12,6 +12,7 @@ typedef struct SolAggregateCall {
     const SolExpr *filter; /* may be NULL */
     bool distinct;
     const void *data;
+    SolTypeList input_types; /* of `args` as bound; a FINAL aggregate keeps these when it replaces `args` */
 } SolAggregateCall;
 
 /* A call as written. */
@@ -35,6 +36,8 @@ SolAggregateCall sol_aggregate_sum_as(SolContext *context, const SolExpr *value,
 /* The same for all of a function's aliases: "sum", "count", "min", "max", "avg", "first" and so on. */
 const char *sol_aggregate_name(const SolAggregateCall *call);
 bool sol_aggregate_equal(const SolAggregateCall *a, const SolAggregateCall *b);
+/* Whether the result depends on the order of the rows, as that of first() does. */
+bool sol_aggregate_is_ordered(const SolAggregateCall *call);
 void sol_aggregate_print(SolText *text, const SolAggregateCall *call);
 /* The result over no rows. */
 SolValue sol_aggregate_empty_result(SolContext *context, const SolAggregateCall *call);
@@ -47,3 +50,8 @@ void sol_aggregate_update(const SolAggregateCall *call, SolArena *arena, void *s
 void sol_aggregate_merge(const SolAggregateCall *call, SolArena *arena, void *target, const void *source);
 /* The state keeps its meaning and can be updated further. The value may borrow from it, and from `arena`. */
 SolValue sol_aggregate_result(const SolAggregateCall *call, SolArena *arena, void *state);
+
+/* Appends a state as bytes that another process of this build can merge. Not a stored format. */
+void sol_aggregate_serialize(const SolAggregateCall *call, SolText *bytes, const void *state);
+/* Overwrites `state` with what was serialized, and returns the end of those bytes. */
+const char *sol_aggregate_deserialize(const SolAggregateCall *call, SolArena *arena, void *state, const char *bytes);

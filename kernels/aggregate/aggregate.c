@@ -1,0 +1,189 @@
+/* The verbs of aggregate functions, for one state and for a batch of them. */
+#include "kernels/aggregate/buffer.h"
+#include "kernels/aggregate/function.h"
+#include "kernels/aggregate/loops.h"
+#include "kernels/filter.h"
+
+const char *sol_aggregate_name(const SolAggregateCall *call) { return call->function->name; }
+bool sol_aggregate_is_ordered(const SolAggregateCall *call) { return call->function->is_ordered; }
+size_t sol_aggregate_state_size(const SolAggregateCall *call) { return call->function->state_size; }
+
+static const char *parameter_text(const SolAggregateCall *call) { return call->data ? sol_parameters(call)->text : ""; }
+
+bool sol_aggregate_equal(const SolAggregateCall *a, const SolAggregateCall *b) {
+    if (a->function != b->function || a->distinct != b->distinct || a->args.count != b->args.count ||
+        !a->filter != !b->filter || !sol_type_equal(a->type, b->type) || strcmp(parameter_text(a), parameter_text(b)))
+        return false;
+    for (size_t i = 0; i < a->args.count; i++)
+        if (!sol_expr_equal(a->args.items[i], b->args.items[i]))
+            return false;
+    return !a->filter || sol_expr_equal(a->filter, b->filter);
+}
+
+void sol_aggregate_print(SolText *text, const SolAggregateCall *call) {
+    sol_text_printf(text, "%s(%s", call->function->name, call->distinct ? "DISTINCT " : "");
+    for (size_t i = 0; i < call->args.count; i++) {
+        sol_text_puts(text, i ? ", " : "");
+        sol_expr_print(text, call->args.items[i]);
+    }
+    sol_text_printf(text, "%s%s)", call->args.count ? "" : "*", parameter_text(call));
+    if (call->filter) {
+        sol_text_puts(text, " FILTER (WHERE ");
+        sol_expr_print(text, call->filter);
+        sol_text_putc(text, ')');
+    }
+}
+
+SolValue sol_aggregate_empty_result(SolContext *context, const SolAggregateCall *call) {
+    return sol_aggregate_result(call, context->arena, sol_arena_calloc(context->arena, 1, call->function->state_size));
+}
+
+void sol_aggregate_update(const SolAggregateCall *call, SolArena *arena, void *state, const SolValue *args) {
+    for (size_t i = 0; i < call->args.count; i++)
+        if (args[i].is_null && sol_aggregate_skips_null(call, i))
+            return;
+    call->function->update(call, arena, state, args);
+}
+
+void sol_aggregate_merge(const SolAggregateCall *call, SolArena *arena, void *target, const void *source) {
+    call->function->merge(call, arena, target, source);
+}
+
+SolValue sol_aggregate_result(const SolAggregateCall *call, SolArena *arena, void *state) {
+    return call->function->result(call, arena, state);
+}
+
+void sol_aggregate_serialize(const SolAggregateCall *call, SolText *bytes, const void *state) {
+    sol_text_append(bytes, state, call->function->state_size);
+    const SolStateBuffer *buffer = call->function->grows ? sol_buffer_of(state) : NULL;
+    if (buffer) {
+        sol_text_append(bytes, &buffer->length, sizeof buffer->length);
+        sol_text_append(bytes, buffer->bytes, buffer->length);
+    }
+}
+
+const char *sol_aggregate_deserialize(const SolAggregateCall *call, SolArena *arena, void *state, const char *bytes) {
+    memcpy(state, bytes, call->function->state_size);
+    bytes += call->function->state_size;
+    if (!call->function->grows || !sol_buffer_of(state))
+        return bytes;
+    size_t length = sol_load64(bytes);
+    bytes += sizeof length;
+    *(SolBufferLink *)state = 0;
+    memcpy(sol_buffer_resize(arena, state, length), bytes, length);
+    return bytes + length;
+}
+
+SolFewGroups sol_few_groups(const uint32_t *groups, size_t rows, size_t limit) {
+    const SolAggregateLoops *loops = sol_aggregate_loops_kernels();
+    bool may_be_one = groups[0] == groups[rows - 1] && groups[0] == groups[rows / 2];
+    if (limit == 1 || (may_be_one && loops->count_group(groups, rows, groups[0]) == rows))
+        return (SolFewGroups){.count = 1, .groups = {groups[0]}, .rows = {(uint32_t)rows}};
+    SolFewGroups few = {0};
+    uint64_t set = limit <= 64 && rows >= 64 ? loops->group_set(groups, rows) : 0;
+    if (__builtin_popcountll(set) > SOL_FEW_GROUPS)
+        return few;
+    for (; set; set &= set - 1) {
+        few.groups[few.count] = (uint32_t)__builtin_ctzll(set);
+        few.rows[few.count] = (uint32_t)loops->count_group(groups, rows, few.groups[few.count]);
+        few.count++;
+    }
+    return few;
+}
+
+/* Either may be NULL, which keeps every row. */
+static const uint8_t *intersect(SolArena *scratch, const uint8_t *a, const uint8_t *b, size_t rows) {
+    if (!a || !b)
+        return a ? a : b;
+    uint8_t *restrict both = SOL_BUFFER(scratch, uint8_t, rows);
+    for (size_t row = 0; row < rows; row++)
+        both[row] = a[row] & b[row];
+    return both;
+}
+
+static const uint8_t *rows_that_count(const SolAggregateCall *call, const SolUpdate *update, SolOperand *filter) {
+    const uint8_t *mask = NULL;
+    if (filter) {
+        SolVector flat = sol_vector_flatten(update->scratch, &filter->vector, update->rows);
+        mask = intersect(update->scratch, flat.data, flat.valid, update->rows);
+    }
+    for (size_t i = 0; i < call->args.count; i++) {
+        if (sol_aggregate_skips_null(call, i)) {
+            const uint8_t *valid = sol_operand_valid(update->scratch, update->args[i], update->rows);
+            mask = intersect(update->scratch, mask, valid, update->rows);
+        }
+    }
+    return mask;
+}
+
+static void keep_rows(SolUpdate *update, size_t argument_count, const uint32_t *positions, size_t count) {
+    SolArena *scratch = update->scratch;
+    SolBatch batch = sol_batch_new(scratch, argument_count + 1, update->rows);
+    for (size_t i = 0; i < argument_count; i++)
+        batch.columns[i] = update->args[i]->vector;
+    batch.columns[argument_count] = (SolVector){.type = sol_type(SOL_INT), .data = (void *)update->states.groups};
+    batch = sol_batch_compact(scratch, &batch, positions, count);
+
+    SolOperand **args = SOL_BUFFER(scratch, SolOperand *, argument_count);
+    for (size_t i = 0; i < argument_count; i++) {
+        args[i] = SOL_NEW(scratch, SolOperand);
+        args[i]->vector = batch.columns[i];
+    }
+    update->args = args;
+    update->rows = count;
+    update->states.groups = batch.columns[argument_count].data;
+
+    size_t few_count = update->few->count;
+    size_t limit = few_count > 1 ? update->few->groups[few_count - 1] + 1 : few_count ? 1 : SIZE_MAX;
+    SolFewGroups few = sol_few_groups(update->states.groups, count, limit);
+    update->few = sol_arena_copy(scratch, &few, sizeof few);
+}
+
+static void update_rows(const SolAggregateCall *call, const SolUpdate *update) {
+    if (call->function->update_batch && call->function->update_batch(call, update))
+        return;
+    SolValue *args = SOL_BUFFER(update->scratch, SolValue, call->args.count);
+    for (size_t row = 0; row < update->rows; row++) {
+        for (size_t i = 0; i < call->args.count; i++)
+            args[i] = sol_vector_get(&update->args[i]->vector, row);
+        call->function->update(call, update->arena, sol_state_at(update->states, row), args);
+    }
+}
+
+bool sol_aggregate_update_batch(const SolAggregateCall *call, SolUpdate update, SolOperand *filter) {
+    size_t rows = update.rows;
+    const uint8_t *mask = rows_that_count(call, &update, filter);
+    if (mask) {
+        uint32_t *positions = sol_positions_new(update.scratch, rows);
+        size_t count = sol_select_mask(mask, rows, positions);
+        if (!count)
+            return false;
+        keep_rows(&update, call->args.count, positions, count);
+    }
+    update_rows(call, &update);
+    return update.rows == rows;
+}
+
+void sol_aggregate_merge_batch(const SolAggregateCall *call, SolArena *arena, SolStates targets, SolStates sources,
+                               size_t count) {
+    if (call->function->merge_batch) {
+        call->function->merge_batch(arena, targets, sources, count);
+        return;
+    }
+    for (size_t row = 0; row < count; row++)
+        call->function->merge(call, arena, sol_state_at(targets, row), sol_state_at(sources, row));
+}
+
+SolVector sol_aggregate_result_batch(const SolAggregateCall *call, SolArena *arena, SolStates states, size_t count) {
+    SolVector result;
+    if (call->function->result_batch && call->function->result_batch(call, arena, states, count, &result))
+        return result;
+    result = sol_vector_new_nulls(arena, call->type, count);
+    for (size_t row = 0; row < count; row++) {
+        SolValue value = call->function->result(call, arena, sol_state_at(states, row));
+        sol_vector_set(&result, row, &value);
+    }
+    if (!memchr(result.valid, 0, count))
+        result.valid = NULL;
+    return result;
+}

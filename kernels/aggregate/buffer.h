@@ -1,0 +1,48 @@
+/* The growing part of a state. It holds no pointers, so every state is spilled and shipped by the same code. */
+#pragma once
+
+#include "core/arena.h"
+
+typedef struct SolStateBuffer {
+    size_t length;
+    size_t capacity;
+    char bytes[]; /* aligned to 16 */
+} SolStateBuffer;
+
+/* With the bit SOL_LINKED, the address of a buffer. Without it, the other bits are the function's own. */
+typedef uint64_t SolBufferLink;
+
+enum { SOL_LINKED = 2 };
+
+/* NULL if there is none. */
+SOL_INLINE SolStateBuffer *sol_buffer_of(const void *state) {
+    SolBufferLink link = *(const SolBufferLink *)state;
+    return link & SOL_LINKED ? (SolStateBuffer *)(uintptr_t)(link - SOL_LINKED) : NULL;
+}
+
+SOL_INLINE size_t sol_buffer_length(const void *state) {
+    const SolStateBuffer *buffer = sol_buffer_of(state);
+    return buffer ? buffer->length : 0;
+}
+
+/* Makes or moves the state's buffer so that it has room for `capacity` bytes. */
+SolStateBuffer *sol_buffer_reserve(SolArena *arena, void *state, size_t capacity);
+
+/* Lengthens the state's buffer by `size` uninitialized bytes, and returns them. */
+SOL_INLINE void *sol_buffer_extend(SolArena *arena, void *state, size_t size) {
+    SolStateBuffer *buffer = sol_buffer_of(state);
+    if (SOL_UNLIKELY(!buffer || buffer->length + size > buffer->capacity))
+        buffer = sol_buffer_reserve(arena, state, sol_buffer_length(state) + size);
+    buffer->length += size;
+    return buffer->bytes + buffer->length - size;
+}
+
+/* Sets the length, and returns the bytes. Those that were there are kept. */
+SOL_INLINE void *sol_buffer_resize(SolArena *arena, void *state, size_t length) {
+    SolStateBuffer *buffer = sol_buffer_reserve(arena, state, length);
+    buffer->length = length;
+    return buffer->bytes;
+}
+
+/* Appends the buffer of the state `source`, if it has one. */
+void sol_buffer_append_from(SolArena *arena, void *target, const void *source);

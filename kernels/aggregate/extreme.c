@@ -1,0 +1,250 @@
+/* min, max, min_by and max_by; and bool_and and bool_or, which are the least and the greatest of booleans. */
+#include "kernels/aggregate/bind.h"
+#include "kernels/aggregate/buffer.h"
+#include "kernels/aggregate/loops.h"
+#include "kernels/aggregate/value_bytes.h"
+
+static bool seeks_least(const SolAggregateCall *call) { return call->function->name[1] == 'i'; }
+
+/* Numbers are held as a rank: the unsigned word that is greatest for the value sought. Only types that use all 64
+ * bits can have a rank of zero, and so only their states have the second word. */
+typedef struct Ranked {
+    uint64_t rank;
+    uint64_t seen;
+} Ranked;
+
+static bool has_seen_flag(const SolAggregateCall *call) { return call->function->state_size == sizeof(Ranked); }
+static uint64_t rank_flip(const SolAggregateCall *call) { return seeks_least(call) ? INT64_MAX : (uint64_t)INT64_MIN; }
+
+static bool is_empty(const SolAggregateCall *call, const Ranked *state) {
+    return has_seen_flag(call) ? !state->seen : !state->rank;
+}
+
+SOL_INLINE void raise_rank(Ranked *state, uint64_t rank, bool has_flag) {
+    state->rank = SOL_MAX(state->rank, rank);
+    if (has_flag)
+        state->seen = 1;
+}
+
+static void ranked_update(const SolAggregateCall *call, SOL_UNUSED SolArena *arena, void *state, const SolValue *args) {
+    int64_t ordered;
+    if (sol_type_is_floating(call->type))
+        sol_aggregate_loops_kernels()->order_floats(&args->i64, call->type->width, 1, &ordered);
+    else
+        ordered = (int64_t)sol_value_to_integer(call->type, args);
+    raise_rank(state, (uint64_t)ordered ^ rank_flip(call), has_seen_flag(call));
+}
+
+static void ranked_merge(const SolAggregateCall *call, SOL_UNUSED SolArena *arena, void *target, const void *source) {
+    if (!is_empty(call, source))
+        raise_rank(target, ((const Ranked *)source)->rank, has_seen_flag(call));
+}
+
+/* The bits of the slot that a state stands for. */
+static int64_t ranked_word(const SolType *type, const Ranked *state, uint64_t flip) {
+    int64_t ordered = (int64_t)(state->rank ^ flip);
+    if (type->id != SOL_FLOAT)
+        return type->id == SOL_DOUBLE ? sol_order_bits(ordered) : ordered;
+    float value = (float)sol_bits_double(sol_order_bits(ordered));
+    return sol_load32(&value);
+}
+
+static SolValue ranked_result(const SolAggregateCall *call, SOL_UNUSED SolArena *arena, void *state) {
+    if (is_empty(call, state))
+        return SOL_NULL_VALUE;
+    int64_t word = ranked_word(call->type, state, rank_flip(call));
+    return sol_type_is_floating(call->type) ? (SolValue){.i128 = (uint64_t)word}
+                                            : sol_value_from_integer(call->type, word);
+}
+
+static bool ranked_update_batch(const SolAggregateCall *call, const SolUpdate *update) {
+    const SolAggregateLoops *loops = sol_aggregate_loops_kernels();
+    size_t rows = update->rows;
+    const int64_t *values = sol_operand_words(update->scratch, update->args[0], rows);
+    if (sol_type_is_floating(call->type)) {
+        int64_t *ordered = SOL_BUFFER(update->scratch, int64_t, rows);
+        loops->order_floats(values, call->type->width, rows, ordered);
+        values = ordered;
+    }
+    uint64_t flip = rank_flip(call);
+    bool has_flag = has_seen_flag(call);
+    SolStates states = update->states;
+    const SolFewGroups *few = update->few;
+    if (few->count && few->count <= SOL_GROUPS_PER_PASS) {
+        for (size_t i = 0; i < few->count; i++) {
+            uint64_t rank = loops->max_in_group(values, states.groups, rows, few->groups[i], flip);
+            raise_rank((Ranked *)(states.base + few->groups[i] * states.stride), rank, has_flag);
+        }
+        return true;
+    }
+    for (size_t row = 0; row < rows; row++)
+        raise_rank(sol_state_at(states, row), (uint64_t)values[row] ^ flip, has_flag);
+    return true;
+}
+
+static bool ranked_result_batch(const SolAggregateCall *call, SolArena *arena, SolStates states, size_t count,
+                                SolVector *result) {
+    int64_t *words = SOL_BUFFER(arena, int64_t, count);
+    uint8_t *valid = SOL_BUFFER(arena, uint8_t, count);
+    const SolType type = *call->type;
+    uint64_t flip = rank_flip(call);
+    size_t flag_word = has_seen_flag(call);
+    for (size_t row = 0; row < count; row++) {
+        const uint64_t *state = sol_state_at(states, row);
+        valid[row] = state[flag_word] != 0;
+        words[row] = ranked_word(&type, (const Ranked *)state, flip);
+    }
+    *result = sol_vector_from_words(arena, call->type, words, count);
+    result->valid = memchr(valid, 0, count) ? valid : NULL;
+    return true;
+}
+
+/* Other values are held in a buffer: the one that orders, which is the last argument, then that of min_by. */
+
+static const SolType *ordering_type(const SolAggregateCall *call) {
+    return sol_input_type(call, call->input_types.count - 1);
+}
+
+/* As in Spark, a tie goes to the later row of min_by and max_by. */
+static bool beats_held(const SolAggregateCall *call, SolArena *arena, const void *state, const SolValue *candidate) {
+    const SolStateBuffer *buffer = sol_buffer_of(state);
+    if (!buffer)
+        return true;
+    const SolType *type = ordering_type(call);
+    const char *bytes = buffer->bytes;
+    SolArenaMark mark = sol_arena_mark(arena);
+    SolValue held = sol_value_bytes_read(arena, type, &bytes);
+    int order = sol_value_compare(type, candidate, &held);
+    sol_arena_rewind(arena, mark);
+    return order ? (order < 0) == seeks_least(call) : call->input_types.count > 1;
+}
+
+static void held_update(const SolAggregateCall *call, SolArena *arena, void *state, const SolValue *args) {
+    if (!beats_held(call, arena, state, &args[call->args.count - 1]))
+        return;
+    if (sol_buffer_of(state))
+        sol_buffer_of(state)->length = 0;
+    for (size_t i = call->args.count; i--;)
+        sol_buffer_append_value(arena, state, sol_argument_type(call, i), &args[i], false);
+}
+
+static void held_merge(const SolAggregateCall *call, SolArena *arena, void *target, const void *source) {
+    const SolStateBuffer *buffer = sol_buffer_of(source);
+    if (!buffer)
+        return;
+    const char *bytes = buffer->bytes;
+    SolArenaMark mark = sol_arena_mark(arena);
+    SolValue candidate = sol_value_bytes_read(arena, ordering_type(call), &bytes);
+    bool wins = beats_held(call, arena, target, &candidate);
+    sol_arena_rewind(arena, mark);
+    if (wins)
+        memcpy(sol_buffer_resize(arena, target, buffer->length), buffer->bytes, buffer->length);
+}
+
+static SolValue held_result(const SolAggregateCall *call, SolArena *arena, void *state) {
+    const SolStateBuffer *buffer = sol_buffer_of(state);
+    if (!buffer)
+        return SOL_NULL_VALUE;
+    const char *bytes =
+        call->input_types.count > 1 ? sol_value_bytes_skip(ordering_type(call), buffer->bytes) : buffer->bytes;
+    return sol_value_bytes_read(arena, call->type, &bytes);
+}
+
+/* Whether `slot` is sure to lose to the value, of a type that is not nested, whose bytes are `held`. */
+SOL_INLINE bool loses(SolLayout layout, const void *slot, const char *held, int losing_order) {
+    held++;
+    if (layout == SOL_LAYOUT_STRING) {
+        SolString string = sol_string(held + sizeof(uint32_t), sol_load32(held));
+        return sol_string_compare(slot, &string) == losing_order;
+    }
+    if (layout == SOL_LAYOUT_F64)
+        return sol_double_compare(*(const double *)slot, sol_bits_double((int64_t)sol_load64(held))) == losing_order;
+    if (layout == SOL_LAYOUT_I64)
+        return SOL_ORDER(*(const int64_t *)slot, (int64_t)sol_load64(held)) == losing_order;
+    if (layout == SOL_LAYOUT_I32)
+        return SOL_ORDER(*(const int32_t *)slot, (int32_t)sol_load32(held)) == losing_order;
+    if (layout != SOL_LAYOUT_I128)
+        return false;
+    SolInt128 number;
+    memcpy(&number, held, sizeof number);
+    return SOL_ORDER(*(const SolInt128 *)slot, number) == losing_order;
+}
+
+/* Most rows lose, and are dismissed without being made into values. */
+static bool held_update_batch(const SolAggregateCall *call, const SolUpdate *update) {
+    size_t count = call->args.count;
+    SolVector ordering = sol_vector_flatten(update->scratch, &update->args[count - 1]->vector, update->rows);
+    SolLayout layout = ordering.type->layout;
+    size_t width = ordering.type->width;
+    int losing_order = seeks_least(call) ? 1 : -1;
+    for (size_t row = 0; row < update->rows; row++) {
+        void *state = sol_state_at(update->states, row);
+        const SolStateBuffer *buffer = sol_buffer_of(state);
+        if (buffer && loses(layout, (char *)ordering.data + row * width, buffer->bytes, losing_order))
+            continue;
+        SolValue args[2];
+        for (size_t i = 0; i < count; i++)
+            args[i] = sol_vector_get(&update->args[i]->vector, row);
+        held_update(call, update->arena, state, args);
+    }
+    return true;
+}
+
+#define RANKED(function_name, size)                                                                                    \
+    {                                                                                                                  \
+        .name = (function_name), .state_size = (size), .marks = true, .update = ranked_update, .merge = ranked_merge,  \
+        .result = ranked_result, .update_batch = ranked_update_batch, .result_batch = ranked_result_batch              \
+    }
+
+#define HELD(function_name, kept_nulls)                                                                                \
+    {                                                                                                                  \
+        .name = (function_name), .state_size = sizeof(SolBufferLink), .keeps_nulls = (kept_nulls), .grows = true,      \
+        .marks = true, .update = held_update, .merge = held_merge, .result = held_result,                              \
+        .update_batch = held_update_batch                                                                              \
+    }
+
+enum { RANK_ONLY, RANK_AND_FLAG, IN_BUFFER };
+
+static const SolAggregateFunction minima[] = {RANKED("min", sizeof(uint64_t)), RANKED("min", sizeof(Ranked)),
+                                              HELD("min", 0)};
+static const SolAggregateFunction maxima[] = {RANKED("max", sizeof(uint64_t)), RANKED("max", sizeof(Ranked)),
+                                              HELD("max", 0)};
+static const SolAggregateFunction min_by = HELD("min_by", 1);
+static const SolAggregateFunction max_by = HELD("max_by", 1);
+
+static void bind_extreme(SolAggregateBinding *binding) {
+    SolAggregateCall *call = &binding->call;
+    sol_binding_need_order(binding, 0);
+    call->type = sol_argument_type(call, 0);
+    call->distinct = false;
+    if (call->type->width > sizeof(uint64_t))
+        call->function += IN_BUFFER;
+    else if (call->type->layout == SOL_LAYOUT_I64 && call->type->id != SOL_DECIMAL)
+        call->function += RANK_AND_FLAG;
+}
+
+static void bind_boolean(SolAggregateBinding *binding) {
+    SolTypeId id = sol_argument_type(&binding->call, 0)->id;
+    if (id != SOL_BOOLEAN && id != SOL_VOID && id != SOL_STRING)
+        sol_binding_reject(binding, 0, "a BOOLEAN");
+    sol_binding_cast(binding, 0, sol_type(SOL_BOOLEAN));
+    bind_extreme(binding);
+}
+
+static void bind_extreme_by(SolAggregateBinding *binding) {
+    sol_binding_need_order(binding, 1);
+    binding->call.type = sol_argument_type(&binding->call, 0);
+}
+
+const SolAggregateEntry sol_extreme_entries[] = {
+    {"min", 1, 1, bind_extreme, minima, SOL_NO_ORDERING},
+    {"max", 1, 1, bind_extreme, maxima, SOL_NO_ORDERING},
+    {"min_by", 2, 2, bind_extreme_by, &min_by, SOL_NO_ORDERING},
+    {"max_by", 2, 2, bind_extreme_by, &max_by, SOL_NO_ORDERING},
+    {"bool_and", 1, 1, bind_boolean, minima, SOL_NO_ORDERING},
+    {"every", 1, 1, bind_boolean, minima, SOL_NO_ORDERING},
+    {"bool_or", 1, 1, bind_boolean, maxima, SOL_NO_ORDERING},
+    {"any", 1, 1, bind_boolean, maxima, SOL_NO_ORDERING},
+    {"some", 1, 1, bind_boolean, maxima, SOL_NO_ORDERING},
+    {0},
+};

@@ -1,0 +1,80 @@
+/* What an aggregate function implements, and what the grouping operator calls on whole batches. */
+#pragma once
+
+#include "kernels/aggregate/aggregate.h"
+#include "kernels/aggregate/operand.h"
+
+/* The states of one call: that of row i lies at `base + groups[i] * stride`. */
+typedef struct SolStates {
+    char *base;
+    size_t stride;
+    const uint32_t *groups;
+} SolStates;
+
+SOL_INLINE void *sol_state_at(SolStates states, size_t row) { return states.base + states.groups[row] * states.stride; }
+
+enum { SOL_FEW_GROUPS = 8 };
+
+/* The groups of a batch that has so few that one vector pass for each beats a store for each row. */
+typedef struct SolFewGroups {
+    size_t count; /* 0 if there are more */
+    uint32_t groups[SOL_FEW_GROUPS];
+    uint32_t rows[SOL_FEW_GROUPS]; /* never 0 */
+} SolFewGroups;
+
+/* A batch for one call. Rows that its FILTER rejects, or that it skips for a NULL, are already gone. */
+typedef struct SolUpdate {
+    SolArena *arena; /* for what states grow */
+    SolArena *scratch;
+    SolStates states;
+    size_t rows;
+    SolOperand *const *args;
+    const SolFewGroups *few;
+} SolUpdate;
+
+struct SolAggregateFunction {
+    const char *name;
+    size_t state_size;
+    /* Bit i is set if rows count even where argument i is NULL. */
+    uint32_t keeps_nulls;
+    bool grows;      /* the state begins with a SolBufferLink */
+    bool marks;      /* every update leaves a state that is not all zeros */
+    bool is_ordered; /* the order of rows shows in the result */
+    void (*update)(const SolAggregateCall *call, SolArena *arena, void *state, const SolValue *args);
+    void (*merge)(const SolAggregateCall *call, SolArena *arena, void *target, const void *source);
+    SolValue (*result)(const SolAggregateCall *call, SolArena *arena, void *state);
+    /* Optional. Those that return false have changed nothing, and leave the batch to the three above. */
+    void (*merge_batch)(SolArena *arena, SolStates targets, SolStates sources, size_t count);
+    bool (*update_batch)(const SolAggregateCall *call, const SolUpdate *update);
+    bool (*result_batch)(const SolAggregateCall *call, SolArena *arena, SolStates states, size_t count,
+                         SolVector *result);
+};
+
+/* The constant parameters of a call, which `data` points to if it has any. */
+typedef struct SolAggregateParameters {
+    const char *text; /* for EXPLAIN; equal texts mean equal parameters */
+    int64_t number;
+    const double *fractions;
+    size_t fraction_count;
+    SolString separator;
+    SolSortKeyList order; /* only the directions; the expressions are among the call's arguments */
+} SolAggregateParameters;
+
+SOL_INLINE const SolAggregateParameters *sol_parameters(const SolAggregateCall *call) { return call->data; }
+
+SOL_INLINE const SolType *sol_input_type(const SolAggregateCall *call, size_t argument) {
+    return call->input_types.items[argument];
+}
+
+SOL_INLINE bool sol_aggregate_skips_null(const SolAggregateCall *call, size_t argument) {
+    return !(call->function->keeps_nulls >> SOL_MIN(argument, 31) & 1);
+}
+
+/* Finds whether `groups`, which are all below `limit`, are few. */
+SolFewGroups sol_few_groups(const uint32_t *groups, size_t rows, size_t limit);
+
+/* Updates with the rows on which `filter`, which may be NULL, is true. Returns whether no row was left out. */
+bool sol_aggregate_update_batch(const SolAggregateCall *call, SolUpdate update, SolOperand *filter);
+void sol_aggregate_merge_batch(const SolAggregateCall *call, SolArena *arena, SolStates targets, SolStates sources,
+                               size_t count);
+SolVector sol_aggregate_result_batch(const SolAggregateCall *call, SolArena *arena, SolStates states, size_t count);

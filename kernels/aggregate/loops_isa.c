@@ -1,0 +1,295 @@
+/* The vector loops of aggregation, written for the compiler to vectorize. */
+#include "kernels/aggregate/loops.h"
+
+#include "core/vector.h"
+
+#define WIDEN(Slot)                                                                                                    \
+    if (codes)                                                                                                         \
+        for (size_t row = 0; row < rows; row++)                                                                        \
+            words[row] = ((const Slot *)slots)[codes[row]];                                                            \
+    else                                                                                                               \
+        for (size_t row = 0; row < rows; row++)                                                                        \
+            words[row] = ((const Slot *)slots)[row];                                                                   \
+    break
+
+static void widen(const void *restrict slots, size_t width, const uint32_t *restrict codes, size_t rows,
+                  int64_t *restrict words) {
+    switch (width) {
+    case 1: WIDEN(int8_t);
+    case 2: WIDEN(int16_t);
+    case 4: WIDEN(int32_t);
+    default: WIDEN(int64_t);
+    }
+}
+
+static bool narrow_wide(const SolInt128 *slots, const uint32_t *codes, const uint8_t *valid, size_t rows,
+                        int64_t *restrict words) {
+    const int64_t *halves = (const int64_t *)slots;
+    int64_t excess = 0;
+    if (!codes && !valid) {
+        for (size_t row = 0; row < rows; row++) {
+            words[row] = halves[2 * row];
+            excess |= halves[2 * row + 1] ^ (halves[2 * row] >> 63);
+        }
+        return !excess;
+    }
+    for (size_t row = 0; row < rows; row++) {
+        const int64_t *slot = halves + 2 * (size_t)(codes ? codes[row] : row);
+        words[row] = slot[0];
+        excess |= (slot[1] ^ (slot[0] >> 63)) & -(int64_t)(!valid || valid[row]);
+    }
+    return !excess;
+}
+
+#define RESIZE(Slot)                                                                                                   \
+    for (size_t row = 0; row < rows; row++)                                                                            \
+        ((Slot *)slots)[row] = (Slot)words[row];                                                                       \
+    break
+
+static void resize(const int64_t *restrict words, size_t rows, size_t width, void *restrict slots) {
+    switch (width) {
+    case 1: RESIZE(int8_t);
+    case 2: RESIZE(int16_t);
+    case 4: RESIZE(int32_t);
+    case 8: RESIZE(int64_t);
+    default: RESIZE(SolInt128);
+    }
+}
+
+static SolWordRange range(const int64_t *words, const uint8_t *valid, size_t rows) {
+    int64_t min = INT64_MAX;
+    int64_t max = INT64_MIN;
+    for (size_t row = 0; row < rows; row++) {
+        if (!valid || valid[row]) {
+            min = SOL_MIN(min, words[row]);
+            max = SOL_MAX(max, words[row]);
+        }
+    }
+    return (SolWordRange){min, max};
+}
+
+/* Inlined with a constant `has_nulls` and `shifts`. */
+SOL_INLINE bool pack_digits(const int64_t *restrict words, const uint8_t *restrict valid, size_t rows, SolDigit digit,
+                            uint64_t *restrict packed, bool has_nulls, bool shifts) {
+    unsigned shift = (unsigned)__builtin_ctzll(digit.multiplier);
+    uint64_t outside = 0;
+    for (size_t row = 0; row < rows; row++) {
+        uint64_t offset = (uint64_t)words[row] - (uint64_t)digit.base;
+        if (has_nulls)
+            offset &= -(uint64_t)valid[row];
+        outside |= -(uint64_t)(offset > digit.size - 1);
+        packed[row] += shifts ? offset << shift : (uint64_t)(uint32_t)offset * (uint32_t)digit.multiplier;
+    }
+    return !outside;
+}
+
+static bool is_power_of_two(uint64_t value) { return !(value & (value - 1)); }
+
+static bool pack(const int64_t *words, const uint8_t *valid, size_t rows, SolDigit digit, uint64_t *packed) {
+    if (is_power_of_two(digit.multiplier))
+        return valid ? pack_digits(words, valid, rows, digit, packed, true, true)
+                     : pack_digits(words, NULL, rows, digit, packed, false, true);
+    return valid ? pack_digits(words, valid, rows, digit, packed, true, false)
+                 : pack_digits(words, NULL, rows, digit, packed, false, false);
+}
+
+static void pack_nulls(const uint8_t *restrict valid, size_t rows, uint64_t multiplier, uint64_t *restrict packed) {
+    for (size_t row = 0; row < rows; row++)
+        packed[row] += multiplier & ((uint64_t)valid[row] - 1);
+}
+
+/* Exact below 2^31, because half a unit keeps the product away from whole numbers. */
+SOL_INLINE int32_t divide(int32_t value, double reciprocal) { return (int32_t)((value + 0.5) * reciprocal); }
+
+SOL_INLINE void unpack_digits(const uint64_t *restrict packed, size_t stride, size_t rows, SolDigit digit,
+                              int64_t *restrict words) {
+    if (is_power_of_two(digit.multiplier) && is_power_of_two(digit.size)) {
+        unsigned shift = (unsigned)__builtin_ctzll(digit.multiplier);
+        for (size_t row = 0; row < rows; row++)
+            words[row] = (int64_t)((uint64_t)digit.base + (packed[row * stride] >> shift & (digit.size - 1)));
+        return;
+    }
+    double per_multiplier = 1.0 / (double)digit.multiplier;
+    double per_size = 1.0 / (double)digit.size;
+    for (size_t row = 0; row < rows; row++) {
+        int32_t quotient = divide((int32_t)packed[row * stride], per_multiplier);
+        int32_t offset = quotient - divide(quotient, per_size) * (int32_t)digit.size;
+        words[row] = (int64_t)((uint64_t)digit.base + (uint32_t)offset);
+    }
+}
+
+static void unpack(const uint64_t *packed, size_t stride, size_t rows, SolDigit digit, int64_t *words) {
+    if (stride == 1)
+        unpack_digits(packed, 1, rows, digit, words);
+    else if (stride == 2)
+        unpack_digits(packed, 2, rows, digit, words);
+    else
+        unpack_digits(packed, stride, rows, digit, words);
+}
+
+static void low_bits(const uint64_t *restrict packed, size_t stride, size_t rows, uint32_t mask,
+                     uint32_t *restrict bits) {
+    if (stride == 1)
+        for (size_t row = 0; row < rows; row++)
+            bits[row] = (uint32_t)packed[row] & mask;
+    else
+        for (size_t row = 0; row < rows; row++)
+            bits[row] = (uint32_t)packed[row * stride] & mask;
+}
+
+SOL_INLINE uint64_t mix(uint64_t bits) {
+    bits = (bits ^ bits >> 32) * 0xD6E8FEB86659FD93U;
+    return (bits ^ bits >> 32) * 0x9E3779B97F4A7C15U;
+}
+
+SOL_INLINE void hash_words(const uint64_t *restrict packed, size_t stride, size_t width, size_t rows,
+                           uint64_t *restrict hashes) {
+    for (size_t row = 0; row < rows; row++)
+        hashes[row] = mix(packed[row * stride]);
+    for (size_t word = 1; word < width; word++)
+        for (size_t row = 0; row < rows; row++)
+            hashes[row] = mix(hashes[row] + packed[row * stride + word]);
+}
+
+static void hash(const uint64_t *packed, size_t stride, size_t width, size_t rows, uint64_t *hashes) {
+    if (stride == 1)
+        hash_words(packed, 1, 1, rows, hashes);
+    else
+        hash_words(packed, stride, width, rows, hashes);
+}
+
+static uint64_t group_set(const uint32_t *groups, size_t rows) {
+    uint32_t low = 0;
+    uint32_t high = 0;
+    for (size_t row = 0; row < rows; row++) {
+        uint32_t upper = groups[row] >> 5;
+        low |= (upper ^ 1) << (groups[row] & 31);
+        high |= upper << (groups[row] & 31);
+    }
+    return (uint64_t)high << 32 | low;
+}
+
+static size_t count_group(const uint32_t *groups, size_t rows, uint32_t group) {
+    uint32_t count = 0;
+    for (size_t row = 0; row < rows; row++)
+        count += groups[row] == group;
+    return count;
+}
+
+/* Sums the halves of values biased to be unsigned, so that no lane overflows. */
+static SolInt128 sum(const int64_t *values, size_t rows) {
+    uint64_t wrapped = 0;
+    uint64_t high = 0;
+    for (size_t row = 0; row < rows; row++) {
+        uint64_t biased = (uint64_t)values[row] ^ (uint64_t)INT64_MIN;
+        wrapped += biased;
+        high += biased >> 32;
+    }
+    uint64_t low = wrapped - (high << 32);
+    return ((SolInt128)high << 32) + low - ((SolInt128)rows << 63);
+}
+
+/* Every instruction set adds in the order of this many lanes, and so gives the same sum. */
+enum { DOUBLE_LANES = 16 };
+
+static double add_lanes(const double *lanes) {
+    double total = 0;
+    for (size_t lane = 0; lane < DOUBLE_LANES; lane++)
+        total += lanes[lane];
+    return total;
+}
+
+static double sum_doubles(const double *values, size_t rows) {
+    double lanes[DOUBLE_LANES] = {0};
+    size_t row = 0;
+    for (; row + DOUBLE_LANES <= rows; row += DOUBLE_LANES)
+        for (size_t lane = 0; lane < DOUBLE_LANES; lane++)
+            lanes[lane] += values[row + lane];
+    double total = add_lanes(lanes);
+    for (; row < rows; row++)
+        total += values[row];
+    return total;
+}
+
+static bool sum_groups(const int64_t *values, const uint32_t *groups, size_t rows, const uint32_t *wanted,
+                       int64_t *sums) {
+    const uint64_t safe = (uint64_t)INT64_MAX / SOL_BATCH_ROWS + 1;
+    uint64_t totals[SOL_GROUPS_PER_PASS] = {0};
+    uint64_t magnitudes = 0;
+    for (size_t row = 0; row < rows; row++) {
+        uint64_t value = (uint64_t)values[row];
+        magnitudes |= value + safe;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < SOL_GROUPS_PER_PASS; i++)
+            totals[i] += value & -(uint64_t)(groups[row] == wanted[i]);
+    }
+    for (size_t i = 0; i < SOL_GROUPS_PER_PASS; i++)
+        sums[i] = (int64_t)totals[i];
+    return magnitudes < 2 * safe;
+}
+
+SOL_INLINE double value_if(double value, bool condition) {
+    return sol_bits_double(sol_double_bits(value) & -(int64_t)condition);
+}
+
+static void sum_double_groups(const double *values, const uint32_t *groups, size_t rows, const uint32_t *wanted,
+                              double *sums) {
+    double lanes[SOL_GROUPS_PER_PASS][DOUBLE_LANES] = {{0}};
+    size_t whole = rows - rows % DOUBLE_LANES;
+    for (size_t row = 0; row < whole; row += DOUBLE_LANES)
+#pragma GCC unroll 4
+        for (size_t i = 0; i < SOL_GROUPS_PER_PASS; i++)
+            for (size_t lane = 0; lane < DOUBLE_LANES; lane++)
+                lanes[i][lane] += value_if(values[row + lane], groups[row + lane] == wanted[i]);
+    for (size_t i = 0; i < SOL_GROUPS_PER_PASS; i++) {
+        sums[i] = add_lanes(lanes[i]);
+        for (size_t row = whole; row < rows; row++)
+            sums[i] += value_if(values[row], groups[row] == wanted[i]);
+    }
+}
+
+static uint64_t max_in_group(const int64_t *values, const uint32_t *groups, size_t rows, uint32_t group,
+                             uint64_t flip) {
+    uint64_t max = 0;
+    for (size_t row = 0; row < rows; row++) {
+        uint64_t rank = ((uint64_t)values[row] ^ flip) & -(uint64_t)(groups[row] == group);
+        max = SOL_MAX(max, rank);
+    }
+    return max;
+}
+
+SOL_INLINE int64_t order_double(double value) {
+    const int64_t infinity = sol_double_bits(__builtin_inf());
+    int64_t bits = sol_double_bits(value);
+    return (bits & INT64_MAX) > infinity ? sol_double_bits(__builtin_nan("")) : sol_order_bits(bits);
+}
+
+static void order_floats(const int64_t *restrict words, size_t width, size_t rows, int64_t *restrict ordered) {
+    if (width == sizeof(double)) {
+        for (size_t row = 0; row < rows; row++)
+            ordered[row] = order_double(sol_bits_double(words[row]));
+        return;
+    }
+    for (size_t row = 0; row < rows; row++)
+        ordered[row] = order_double(*(const float *)&words[row]);
+}
+
+const SolAggregateLoops SOL_KERNELS(aggregate_loops) = {
+    .widen = widen,
+    .narrow_wide = narrow_wide,
+    .resize = resize,
+    .range = range,
+    .pack = pack,
+    .pack_nulls = pack_nulls,
+    .unpack = unpack,
+    .low_bits = low_bits,
+    .hash = hash,
+    .group_set = group_set,
+    .count_group = count_group,
+    .sum = sum,
+    .sum_doubles = sum_doubles,
+    .sum_groups = sum_groups,
+    .sum_double_groups = sum_double_groups,
+    .max_in_group = max_in_group,
+    .order_floats = order_floats,
+};
