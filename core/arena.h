@@ -16,6 +16,8 @@ typedef struct SolArenaMark {
 SolArena *sol_arena_create(SolMemory *memory);
 void sol_arena_destroy(SolArena *arena);
 SolMemory *sol_arena_memory(const SolArena *arena);
+/* All bytes ever handed out, rewound or not: the difference of two readings is what a step took. */
+size_t sol_arena_allocated(const SolArena *arena);
 
 /* Uninitialized, aligned to 16 bytes; to 64 from 256 bytes up. */
 void *sol_arena_alloc(SolArena *arena, size_t size) __attribute__((returns_nonnull));
@@ -55,7 +57,7 @@ void *sol_list_grow(SolArena *arena, void *items, size_t count, size_t *capacity
 
 /* Loops with `item` pointing at each element. `list` is evaluated more than once. */
 #define SOL_EACH(item, list)                                                                                           \
-    for (__typeof__((list).items) item = (list).items; (list).count && item < (list).items + (list).count; item++)
+    for (__typeof__(&*(list).items) item = (list).items; (list).count && item < (list).items + (list).count; item++)
 
 typedef SOL_LIST(const char *) SolNameList;
 typedef SOL_LIST(size_t) SolIndexList;

@@ -23,6 +23,7 @@ typedef struct SolContext {
     const atomic_bool *cancelled; /* may be NULL */
     uint32_t last_column_id;
     SolCounters counters;
+    _Atomic(const struct SolZone *) zones; /* time zones loaded so far: see kernels/functions/zone.h */
 } SolContext;
 
 /* A context in a new scope under `parent`; sol_memory_destroy(context->memory) ends it.

@@ -6,6 +6,8 @@
 
 /* Blocks are aligned to this, and this many bytes past the end of any block or arena allocation may be read. */
 enum { SOL_PADDING = 64 };
+/* What a block takes beyond its size. Large blocks waste least when this much short of a multiple of 32 KiB. */
+enum { SOL_BLOCK_OVERHEAD = 2 * SOL_PADDING };
 
 typedef struct SolMemory SolMemory;
 

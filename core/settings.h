@@ -28,6 +28,7 @@ typedef struct SolSettings {
     SolIoMethod io;
     SolJoinMethod join_method;
     SolCodec parquet_codec;
+    enum { SOL_ANSI } ansi; /* the only mode; scripts may say so */
     int64_t threads;
     int64_t memory_limit;
     int64_t timeout_ms; /* 0 for none */

@@ -228,7 +228,9 @@ SolPlan *sol_plan_shared_read(SolContext *context, SolShared *shared);
 void sol_plan_each_expr(SolPlan *plan, void (*visit)(void *state, const SolExpr **expr), void *state);
 /* A deep copy in which every column made inside has a new id. Shared subplans stay shared. */
 SolPlan *sol_plan_clone(SolContext *context, const SolPlan *plan);
-/* Whether the node, or any below it, holds a volatile expression. */
+/* Whether the node, or any below it, holds a volatile expression. It does not look into shared subplans. */
 bool sol_plan_is_volatile(const SolPlan *plan);
 /* The types of `output`. */
 SolTypeList sol_plan_types(SolArena *arena, const SolPlan *plan);
+/* The names and types of `output`, as a struct. */
+const SolType *sol_plan_schema(SolArena *arena, const SolPlan *plan);

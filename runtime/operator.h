@@ -58,8 +58,12 @@ void sol_end(SolOperator *op);
 /* Offers a filter on a column of an input that has not started, to the scans that it can safely reach.
  * It must live as long as that input runs. */
 void sol_offer_key_filter(SolOperator *op, size_t input, SolColumnId column, const SolKeyFilter *filter);
+/* For a scan: the filters that have reached it. */
+SolScanKeyFilterList sol_offered_key_filters(const SolOperator *op);
 /* Runs tasks that emit nothing, such as building a table, on the execution's workers, and waits. */
 void sol_run_tasks(SolOperator *op, size_t count, void (*task)(SolOperator *op, SolWorker *worker, size_t index));
+/* For a sink of a nested execution that runs on all threads: its worker `index` emits as this one. */
+SolWorker *sol_operator_worker(SolOperator *op, size_t index);
 /* The state of worker `index`, or NULL if it has never used this operator. */
 void *sol_local_if_open(SolOperator *op, size_t index);
 
@@ -73,6 +77,11 @@ bool sol_emit(SolOperator *op, SolWorker *worker, const SolBatch *batch);
 bool sol_emit_row(SolOperator *op, SolWorker *worker, const SolValue *row);
 /* From `push`: this operator needs no more rows from the worker's present morsel, nor from any later one. */
 void sol_enough(SolOperator *op, const SolWorker *worker);
+
+/* What to give sol_evaluator_seek for the worker's present morsel. */
+SOL_INLINE uint64_t sol_morsel_seed(const SolOperator *op, const SolWorker *worker) {
+    return op->options->seed * 0x9E3779B97F4A7C15U + worker->order;
+}
 
 /* For each column of `wanted`, its position in `available`, or -1. */
 long *sol_column_positions(SolArena *arena, SolColumnList wanted, SolColumnList available);

@@ -17,3 +17,5 @@ typedef struct SolProfile SolProfile;
 SolProfile *sol_profile_create(const SolContext *context);
 SolMetrics *sol_profile_metrics(SolProfile *profile, const SolPlan *plan);
 uint64_t sol_profile_task_nanos(SolProfile *profile);
+/* For the scheduler: the total also holds the time of sinks, which are no plan's node. */
+void sol_profile_add_time(SolProfile *profile, uint64_t nanos);

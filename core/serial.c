@@ -1,0 +1,116 @@
+/* A batch is its row count and then its vectors. A vector is a flag for validity, that validity, its slots, and what
+ * they point to: the bytes of long strings, or a vector for each field. Every piece is padded to 8 bytes. */
+#include "core/serial.h"
+
+static void put_padding(SolText *bytes) {
+    static const char zeros[8];
+    sol_text_append(bytes, zeros, -bytes->length & 7);
+}
+
+static void put(SolText *bytes, const void *piece, size_t size) {
+    sol_text_append(bytes, piece, size);
+    put_padding(bytes);
+}
+
+static void put_number(SolText *bytes, uint64_t number) { put(bytes, &number, sizeof number); }
+
+static void put_long_strings(SolText *bytes, const SolVector *vector, size_t rows) {
+    for (size_t row = 0; row < rows; row++) {
+        const SolString *string = SOL_SLOTS(SolString, vector) + row;
+        if (string->length > SOL_STRING_INLINE && sol_vector_is_valid(vector, row))
+            sol_text_append(bytes, string->pointer, string->length);
+    }
+    put_padding(bytes);
+}
+
+/* A nested vector must come from sol_vector_copy, which lays the entries of all rows end to end. */
+static void put_vector(SolText *bytes, const SolVector *vector, size_t rows) {
+    put_number(bytes, vector->valid != NULL);
+    if (vector->valid)
+        put(bytes, vector->valid, rows);
+    put(bytes, vector->data, rows * vector->type->width);
+    if (vector->type->layout == SOL_LAYOUT_STRING)
+        put_long_strings(bytes, vector, rows);
+    if (!sol_type_is_nested(vector->type))
+        return;
+    SolNested all = {0};
+    for (size_t row = 0; row < rows; row++) {
+        const SolNested *value = SOL_SLOTS(SolNested, vector) + row;
+        all.fields = value->length ? value->fields : all.fields;
+        all.length += value->length;
+    }
+    put_number(bytes, all.length);
+    for (size_t field = 0; field < vector->type->field_count; field++)
+        put_vector(bytes, all.length ? &all.fields[field] : &(SolVector){.type = vector->type->fields[field].type},
+                   all.length);
+}
+
+void sol_batch_serialize(SolText *bytes, SolArena *scratch, const SolBatch *batch) {
+    put_number(bytes, batch->rows);
+    for (size_t i = 0; i < batch->column_count; i++) {
+        SolArenaMark mark = sol_arena_mark(scratch);
+        const SolVector *column = &batch->columns[i];
+        SolVector flat = sol_type_is_nested(column->type) ? sol_vector_copy(scratch, column, batch->rows)
+                                                          : sol_vector_flatten(scratch, column, batch->rows);
+        put_vector(bytes, &flat, batch->rows);
+        sol_arena_rewind(scratch, mark);
+    }
+}
+
+typedef struct Reader {
+    SolArena *arena;
+    char *next;
+    size_t left;
+} Reader;
+
+static void *take(Reader *reader, size_t size) {
+    size = sol_round_up(size, 8);
+    if (size > reader->left)
+        sol_raise(SOL_IO_ERROR, "A block of spilled or shuffled rows is cut short.");
+    void *piece = reader->next;
+    reader->next += size;
+    reader->left -= size;
+    return piece;
+}
+
+static size_t take_number(Reader *reader) { return sol_load32(take(reader, sizeof(uint64_t))); }
+
+static void take_long_strings(Reader *reader, SolVector *vector, size_t rows) {
+    size_t total = 0;
+    for (size_t row = 0; row < rows; row++) {
+        SolString *string = SOL_SLOTS(SolString, vector) + row;
+        if (!sol_vector_is_valid(vector, row))
+            *string = (SolString){0};
+        if (string->length > SOL_STRING_INLINE) {
+            string->pointer = reader->next + total;
+            total += string->length;
+        }
+    }
+    take(reader, total);
+}
+
+static SolVector take_vector(Reader *reader, const SolType *type, size_t rows) {
+    SolVector vector = {.type = type};
+    vector.valid = take_number(reader) ? take(reader, rows) : NULL;
+    vector.data = take(reader, rows * type->width);
+    if (type->layout == SOL_LAYOUT_STRING)
+        take_long_strings(reader, &vector, rows);
+    if (!sol_type_is_nested(type))
+        return vector;
+    size_t entries = take_number(reader);
+    SolVector *fields = SOL_BUFFER(reader->arena, SolVector, type->field_count);
+    for (size_t field = 0; field < type->field_count; field++)
+        fields[field] = take_vector(reader, type->fields[field].type, entries);
+    for (size_t row = 0; row < rows; row++)
+        if (sol_vector_is_valid(&vector, row))
+            SOL_SLOTS(SolNested, &vector)[row].fields = fields;
+    return vector;
+}
+
+SolBatch sol_batch_deserialize(SolArena *arena, SolTypeList types, void *bytes, size_t size) {
+    Reader reader = {arena, bytes, size};
+    SolBatch batch = sol_batch_new(arena, types.count, take_number(&reader));
+    for (size_t i = 0; i < types.count; i++)
+        batch.columns[i] = take_vector(&reader, types.items[i], batch.rows);
+    return batch;
+}

@@ -1,0 +1,230 @@
+#include "io/store.h"
+
+#include "core/serial.h"
+
+#include <stdlib.h>
+
+/* A chunk closes early once its strings and arrays take this much. */
+#define CHUNK_BYTES (4 * SOL_MIB)
+
+typedef struct Chunk {
+    uint64_t order;
+    size_t sequence;
+    size_t rows;
+    SolVector *columns; /* NULL once spilled */
+    SolSpillFile *file;
+    uint64_t file_offset;
+    size_t file_size;
+} Chunk;
+
+struct SolStore {
+    const SolContext *context;
+    SolMemory *memory;
+    SolSpillFile *file;
+    SolTypeList types;
+    bool spilling;
+    uint64_t rows;
+    size_t bytes;
+
+    Chunk *chunks;
+    size_t chunk_count, chunk_capacity;
+    SolArena **arenas; /* hold the chunks in memory; the first is our own, and the rest were absorbed */
+    size_t arena_count;
+
+    /* The last chunk takes more rows while `open_capacity` is not 0. */
+    size_t open_capacity;
+    size_t open_bytes;
+};
+
+SolStore *sol_store_create(const SolContext *context, SolMemory *memory, SolSpillFile *file, SolTypeList types) {
+    SolStore *store = sol_alloc(memory, sizeof *store);
+    *store = (SolStore){.context = context, .memory = memory, .file = file, .types = types};
+    return store;
+}
+
+static void free_arenas(SolStore *store) {
+    for (size_t i = 0; i < store->arena_count; i++)
+        sol_arena_destroy(store->arenas[i]);
+    store->arena_count = 0;
+}
+
+void sol_store_destroy(SolStore *store) {
+    free_arenas(store);
+    sol_free(store->arenas);
+    sol_free(store->chunks);
+    sol_free(store);
+}
+
+static SolArena *own_arena(SolStore *store) {
+    if (!store->arena_count) {
+        if (!store->arenas)
+            store->arenas = sol_alloc(store->memory, sizeof *store->arenas);
+        store->arenas[0] = sol_arena_create(store->memory);
+        store->arena_count = 1;
+    }
+    return store->arenas[0];
+}
+
+static void reserve_chunks(SolStore *store, size_t more) {
+    if (store->chunk_count + more > store->chunk_capacity) {
+        size_t capacity = 2 * (store->chunk_count + more);
+        store->chunks = sol_realloc(store->memory, store->chunks, capacity * sizeof(Chunk));
+        store->chunk_capacity = capacity;
+    }
+}
+
+static SolBatch chunk_batch(const SolStore *store, const Chunk *chunk) {
+    return (SolBatch){chunk->rows, store->types.count, chunk->columns};
+}
+
+/* Writes out and frees the chunks in memory, none of which lies before `first`. */
+static void write_chunks(SolStore *store, size_t first) {
+    store->open_capacity = 0;
+    if (!store->arena_count)
+        return;
+    SolText bytes = {.arena = sol_arena_create(store->memory)};
+    SolArena *scratch = own_arena(store);
+    for (Chunk *chunk = store->chunks + first; chunk < store->chunks + store->chunk_count; chunk++) {
+        if (!chunk->columns)
+            continue;
+        sol_check_interrupt(store->context);
+        SolBatch batch = chunk_batch(store, chunk);
+        bytes.length = 0;
+        sol_batch_serialize(&bytes, scratch, &batch);
+        chunk->file = store->file;
+        chunk->file_offset = sol_spill_write(store->file, bytes.data, bytes.length);
+        chunk->file_size = bytes.length;
+        chunk->columns = NULL;
+    }
+    sol_arena_destroy(bytes.arena);
+    free_arenas(store);
+}
+
+void sol_store_spill(SolStore *store) {
+    write_chunks(store, 0);
+    store->spilling = true;
+}
+
+static void close_chunk(SolStore *store) {
+    if (store->spilling && store->open_capacity)
+        write_chunks(store, store->chunk_count - 1);
+    store->open_capacity = 0;
+}
+
+static void open_chunk(SolStore *store, uint64_t order) {
+    reserve_chunks(store, 1);
+    SolVector *columns = SOL_NEW_ARRAY(own_arena(store), SolVector, store->types.count);
+    store->chunks[store->chunk_count++] = (Chunk){.order = order, .columns = columns};
+    store->open_bytes = 0;
+}
+
+/* A chunk starts as large as its first rows, or as the chunk before it, and at least quadruples when it grows. */
+static void grow_chunk(SolStore *store, Chunk *chunk, size_t rows) {
+    size_t capacity = SOL_MAX(rows, 4 * store->open_capacity);
+    if (chunk > store->chunks && chunk[-1].order == chunk->order)
+        capacity = SOL_MAX(capacity, chunk[-1].rows);
+    capacity = SOL_MIN(capacity, (size_t)store->context->settings.batch_rows);
+    SolArena *arena = own_arena(store);
+    for (size_t i = 0; i < store->types.count; i++) {
+        SolVector grown = sol_vector_new(arena, store->types.items[i], capacity);
+        grown.valid = chunk->columns[i].valid ? sol_arena_alloc(arena, capacity) : NULL;
+        sol_vector_write(&grown, 0, &chunk->columns[i], chunk->rows);
+        chunk->columns[i] = grown;
+    }
+    store->open_capacity = capacity;
+}
+
+static void add_rows(SolStore *store, Chunk *chunk, const SolBatch *batch, size_t first, size_t count) {
+    SolArena *arena = own_arena(store);
+    size_t indirect_before = sol_arena_allocated(arena);
+    for (size_t i = 0; i < batch->column_count; i++) {
+        SolVector *column = &chunk->columns[i];
+        SolVector source = sol_vector_slice(&batch->columns[i], first);
+        if (!column->valid && sol_vector_may_have_nulls(&source))
+            column->valid = memset(sol_arena_alloc(arena, store->open_capacity), 1, chunk->rows);
+        sol_vector_write(column, chunk->rows, &source, count);
+        SolVector added = sol_vector_slice(column, chunk->rows);
+        sol_vector_own(arena, &added, count);
+        store->bytes += count * column->type->width;
+    }
+    size_t indirect = sol_arena_allocated(arena) - indirect_before;
+    store->bytes += indirect;
+    store->open_bytes += indirect;
+    store->rows += count;
+    chunk->rows += count;
+}
+
+void sol_store_append(SolStore *store, const SolBatch *batch, uint64_t order) {
+    size_t most_rows = (size_t)store->context->settings.batch_rows;
+    if (store->open_capacity && store->chunks[store->chunk_count - 1].order != order)
+        close_chunk(store);
+    for (size_t first = 0; first < batch->rows;) {
+        if (!store->open_capacity) {
+            if (!store->spilling && sol_should_spill(store->context, 0))
+                sol_store_spill(store);
+            open_chunk(store, order);
+        }
+        Chunk *chunk = &store->chunks[store->chunk_count - 1];
+        size_t count = SOL_MIN(batch->rows - first, most_rows - chunk->rows);
+        if (chunk->rows + count > store->open_capacity)
+            grow_chunk(store, chunk, chunk->rows + count);
+        add_rows(store, chunk, batch, first, count);
+        first += count;
+        if (chunk->rows == most_rows || store->open_bytes >= CHUNK_BYTES)
+            close_chunk(store);
+    }
+}
+
+void sol_store_absorb(SolStore *store, SolStore *other) {
+    close_chunk(store);
+    close_chunk(other);
+    reserve_chunks(store, other->chunk_count);
+    if (other->arena_count)
+        store->arenas =
+            sol_realloc(store->memory, store->arenas, (store->arena_count + other->arena_count) * sizeof(SolArena *));
+    for (size_t i = 0; i < other->chunk_count; i++)
+        store->chunks[store->chunk_count++] = other->chunks[i];
+    for (size_t i = 0; i < other->arena_count; i++)
+        store->arenas[store->arena_count++] = other->arenas[i];
+    store->rows += other->rows;
+    store->bytes += other->bytes;
+    /* Chunks in memory may now lie anywhere, so the next spill must look at all of them. */
+    store->spilling &= !other->arena_count;
+    other->arena_count = 0;
+    sol_store_destroy(other);
+}
+
+static int compare_chunks(const void *left, const void *right) {
+    const Chunk *a = left;
+    const Chunk *b = right;
+    return a->order != b->order ? SOL_ORDER(a->order, b->order) : SOL_ORDER(a->sequence, b->sequence);
+}
+
+void sol_store_seal(SolStore *store) {
+    close_chunk(store);
+    for (size_t i = 0; i < store->chunk_count; i++)
+        store->chunks[i].sequence = i;
+    if (store->chunk_count > 1)
+        qsort(store->chunks, store->chunk_count, sizeof(Chunk), compare_chunks);
+}
+
+uint64_t sol_store_rows(const SolStore *store) { return store->rows; }
+size_t sol_store_bytes(const SolStore *store) { return store->bytes; }
+size_t sol_store_chunk_count(const SolStore *store) { return store->chunk_count; }
+size_t sol_store_chunk_rows(const SolStore *store, size_t chunk) { return store->chunks[chunk].rows; }
+
+bool sol_store_has_spilled(const SolStore *store) {
+    for (size_t i = 0; i < store->chunk_count; i++)
+        if (!store->chunks[i].columns)
+            return true;
+    return store->spilling;
+}
+
+SolBatch sol_store_read(const SolStore *store, size_t chunk, SolArena *arena) {
+    const Chunk *stored = &store->chunks[chunk];
+    if (stored->columns)
+        return chunk_batch(store, stored);
+    void *bytes = sol_arena_alloc(arena, stored->file_size);
+    sol_spill_read(stored->file, stored->file_offset, bytes, stored->file_size);
+    return sol_batch_deserialize(arena, store->types, bytes, stored->file_size);
+}

@@ -1,0 +1,79 @@
+/* Carries a join's key filter down to the scans whose rows would only be dropped by that join. */
+#include "runtime/node.h"
+
+static void offer(SolNode *node, SolColumnId column, const SolKeyFilter *filter);
+
+static void offer_through(SolNode *node, const SolExpr *source, const SolKeyFilter *filter) {
+    if (source->kind == SOL_EXPR_COLUMN)
+        offer(node, source->column.id, filter);
+}
+
+static bool is_column(const SolExpr *expr, SolColumnId column) {
+    return expr->kind == SOL_EXPR_COLUMN && expr->column.id == column;
+}
+
+/* A side that the join fills with NULLs is left alone, since dropping its rows would make new ones. A filter on one
+ * side's key also holds for the other side's, whose failing rows could only match rows that are dropped. */
+static void offer_to_join(SolNode *node, SolColumnId column, const SolKeyFilter *filter) {
+    const SolPlan *plan = node->op->plan;
+    SolJoinKind kind = plan->join.kind;
+    bool keeps_right = kind == SOL_JOIN_RIGHT || kind == SOL_JOIN_RIGHT_SEMI || kind == SOL_JOIN_RIGHT_ANTI;
+    size_t side = sol_column_find(&plan->inputs.items[0]->output, column) < 0;
+    if (kind == SOL_JOIN_FULL || (kind != SOL_JOIN_INNER && side != keeps_right))
+        return;
+    offer(node->inputs.items[side], column, filter);
+    SOL_EACH (key, plan->join.keys)
+        if (key->equality == SOL_KEY_EQUAL && kind != SOL_JOIN_MARK && is_column(side ? key->right : key->left, column))
+            offer_through(node->inputs.items[!side], side ? key->left : key->right, filter);
+}
+
+static bool has_filter(const SolNode *scan, SolColumnId column, const SolKeyFilter *filter) {
+    SOL_EACH (known, scan->key_filters)
+        if (known->column == column && known->filter == filter)
+            return true;
+    return false;
+}
+
+static void offer(SolNode *node, SolColumnId column, const SolKeyFilter *filter) {
+    if (!node || node->state > SOL_NODE_STARTING)
+        return;
+    const SolPlan *plan = node->op->plan;
+    long position = sol_column_find(&plan->output, column);
+    if (position < 0)
+        return;
+    SolNode *first_input = node->inputs.count ? node->inputs.items[0] : NULL;
+    switch (plan->kind) {
+    case SOL_PLAN_SCAN:
+        if (!has_filter(node, column, filter))
+            SOL_PUSH(node->execution->arena, &node->key_filters, (SolScanKeyFilter){column, filter});
+        break;
+    case SOL_PLAN_FILTER:
+    case SOL_PLAN_GENERATE: offer(first_input, column, filter); break;
+    case SOL_PLAN_PROJECT: offer_through(first_input, plan->project.items[position], filter); break;
+    case SOL_PLAN_JOIN: offer_to_join(node, column, filter); break;
+    case SOL_PLAN_AGGREGATE:
+        if ((size_t)position < plan->aggregate.keys.count)
+            offer_through(first_input, plan->aggregate.keys.items[position], filter);
+        break;
+    case SOL_PLAN_SORT:
+        if (plan->sort.limit.count == SOL_NO_LIMIT && !plan->sort.limit.offset)
+            offer(first_input, column, filter);
+        break;
+    case SOL_PLAN_WINDOW:
+        SOL_EACH (key, plan->window.partition_keys)
+            if (is_column(*key, column))
+                offer(first_input, column, filter);
+        break;
+    case SOL_PLAN_UNION:
+        for (size_t i = 0; i < plan->inputs.count; i++)
+            offer(node->inputs.items[i], plan->inputs.items[i]->output.items[position].id, filter);
+        break;
+    default: break;
+    }
+}
+
+void sol_offer_key_filter(SolOperator *op, size_t input, SolColumnId column, const SolKeyFilter *filter) {
+    offer(op->node->inputs.items[input], column, filter);
+}
+
+SolScanKeyFilterList sol_offered_key_filters(const SolOperator *op) { return op->node->key_filters; }
