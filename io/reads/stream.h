@@ -1,0 +1,38 @@
+/* Reading ranges of a file from front to back, several at once, with the next bytes of each in flight. */
+#pragma once
+
+#include "core/context.h"
+#include "io/reads/file.h"
+
+/* A block that is reused, and only grows. Zeroed, it is empty. */
+typedef struct SolBuffer {
+    uint8_t *data;
+    size_t capacity;
+} SolBuffer;
+
+enum { SOL_BUFFER_SLACK = 128 };
+
+/* Returns room for `size` bytes, and SOL_BUFFER_SLACK more. What the buffer held is lost if it grows. */
+uint8_t *sol_buffer_reserve(SolBuffer *buffer, SolMemory *memory, size_t size);
+
+/* One thread's way to files, by the method of the `io` setting. It holds at most one of them open. */
+typedef struct SolReader SolReader;
+typedef struct SolStream SolStream;
+
+SolReader *sol_reader_create(const SolContext *context, SolMemory *memory, SolCounters *counters);
+/* Closes the file before. Raises unless the new one is still what `identity` describes. */
+const SolInputFile *sol_reader_open(SolReader *reader, const char *path, const SolFileIdentity *identity);
+/* Ends the reader's streams, whose memory goes to later ones. */
+void sol_reader_end_streams(SolReader *reader);
+/* Ends the streams and closes the file. */
+void sol_reader_close(SolReader *reader);
+/* Whether reads have lately had to wait for the device. */
+bool sol_reader_is_cold(const SolReader *reader);
+/* Reads from the open file, outside any stream. */
+void sol_reader_read(SolReader *reader, uint64_t offset, void *target, size_t size);
+
+/* A stream over the bytes from `start` to `end` of the open file. */
+SolStream *sol_stream_begin(SolReader *reader, uint64_t start, uint64_t end);
+/* Returns `size` bytes of the range, which live until the stream's next call and lie in a SolBuffer.
+ * If a read is needed, it takes up to `extra` more bytes for that call. Offsets should ascend. */
+const uint8_t *sol_stream_peek(SolStream *stream, uint64_t offset, size_t size, size_t extra);

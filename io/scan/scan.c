@@ -1,0 +1,79 @@
+/* Cuts the row groups that a scan needs into morsels, and gives each thread a cursor. */
+#include "io/scan/scan.h"
+
+#include "io/scan/cursor.h"
+
+/* Each thread that enters a row group decodes its dictionaries, so parts are no smaller than keeps threads busy. */
+enum { MORSELS_PER_THREAD = 4, MIN_PART_ROWS = 64 << 10, MAX_PART_ROWS = 1 << 20, MAX_PARTS = 1024 };
+
+typedef struct FileScan {
+    SolScan scan;
+    SolFileTable *table;
+    SolScanOptions options;
+    SolScanRequest request;
+    SOL_LIST(SolMorsel) morsels;
+    SolScanCursor **cursors; /* one for each thread, made when it first works */
+} FileScan;
+
+static void begin_morsel(SolScan *base, size_t thread, size_t morsel) {
+    FileScan *scan = (FileScan *)base;
+    if (!scan->cursors[thread])
+        scan->cursors[thread] = sol_scan_cursor_create(scan->table, &scan->options, &scan->request);
+    sol_scan_cursor_begin(scan->cursors[thread], &scan->morsels.items[morsel], morsel);
+}
+
+static bool next_batch(SolScan *base, size_t thread, SolArena *scratch, SolBatch *batch) {
+    return sol_scan_cursor_next(((FileScan *)base)->cursors[thread], scratch, batch);
+}
+
+static void cut_morsels(FileScan *scan, SolArena *arena, SolLiveGroups groups) {
+    size_t threads = scan->options.threads;
+    uint64_t total_rows = 0;
+    SOL_EACH (live, groups)
+        total_rows += live->group->rows;
+    uint64_t share = threads > 1 ? total_rows / (threads * MORSELS_PER_THREAD) : total_rows;
+    uint64_t part_rows = SOL_MAX(MIN_PART_ROWS, SOL_MIN(MAX_PART_ROWS, share));
+    SOL_EACH (live, groups) {
+        uint64_t rows = live->group->rows;
+        uint64_t parts = groups.count >= threads && rows < 2 * part_rows ? 1 : (rows + part_rows / 2) / part_rows;
+        parts = SOL_MAX(1, SOL_MIN(MAX_PARTS, parts));
+        for (uint64_t i = 0; i < parts; i++)
+            SOL_PUSH(arena, &scan->morsels, (SolMorsel){*live, {rows * i / parts, rows * (i + 1) / parts}});
+    }
+}
+
+static void count_pruned(const FileScan *scan, SolIndexList files, SolLiveGroups groups) {
+    const SolScanRequest *request = &scan->request;
+    uint64_t pruned_groups = 0;
+    uint64_t pruned_rows = 0;
+    uint64_t read_files = 0;
+    SOL_EACH (file, files) {
+        const SolFooter *footer = sol_file_table_footer(scan->table, scan->options.context, *file);
+        pruned_groups += footer->row_group_count;
+        pruned_rows += footer->rows;
+    }
+    SOL_EACH (live, groups) {
+        read_files += live == groups.items || live->file != live[-1].file;
+        pruned_rows -= live->group->rows;
+    }
+    SolCounters *counters = scan->options.counters;
+    counters->read_files += read_files;
+    counters->pruned_files += (request->files ? request->files->count : scan->table->files.count) - read_files;
+    counters->pruned_row_groups += pruned_groups - groups.count;
+    counters->pruned_rows += pruned_rows;
+}
+
+SolScan *sol_file_table_open_scan(SolTable *table, const SolScanOptions *options, const SolScanRequest *request) {
+    SolArena *arena = sol_arena_create(options->memory);
+    FileScan *scan = SOL_NEW(arena, FileScan);
+    *scan = (FileScan){.table = (SolFileTable *)table, .options = *options, .request = *request};
+    scan->cursors = SOL_NEW_ARRAY(arena, SolScanCursor *, options->threads);
+
+    SolIndexList files = sol_survey_files(scan->table, options->context, arena, request);
+    SolLiveGroups groups =
+        sol_survey_row_groups(scan->table, options->context, arena, options->threads, request, files);
+    count_pruned(scan, files, groups);
+    cut_morsels(scan, arena, groups);
+    scan->scan = (SolScan){.morsel_count = scan->morsels.count, .begin_morsel = begin_morsel, .next_batch = next_batch};
+    return &scan->scan;
+}
