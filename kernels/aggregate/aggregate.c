@@ -53,25 +53,34 @@ SolValue sol_aggregate_result(const SolAggregateCall *call, SolArena *arena, voi
     return call->function->result(call, arena, state);
 }
 
-void sol_aggregate_serialize(const SolAggregateCall *call, SolText *bytes, const void *state) {
-    sol_text_append(bytes, state, call->function->state_size);
+/* The bytes are the state as it is, and then those of its buffer. */
+SolString sol_aggregate_serialize(const SolAggregateCall *call, SolArena *arena, const void *state) {
+    size_t size = call->function->state_size;
     const SolStateBuffer *buffer = call->function->grows ? sol_buffer_of(state) : NULL;
-    if (buffer) {
-        sol_text_append(bytes, &buffer->length, sizeof buffer->length);
-        sol_text_append(bytes, buffer->bytes, buffer->length);
-    }
+    if (!buffer)
+        return sol_string_copy(arena, state, size);
+    if (size + buffer->length > INT32_MAX)
+        sol_raise(SOL_LIMIT_EXCEEDED, "One group of `%s` holds over 2 GiB, and cannot be moved.", call->function->name);
+    char *bytes = sol_arena_alloc(arena, size + buffer->length);
+    memcpy(bytes, state, size);
+    memcpy(bytes, &(SolBufferLink){SOL_LINKED}, sizeof(SolBufferLink));
+    memcpy(bytes + size, buffer->bytes, buffer->length);
+    return sol_string(bytes, size + buffer->length);
 }
 
-const char *sol_aggregate_deserialize(const SolAggregateCall *call, SolArena *arena, void *state, const char *bytes) {
-    memcpy(state, bytes, call->function->state_size);
-    bytes += call->function->state_size;
-    if (!call->function->grows || !sol_buffer_of(state))
-        return bytes;
-    size_t length = sol_load64(bytes);
-    bytes += sizeof length;
-    *(SolBufferLink *)state = 0;
-    memcpy(sol_buffer_resize(arena, state, length), bytes, length);
-    return bytes + length;
+void sol_aggregate_merge_serialized(const SolAggregateCall *call, SolArena *arena, SolArena *scratch, void *target,
+                                    const SolString *bytes) {
+    size_t size = call->function->state_size;
+    SOL_ASSERT(bytes->length >= size);
+    SolArenaMark mark = sol_arena_mark(scratch);
+    SolBufferLink *source = sol_arena_copy(scratch, sol_string_data(bytes), size);
+    if (call->function->grows && (*source & SOL_LINKED)) {
+        *source = 0;
+        size_t length = bytes->length - size;
+        memcpy(sol_buffer_resize(scratch, source, length), sol_string_data(bytes) + size, length);
+    }
+    call->function->merge(call, arena, target, source);
+    sol_arena_rewind(scratch, mark);
 }
 
 SolFewGroups sol_few_groups(const uint32_t *groups, size_t rows, size_t limit) {
@@ -91,26 +100,12 @@ SolFewGroups sol_few_groups(const uint32_t *groups, size_t rows, size_t limit) {
     return few;
 }
 
-/* Either may be NULL, which keeps every row. */
-static const uint8_t *intersect(SolArena *scratch, const uint8_t *a, const uint8_t *b, size_t rows) {
-    if (!a || !b)
-        return a ? a : b;
-    uint8_t *restrict both = SOL_BUFFER(scratch, uint8_t, rows);
-    for (size_t row = 0; row < rows; row++)
-        both[row] = a[row] & b[row];
-    return both;
-}
-
 static const uint8_t *rows_that_count(const SolAggregateCall *call, const SolUpdate *update, SolOperand *filter) {
-    const uint8_t *mask = NULL;
-    if (filter) {
-        SolVector flat = sol_vector_flatten(update->scratch, &filter->vector, update->rows);
-        mask = intersect(update->scratch, flat.data, flat.valid, update->rows);
-    }
+    const uint8_t *mask = filter ? sol_true_rows(update->scratch, &filter->vector, update->rows) : NULL;
     for (size_t i = 0; i < call->args.count; i++) {
         if (sol_aggregate_skips_null(call, i)) {
             const uint8_t *valid = sol_operand_valid(update->scratch, update->args[i], update->rows);
-            mask = intersect(update->scratch, mask, valid, update->rows);
+            mask = sol_mask_both(update->scratch, mask, valid, update->rows);
         }
     }
     return mask;
@@ -124,12 +119,7 @@ static void keep_rows(SolUpdate *update, size_t argument_count, const uint32_t *
     batch.columns[argument_count] = (SolVector){.type = sol_type(SOL_INT), .data = (void *)update->states.groups};
     batch = sol_batch_compact(scratch, &batch, positions, count);
 
-    SolOperand **args = SOL_BUFFER(scratch, SolOperand *, argument_count);
-    for (size_t i = 0; i < argument_count; i++) {
-        args[i] = SOL_NEW(scratch, SolOperand);
-        args[i]->vector = batch.columns[i];
-    }
-    update->args = args;
+    update->args = sol_operands(scratch, &batch);
     update->rows = count;
     update->states.groups = batch.columns[argument_count].data;
 

@@ -51,7 +51,8 @@ void sol_aggregate_merge(const SolAggregateCall *call, SolArena *arena, void *ta
 /* The state keeps its meaning and can be updated further. The value may borrow from it, and from `arena`. */
 SolValue sol_aggregate_result(const SolAggregateCall *call, SolArena *arena, void *state);
 
-/* Appends a state as bytes that another process of this build can merge. Not a stored format. */
-void sol_aggregate_serialize(const SolAggregateCall *call, SolText *bytes, const void *state);
-/* Overwrites `state` with what was serialized, and returns the end of those bytes. */
-const char *sol_aggregate_deserialize(const SolAggregateCall *call, SolArena *arena, void *state, const char *bytes);
+/* A state as bytes that another process of this build can merge. Not a stored format. */
+SolString sol_aggregate_serialize(const SolAggregateCall *call, SolArena *arena, const void *state);
+/* `scratch` is left as it was, and is not `arena`. */
+void sol_aggregate_merge_serialized(const SolAggregateCall *call, SolArena *arena, SolArena *scratch, void *target,
+                                    const SolString *bytes);

@@ -35,10 +35,14 @@ typedef struct SolAggregateLoops {
     void (*pack_nulls)(const uint8_t *valid, size_t rows, uint64_t multiplier, uint64_t *packed);
     /* Reads a digit from words that lie `stride` words apart. */
     void (*unpack)(const uint64_t *packed, size_t stride, size_t rows, SolDigit digit, int64_t *words);
-    /* The bits `mask` of words that lie `stride` words apart. */
-    void (*low_bits)(const uint64_t *packed, size_t stride, size_t rows, uint32_t mask, uint32_t *bits);
-    /* Hashes the first `width` of each `stride` words. The upper bits are the well mixed ones. */
-    void (*hash)(const uint64_t *packed, size_t stride, size_t width, size_t rows, uint64_t *hashes);
+    /* `(word >> shift & mask) - first`, likewise. */
+    void (*index)(const uint64_t *packed, size_t stride, size_t rows, unsigned shift, uint32_t mask, uint32_t first,
+                  uint32_t *indexes);
+    /* `hash >> shift & mask`, for the hash of the first `width` of each `stride` words. Upper bits are mixed best. */
+    void (*hash_bits)(const uint64_t *packed, size_t stride, size_t width, size_t rows, unsigned shift, uint32_t mask,
+                      uint32_t *bits);
+    /* 1 for each cell of `width` words that is not all zeros, or that `present`, which may be NULL, has. */
+    void (*find_occupied)(const uint64_t *cells, size_t width, const uint8_t *present, size_t count, uint8_t *occupied);
 
     /* A bit for each of the groups, which must be below 64. */
     uint64_t (*group_set)(const uint32_t *groups, size_t rows);

@@ -127,14 +127,14 @@ static void unpack(const uint64_t *packed, size_t stride, size_t rows, SolDigit 
         unpack_digits(packed, stride, rows, digit, words);
 }
 
-static void low_bits(const uint64_t *restrict packed, size_t stride, size_t rows, uint32_t mask,
-                     uint32_t *restrict bits) {
+static void index_rows(const uint64_t *restrict packed, size_t stride, size_t rows, unsigned shift, uint32_t mask,
+                       uint32_t first, uint32_t *restrict indexes) {
     if (stride == 1)
         for (size_t row = 0; row < rows; row++)
-            bits[row] = (uint32_t)packed[row] & mask;
+            indexes[row] = ((uint32_t)packed[row] >> shift & mask) - first;
     else
         for (size_t row = 0; row < rows; row++)
-            bits[row] = (uint32_t)packed[row * stride] & mask;
+            indexes[row] = ((uint32_t)packed[row * stride] >> shift & mask) - first;
 }
 
 SOL_INLINE uint64_t mix(uint64_t bits) {
@@ -142,20 +142,46 @@ SOL_INLINE uint64_t mix(uint64_t bits) {
     return (bits ^ bits >> 32) * 0x9E3779B97F4A7C15U;
 }
 
-SOL_INLINE void hash_words(const uint64_t *restrict packed, size_t stride, size_t width, size_t rows,
-                           uint64_t *restrict hashes) {
-    for (size_t row = 0; row < rows; row++)
-        hashes[row] = mix(packed[row * stride]);
-    for (size_t word = 1; word < width; word++)
-        for (size_t row = 0; row < rows; row++)
-            hashes[row] = mix(hashes[row] + packed[row * stride + word]);
+SOL_INLINE void hash_words(const uint64_t *restrict packed, size_t stride, size_t width, size_t rows, unsigned shift,
+                           uint32_t mask, uint32_t *restrict bits) {
+    for (size_t row = 0; row < rows; row++) {
+        uint64_t hash = 0;
+        for (size_t word = 0; word < width; word++)
+            hash = mix(hash + packed[row * stride + word]);
+        bits[row] = (uint32_t)(hash >> shift) & mask;
+    }
 }
 
-static void hash(const uint64_t *packed, size_t stride, size_t width, size_t rows, uint64_t *hashes) {
+static void hash_bits(const uint64_t *packed, size_t stride, size_t width, size_t rows, unsigned shift, uint32_t mask,
+                      uint32_t *bits) {
     if (stride == 1)
-        hash_words(packed, 1, 1, rows, hashes);
+        hash_words(packed, 1, 1, rows, shift, mask, bits);
+    else if (stride == 2 && width == 1)
+        hash_words(packed, 2, 1, rows, shift, mask, bits);
+    else if (stride == 2)
+        hash_words(packed, 2, 2, rows, shift, mask, bits);
+    else if (width == 1)
+        hash_words(packed, stride, 1, rows, shift, mask, bits);
+    else if (width == 2)
+        hash_words(packed, stride, 2, rows, shift, mask, bits);
     else
-        hash_words(packed, stride, width, rows, hashes);
+        hash_words(packed, stride, width, rows, shift, mask, bits);
+}
+
+static void find_occupied(const uint64_t *restrict cells, size_t width, const uint8_t *restrict present, size_t count,
+                          uint8_t *restrict occupied) {
+    if (present)
+        memcpy(occupied, present, count);
+    else
+        memset(occupied, 0, count);
+    if (width == 1) {
+        for (size_t cell = 0; cell < count; cell++)
+            occupied[cell] |= cells[cell] != 0;
+        return;
+    }
+    for (size_t word = 0; word < width; word++)
+        for (size_t cell = 0; cell < count; cell++)
+            occupied[cell] |= cells[cell * width + word] != 0;
 }
 
 static uint64_t group_set(const uint32_t *groups, size_t rows) {
@@ -282,8 +308,9 @@ const SolAggregateLoops SOL_KERNELS(aggregate_loops) = {
     .pack = pack,
     .pack_nulls = pack_nulls,
     .unpack = unpack,
-    .low_bits = low_bits,
-    .hash = hash,
+    .index = index_rows,
+    .hash_bits = hash_bits,
+    .find_occupied = find_occupied,
     .group_set = group_set,
     .count_group = count_group,
     .sum = sum,

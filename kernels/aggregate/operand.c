@@ -3,6 +3,30 @@
 
 #include "kernels/aggregate/loops.h"
 
+SolOperand **sol_operands(SolArena *arena, const SolBatch *batch) {
+    SolOperand **operands = SOL_BUFFER(arena, SolOperand *, batch->column_count);
+    SolOperand *items = SOL_BUFFER(arena, SolOperand, batch->column_count);
+    for (size_t i = 0; i < batch->column_count; i++) {
+        items[i] = (SolOperand){.vector = batch->columns[i]};
+        operands[i] = &items[i];
+    }
+    return operands;
+}
+
+const uint8_t *sol_mask_both(SolArena *scratch, const uint8_t *a, const uint8_t *b, size_t rows) {
+    if (!a || !b)
+        return a ? a : b;
+    uint8_t *restrict both = SOL_BUFFER(scratch, uint8_t, rows);
+    for (size_t row = 0; row < rows; row++)
+        both[row] = a[row] & b[row];
+    return both;
+}
+
+const uint8_t *sol_true_rows(SolArena *scratch, const SolVector *condition, size_t rows) {
+    SolVector flat = sol_vector_flatten(scratch, condition, rows);
+    return sol_mask_both(scratch, flat.data, flat.valid, rows);
+}
+
 const uint8_t *sol_operand_valid(SolArena *scratch, SolOperand *operand, size_t rows) {
     if (operand->knows_valid)
         return operand->valid;

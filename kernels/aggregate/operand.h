@@ -12,6 +12,13 @@ typedef struct SolOperand {
     bool knows_words;
 } SolOperand;
 
+SolOperand **sol_operands(SolArena *arena, const SolBatch *batch);
+
+/* A byte a row, which is 1 where the BOOLEAN is true. */
+const uint8_t *sol_true_rows(SolArena *scratch, const SolVector *condition, size_t rows);
+/* The rows in both masks, either of which may be NULL to keep every row. */
+const uint8_t *sol_mask_both(SolArena *scratch, const uint8_t *a, const uint8_t *b, size_t rows);
+
 /* A byte a row, or NULL if no row is NULL. */
 const uint8_t *sol_operand_valid(SolArena *scratch, SolOperand *operand, size_t rows);
 

@@ -1,0 +1,232 @@
+/* Hash tables of groups, with linear probing. A batch probes in rounds: each round takes every unsettled row one slot
+ * further without a branch, so cache misses overlap and nothing is mispredicted. */
+#include "kernels/aggregate/group_hash.h"
+
+enum {
+    SPARSE_SLOT_BITS = 16, /* tables with up to this many slots are kept an eighth full, and others half */
+    RUN_SAMPLE = 64,
+    PREFETCH_DISTANCE = 24,
+    CACHED_BYTES = 512 * 1024,
+};
+
+#define MAX_GROUPS ((size_t)1 << 30)
+
+static size_t entry_words(const SolGroupTable *table) { return table->stride / sizeof(uint64_t); }
+static uint32_t slot_mask(const SolGroupTable *table) { return (uint32_t)(((size_t)1 << table->slot_bits) - 1); }
+
+/* Writes the first slot to try for each of up to a batch of keys. */
+static uint32_t *home_slots(const SolGroupTable *table, SolWordRows keys, uint32_t *homes) {
+    sol_packed_hash_bits(table->key, keys, SOL_PARTITION_BITS, table->collides ? 0 : table->slot_bits, homes);
+    return homes;
+}
+
+static void rebuild_slots(SolGroupTable *table, unsigned bits) {
+    sol_free(table->slots);
+    table->slots = NULL;
+    table->slots = sol_alloc_zero(table->memory, sizeof(uint32_t) << bits);
+    table->slot_bits = bits;
+    uint32_t *slots = table->slots;
+    uint32_t mask = slot_mask(table);
+    size_t stride = entry_words(table);
+    uint32_t homes[SOL_BATCH_ROWS];
+    for (size_t first = 1; first < table->limit; first += SOL_BATCH_ROWS) {
+        size_t count = SOL_MIN(table->limit - first, SOL_BATCH_ROWS);
+        home_slots(table, (SolWordRows){table->entries + first * stride, stride, count}, homes);
+        for (size_t i = 0; i < count; i++) {
+            uint32_t slot = homes[i];
+            while (slots[slot])
+                slot = (slot + 1) & mask;
+            slots[slot] = (uint32_t)(first + i);
+        }
+    }
+}
+
+void sol_group_hash_reserve(SolGroupTable *table, size_t more) {
+    size_t wanted = table->limit + more + 1; /* a round writes its key to the next entry, needed or not */
+    if (wanted > MAX_GROUPS)
+        sol_raise(SOL_LIMIT_EXCEEDED, "One partition of an aggregate has over %zu groups.", MAX_GROUPS);
+    if (wanted > table->capacity) {
+        size_t capacity = SOL_MAX(wanted, table->capacity * 2);
+        table->entries = sol_realloc(table->memory, table->entries, capacity * table->stride);
+        table->states = (char *)(table->entries + table->key->width);
+        table->capacity = capacity;
+    }
+    unsigned bits = SOL_MAX(sol_bit_width(2 * wanted - 1), SOL_MIN(sol_bit_width(8 * table->limit), SPARSE_SLOT_BITS));
+    if (bits > table->slot_bits)
+        rebuild_slots(table, bits);
+}
+
+/* The rows that have yet to find their group, each with the slot to try next. */
+typedef struct Probe {
+    SolWordRows keys;
+    uint32_t *groups;
+    uint32_t *rows;
+    uint32_t *slots;
+    size_t count;
+    uint32_t *origins; /* for each new group, the row that made it */
+    size_t first_new;
+} Probe;
+
+/* One round over the first `width` words of the keys. One that does not insert leaves a missed row at its slot. */
+SOL_INLINE void probe_round(SolGroupTable *table, Probe *probe, size_t width, bool inserts) {
+    uint32_t *slots = table->slots;
+    uint64_t *entries = table->entries;
+    size_t stride = entry_words(table);
+    uint32_t mask = slot_mask(table);
+    uint32_t next_group = (uint32_t)table->limit;
+    Probe at = *probe;
+    size_t unsettled = 0;
+    for (size_t i = 0; i < at.count; i++) {
+        uint32_t row = at.rows[i];
+        uint32_t slot = at.slots[i];
+        uint32_t group = slots[slot];
+        const uint64_t *key = at.keys.words + row * at.keys.stride;
+        uint64_t difference = 0;
+        for (size_t word = 0; word < width; word++)
+            difference |= entries[group * stride + word] ^ key[word];
+        uint32_t is_empty = !group;
+        at.rows[unsettled] = row;
+        if (inserts) {
+            at.origins[next_group - at.first_new] = row;
+            for (size_t word = 0; word < width; word++)
+                entries[next_group * stride + word] = key[word];
+            group |= next_group & -is_empty;
+            next_group += is_empty;
+            slots[slot] = group;
+            at.slots[unsettled] = (slot + 1) & mask;
+            unsettled += (difference != 0) & !is_empty;
+        } else {
+            at.slots[unsettled] = slot;
+            unsettled += (difference != 0) | is_empty;
+        }
+        at.groups[row] = group;
+    }
+    table->limit = next_group;
+    probe->count = unsettled;
+}
+
+SOL_INLINE void probe_rounds(SolGroupTable *table, Probe *probe, size_t width) {
+    if (table->expects_hits)
+        probe_round(table, probe, width, false);
+    while (probe->count)
+        probe_round(table, probe, width, true);
+}
+
+static void probe_words(SolGroupTable *table, Probe *probe, size_t width) {
+    if (width == 1)
+        probe_rounds(table, probe, 1);
+    else if (width == 2)
+        probe_rounds(table, probe, 2);
+    else
+        probe_rounds(table, probe, width);
+}
+
+static void store_key(SolGroupTable *table, size_t group, const uint64_t *key) {
+    uint64_t *entry = table->entries + group * entry_words(table);
+    for (size_t word = 0; word < table->key->width; word++)
+        entry[word] = key[word];
+    for (SolString *view = (SolString *)(entry + table->key->first_view);
+         view < (SolString *)(entry + table->key->width); view++)
+        if (view->length > SOL_STRING_INLINE)
+            view->pointer = sol_arena_copy(table->arena, view->pointer, view->length);
+}
+
+SOL_INLINE bool holds_key(const SolGroupTable *table, size_t group, const uint64_t *key) {
+    const uint64_t *entry = table->entries + group * entry_words(table);
+    size_t word = 1;
+    for (; word < table->key->first_view; word++)
+        if (entry[word] != key[word])
+            return false;
+    for (; word < table->key->width; word += 2)
+        if (!sol_string_equal((const SolString *)(entry + word), (const SolString *)(key + word)))
+            return false;
+    return true;
+}
+
+static uint32_t find_colliding(SolGroupTable *table, const uint64_t *key) {
+    uint32_t slot = *home_slots(table, (SolWordRows){key, table->key->width, 1}, &(uint32_t){0});
+    while (table->slots[slot] && !holds_key(table, table->slots[slot], key))
+        slot = (slot + 1) & slot_mask(table);
+    if (!table->slots[slot]) {
+        store_key(table, table->limit, key);
+        table->slots[slot] = (uint32_t)table->limit++;
+    }
+    return table->slots[slot];
+}
+
+/* Keys with views are matched by their stored hash first, and checked in a pass of their own. */
+static void probe_hashed(SolGroupTable *table, Probe *probe) {
+    SolWordRows keys = probe->keys;
+    if (table->collides) {
+        for (size_t row = 0; row < keys.count; row++)
+            probe->groups[row] = find_colliding(table, keys.words + row * keys.stride);
+        return;
+    }
+    probe_words(table, probe, 1);
+    for (size_t group = probe->first_new; group < table->limit; group++)
+        store_key(table, group, keys.words + probe->origins[group - probe->first_new] * keys.stride);
+    bool is_cached = sol_memory_used(table->memory) < CACHED_BYTES;
+    for (size_t row = 0; row < keys.count; row++) {
+        if (!is_cached && row + PREFETCH_DISTANCE < keys.count) {
+            const uint64_t *ahead = table->entries + probe->groups[row + PREFETCH_DISTANCE] * entry_words(table);
+            __builtin_prefetch(((const SolString *)(ahead + table->key->first_view))->pointer);
+        }
+        const uint64_t *key = keys.words + row * keys.stride;
+        if (SOL_UNLIKELY(!holds_key(table, probe->groups[row], key)))
+            probe->groups[row] = find_colliding(table, key);
+    }
+}
+
+static void find_each(SolGroupTable *table, SolArena *scratch, SolWordRows keys, uint32_t *groups) {
+    sol_group_hash_reserve(table, keys.count);
+    size_t reach = table->limit + keys.count + 1;
+    if (reach > table->zeroed) {
+        memset(table->entries + table->zeroed * entry_words(table), 0, (reach - table->zeroed) * table->stride);
+        table->zeroed = reach;
+    }
+    Probe probe = {
+        .keys = keys,
+        .groups = groups,
+        .rows = sol_sequence(scratch, 0, keys.count),
+        .slots = home_slots(table, keys, SOL_BUFFER(scratch, uint32_t, keys.count)),
+        .count = keys.count,
+        .origins = SOL_BUFFER(scratch, uint32_t, keys.count + 1),
+        .first_new = table->limit,
+    };
+    if (table->key->has_hash)
+        probe_hashed(table, &probe);
+    else
+        probe_words(table, &probe, table->key->width);
+    table->expects_hits = table->limit - probe.first_new < keys.count / 4;
+}
+
+static bool comes_in_runs(const SolGroupTable *table, SolWordRows keys) {
+    if (table->key->width > 1 || keys.count < RUN_SAMPLE)
+        return false;
+    size_t repeats = 0;
+    for (size_t row = 1; row < RUN_SAMPLE; row++)
+        repeats += keys.words[row * keys.stride] == keys.words[(row - 1) * keys.stride];
+    return repeats > RUN_SAMPLE / 2;
+}
+
+/* Looks up one key of each run. */
+static void find_runs(SolGroupTable *table, SolArena *scratch, SolWordRows keys, uint32_t *groups) {
+    uint64_t *heads = SOL_BUFFER(scratch, uint64_t, keys.count);
+    uint32_t *runs = SOL_BUFFER(scratch, uint32_t, keys.count);
+    uint64_t previous = keys.words[0];
+    uint32_t run = 0;
+    for (size_t row = 0; row < keys.count; row++) {
+        uint64_t key = keys.words[row * keys.stride];
+        run += key != previous;
+        heads[run] = previous = key;
+        runs[row] = run;
+    }
+    uint32_t *run_groups = SOL_BUFFER(scratch, uint32_t, run + 1);
+    find_each(table, scratch, (SolWordRows){heads, 1, run + 1}, run_groups);
+    sol_gather(groups, run_groups, runs, keys.count, sizeof *groups);
+}
+
+void sol_group_hash_find(SolGroupTable *table, SolArena *scratch, SolWordRows keys, uint32_t *groups) {
+    table->is_clustered = comes_in_runs(table, keys);
+    (table->is_clustered ? find_runs : find_each)(table, scratch, keys, groups);
+}

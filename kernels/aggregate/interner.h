@@ -1,0 +1,28 @@
+/* Gives the values of a key small, dense numbers, once for each dictionary entry, so that strings and scattered
+ * integers can index an array. NULL gets a number like any value. Thread-safe. */
+#pragma once
+
+#include "core/context.h"
+#include "kernels/aggregate/shape.h"
+
+typedef struct SolInterner SolInterner;
+
+/* One thread's memory of the last dictionary, and of how well interning has paid. It starts zeroed. */
+typedef struct SolInternCache {
+    uint64_t dictionary_id;
+    SolDictionary numbers;
+    size_t rows;
+    size_t lookups;
+} SolInternCache;
+
+/* Whether a key that arrives like this is worth interning. `distinct` is an estimate, or 0. */
+bool sol_interner_suits(SolArena *scratch, const SolVector *key, double distinct);
+SolInterner *sol_interner_create(const SolContext *context, SolMemory *memory, const SolType *type);
+
+/* Gives the rows' numbers, as INTs. Returns false, now and for ever, once there are too many values or lookups. */
+bool sol_intern(SolInterner *interner, SolInternCache *cache, SolArena *scratch, const SolVector *key, size_t rows,
+                SolVector *numbers);
+/* Numbers are below this. */
+size_t sol_interner_limit(SolInterner *interner);
+/* The values by number. After this call, no new value is taken. */
+const SolDictionary *sol_interner_close(SolInterner *interner);

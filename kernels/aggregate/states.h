@@ -1,0 +1,42 @@
+/* The states of all of an aggregate's calls, side by side in each group, and the ways rows reach them. */
+#pragma once
+
+#include "kernels/aggregate/group_table.h"
+
+typedef struct SolFeedCall {
+    size_t call;
+    SolIndexList args; /* positions among the feed's columns */
+    long filter;       /* likewise, or -1 */
+} SolFeedCall;
+
+/* Which calls a kind of input updates, and from which of its columns. */
+typedef struct SolFeed {
+    SolTypeList types;
+    SOL_LIST(SolFeedCall) calls;
+    bool merges; /* each call's one argument is a serialized state */
+} SolFeed;
+
+typedef struct SolStateLayout {
+    const SolAggregateCall *calls;
+    size_t call_count;
+    size_t *offsets;
+    size_t size;
+    bool is_ordered;
+    SolFeed serialized; /* takes what sol_states_serialize gives */
+} SolStateLayout;
+
+const SolStateLayout *sol_state_layout(SolArena *arena, const SolAggregateCall *calls, size_t count);
+
+/* Adds rows to the groups of their keys. */
+void sol_states_update(const SolStateLayout *layout, SolGroupTable *table, SolArena *scratch, SolWordRows keys,
+                       const SolFeed *feed, SolOperand *const *columns);
+/* Adds groups from elsewhere. */
+void sol_states_merge(const SolStateLayout *layout, SolGroupTable *table, SolArena *scratch, SolGroups groups);
+
+/* Whether any of the states links to a buffer, so that copying its bytes would not do. */
+bool sol_states_have_buffers(const SolStateLayout *layout, SolStates states, size_t count);
+/* Each writes a vector for each call. Results may borrow from the states. */
+void sol_states_serialize(const SolStateLayout *layout, SolArena *arena, SolStates states, size_t count,
+                          SolVector *vectors);
+void sol_states_results(const SolStateLayout *layout, SolArena *arena, SolStates states, size_t count,
+                        SolVector *vectors);
