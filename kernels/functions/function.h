@@ -18,6 +18,7 @@ typedef struct SolCall {
     const SolExpr *expr; /* for the result's type and those of the arguments */
     const void *data;    /* from the type rule */
     size_t arg_count;
+    size_t captured_count; /* columns that lambdas read, which follow the arguments */
     SolArena *arena;   /* for results */
     SolArena *lasting; /* for `state` */
     void *state;       /* NULL at first, and kept from row to row */
@@ -31,7 +32,7 @@ typedef struct SolCall {
 /* A call whose type is being worked out. The type rule may change any member. */
 typedef struct SolBinding {
     SolContext *context;
-    const SolFunction *function; /* may be swapped for a specialized one of the same name */
+    const SolFunction *function; /* may be swapped for a specialized one; the name and SOL_TRY stay */
     SolExprList args;            /* coerced to the signature, with defaults filled in and constants folded */
     const SolType *type;         /* from the signature, or NULL if that names no single type */
     const void *data;
@@ -127,6 +128,19 @@ SOL_INLINE const SolType *sol_arg_type(const SolCall *call, size_t index) {
 
 #define SOL_VALUE(member, ...) ((SolValue){.member = (__VA_ARGS__)})
 
+SOL_INLINE SolValue sol_string_value(const char *bytes, size_t length) {
+    return SOL_VALUE(string, sol_string(bytes, length));
+}
+
+/* Room in the call's arena for a string of up to `length` bytes. Raises if no string can be that long. */
+char *sol_string_buffer(SolCall *call, size_t length);
+/* The text as a string; raises if it is too long for one. */
+SolValue sol_text_value(const SolText *text);
+/* A copy of bytes that are about to be overwritten. */
+SOL_INLINE SolValue sol_copied_value(SolCall *call, const char *bytes, size_t length) {
+    return sol_string_value(length > SOL_STRING_INLINE ? memcpy(sol_string_buffer(call, length), bytes, length) : bytes, length);
+}
+
 /* Gives `result` a validity of its own, so that a kernel can add NULLs. */
 uint8_t *sol_result_valid(SolCall *call, SolVector *result, size_t rows);
 
@@ -136,6 +150,8 @@ SolValue sol_lambda_apply(SolCall *call, const SolValue *args, size_t index, con
 SolVector sol_lambda_map(SolCall *call, const SolVector *args, size_t index, const SolVector *parameters,
                          const uint32_t *owners, size_t count);
 
+/* For a CALL or CAST. Results go to `arena` too, until the caller says otherwise. */
+SolCall sol_call_new(const SolContext *context, SolArena *arena, const SolExpr *expr);
 /* Runs the body of `call` once, as the row engine does. */
 SolValue sol_call_row(SolCall *call, const SolFunction *function, const SolValue *args);
 /* Runs its kernel, or else its body for each row. `args` are in any form, and are flattened in place. */

@@ -33,7 +33,7 @@ SOL_INLINE bool sol_loop(SolCall *call, const SolVector *args, size_t rows, SolV
     const SolVector *second = &args[second_width ? 1 : 0];
     const SolVector *third = &args[third_width ? 2 : 0];
     const void *slots[] = {args->data, second->data, third->data};
-    size_t masks[] = {second_width ? sol_row_mask(args) : SIZE_MAX, sol_row_mask(second), sol_row_mask(third)};
+    size_t masks[] = {sol_row_mask(args), sol_row_mask(second), sol_row_mask(third)};
     const uint8_t *valid = result->valid;
     void *target = result->data;
     for (size_t row = 0; row < rows; row++) {
@@ -43,8 +43,10 @@ SOL_INLINE bool sol_loop(SolCall *call, const SolVector *args, size_t rows, SolV
                                  sol_slot_load(slots[1], row & masks[1], second_width),
                                  sol_slot_load(slots[2], row & masks[2], third_width)};
             value = body(call, values);
-            if (SOL_UNLIKELY(value.is_null))
+            if (SOL_UNLIKELY(value.is_null)) {
                 sol_result_valid(call, result, rows)[row] = 0;
+                value = (SolValue){.is_null = false};
+            }
         }
         sol_slot_store(target, row, result_width, &value);
     }

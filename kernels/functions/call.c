@@ -1,0 +1,128 @@
+/* Running a function's body or kernel. */
+#include "kernels/expr/mask.h"
+#include "kernels/functions/cast.h"
+
+enum { MOST_STRING_BYTES = INT32_MAX - 16, ROWS_BETWEEN_INTERRUPT_CHECKS = 256 };
+
+SolCall sol_call_new(const SolContext *context, SolArena *arena, const SolExpr *expr) {
+    SolCall call = {.context = context, .expr = expr, .arg_count = expr->args.count, .arena = arena, .lasting = arena};
+    if (expr->kind == SOL_EXPR_CAST) {
+        call.is_try = expr->cast.is_try;
+    } else {
+        call.is_try = expr->call.function->flags & SOL_TRY;
+        call.data = expr->call.data;
+    }
+    return call;
+}
+
+SolValue sol_fail(SolCall *call, const char *error_class, const char *format, ...) {
+    if (call->is_try)
+        return SOL_NULL_VALUE;
+    SolText message = {.arena = call->arena};
+    va_list arguments;
+    va_start(arguments, format);
+    sol_text_vprintf(&message, format, arguments);
+    va_end(arguments);
+    sol_raise(error_class, "%s", sol_text_string(&message));
+}
+
+static void check_string_length(size_t length) {
+    if (length > MOST_STRING_BYTES)
+        sol_raise(SOL_LIMIT_EXCEEDED, "A string of %zu bytes is over the limit of %d.", length, MOST_STRING_BYTES);
+}
+
+char *sol_string_buffer(SolCall *call, size_t length) {
+    check_string_length(length);
+    return sol_arena_alloc(call->arena, length);
+}
+
+SolValue sol_text_value(const SolText *text) {
+    check_string_length(text->length);
+    return sol_string_value(text->data, text->length);
+}
+
+uint8_t *sol_result_valid(SolCall *call, SolVector *result, size_t rows) {
+    if (!result->valid || result->valid != call->own_valid) {
+        call->own_valid = result->valid ? sol_arena_copy(call->arena, result->valid, rows)
+                                        : sol_mask_filled(call->arena, true, rows);
+        result->valid = call->own_valid;
+    }
+    return result->valid;
+}
+
+static SolValue run_kernel_on_row(SolCall *call, const SolFunction *function, const SolValue *args) {
+    size_t count = call->arg_count + call->captured_count;
+    SOL_ASSERT(!call->captured_count);
+    SolVector *vectors = SOL_BUFFER(call->arena, SolVector, count);
+    for (size_t i = 0; i < count; i++)
+        vectors[i] = sol_vector_constant(call->arena, sol_arg_type(call, i), &args[i]);
+    SolVector result = sol_call_vector(call, function, vectors, 1);
+    return sol_vector_get(&result, 0);
+}
+
+SolValue sol_call_row(SolCall *call, const SolFunction *function, const SolValue *args) {
+    if (!function->body)
+        return run_kernel_on_row(call, function, args);
+    for (size_t i = 0; i < call->arg_count && !(function->flags & SOL_SEES_NULLS); i++)
+        if (args[i].is_null)
+            return SOL_NULL_VALUE;
+    SolValue result = function->body(call, args);
+    call->sequence++;
+    return result;
+}
+
+static void run_body_on_rows(SolCall *call, const SolFunction *function, SolVector *args, size_t rows, SolVector *result) {
+    size_t count = call->arg_count + call->captured_count;
+    SolValue *values = SOL_BUFFER(call->arena, SolValue, count);
+    for (size_t i = 0; i < count; i++) {
+        args[i] = sol_vector_uncoded(call->arena, &args[i], rows);
+        values[i] = sol_vector_get(&args[i], 0);
+    }
+    for (size_t row = 0; row < rows; row++) {
+        SolValue value = {.is_null = false};
+        if (sol_vector_is_valid(result, row)) {
+            for (size_t i = 0; i < count; i++) {
+                if (args[i].form == SOL_CONSTANT)
+                    continue;
+                values[i] = sol_slot_load(args[i].data, row, args[i].type->width);
+                values[i].is_null = !sol_vector_is_valid(&args[i], row);
+            }
+            value = function->body(call, values);
+            call->sequence++;
+            if (value.is_null) {
+                sol_result_valid(call, result, rows)[row] = 0;
+                value.i128 = 0;
+            }
+        }
+        sol_slot_store(result->data, row, result->type->width, &value);
+        if ((row + 1) % ROWS_BETWEEN_INTERRUPT_CHECKS == 0)
+            sol_check_interrupt(call->context);
+    }
+}
+
+SolVector sol_call_vector(SolCall *call, const SolFunction *function, SolVector *args, size_t rows) {
+    bool is_strict = !(function->flags & SOL_SEES_NULLS);
+    bool is_constant = !call->expr->is_volatile;
+    uint8_t *valid = NULL;
+    for (size_t i = 0; i < call->arg_count + call->captured_count; i++) {
+        if (args[i].form != SOL_NARROW || !(function->flags & SOL_TAKES_NARROW))
+            args[i] = sol_vector_uncoded(call->arena, &args[i], rows);
+        is_constant &= args[i].form == SOL_CONSTANT;
+        if (!is_strict || i >= call->arg_count)
+            continue;
+        if (sol_vector_is_null_constant(&args[i]))
+            return sol_vector_constant(call->arena, call->expr->type, &SOL_NULL_VALUE);
+        valid = sol_valid_both(call->arena, valid, sol_row_validity(&args[i]), rows);
+    }
+    rows = is_constant ? 1 : rows;
+    SolVector result = sol_vector_new(call->arena, call->expr->type, rows);
+    result.valid = valid;
+    call->own_valid = NULL;
+    if (!function->kernel || !function->kernel(call, args, rows, &result))
+        run_body_on_rows(call, function, args, rows, &result);
+    if (is_constant && result.form != SOL_CONSTANT) {
+        result = sol_vector_flatten(call->arena, &result, 1);
+        result.form = SOL_CONSTANT;
+    }
+    return result;
+}
