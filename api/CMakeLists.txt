@@ -1,1 +1,27 @@
 # The library and the shell.
+file(GLOB api_sources CONFIGURE_DEPENDS *.c adbc/*.c)
+add_library(soliton_api OBJECT ${api_sources})
+target_compile_definitions(soliton_api PRIVATE SOLITON_VERSION="${PROJECT_VERSION}")
+target_link_libraries(soliton_api PUBLIC ${SOLITON_ENGINE_LAYERS})
+
+add_library(soliton_static STATIC)
+add_library(soliton_shared SHARED)
+foreach(library soliton_static soliton_shared)
+    target_link_libraries(${library} PRIVATE soliton_api ${SOLITON_ENGINE_LAYERS})
+    target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+endforeach()
+
+file(GLOB shell_sources CONFIGURE_DEPENDS shell/*.c)
+add_executable(soliton_shell ${shell_sources})
+target_include_directories(soliton_shell PRIVATE ${PROJECT_SOURCE_DIR})
+soliton_find_libraries(shell_libraries edit)
+if(NOT SOLITON_SANITIZE)
+    soliton_find_libraries(allocator jemalloc)
+endif()
+target_link_libraries(soliton_shell PRIVATE ${allocator} soliton_api ${SOLITON_ENGINE_LAYERS} ${shell_libraries})
+
+set_target_properties(soliton_static soliton_shared soliton_shell PROPERTIES
+    OUTPUT_NAME soliton
+    ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,100 @@
+/* What names mean to a statement. */
+#include "api/names.h"
+
+#include "api/script.h"
+
+#include <strings.h>
+
+const char *sol_unqualified_name(const char *name) {
+    static const char *const prefixes[] = {"spark_catalog.default.", "default."};
+    for (size_t i = 0; i < SOL_COUNT_OF(prefixes); i++)
+        if (!strncasecmp(name, prefixes[i], strlen(prefixes[i])))
+            return name + strlen(prefixes[i]);
+    return name;
+}
+
+static bool same_text(const char *a, const char *b) { return a && b ? !strcmp(a, b) : a == b; }
+
+static const SolRelation *find_opened(const SolRun *run, const SolOpenedRelation *wanted) {
+    SOL_EACH (opened, run->opened) {
+        bool same_name =
+            wanted->format ? same_text(opened->name, wanted->name) : sol_name_equal(opened->name, wanted->name);
+        if (same_name && same_text(opened->format, wanted->format) && opened->as_of.kind == wanted->as_of.kind &&
+            opened->as_of.value == wanted->as_of.value && same_text(opened->as_of.reference, wanted->as_of.reference))
+            return &opened->relation;
+    }
+    return NULL;
+}
+
+bool sol_run_has_read(const SolRun *run, const char *name) {
+    return find_opened(run, &(SolOpenedRelation){.name = name}) != NULL;
+}
+
+static SolTable *open_path(void *state, SolContext *context, const char *format, const char *path, SolAsOf as_of) {
+    SolRun *run = state;
+    SolOpenedRelation opened = {format ? format : "", sol_strdup(context->arena, path), as_of, {0}};
+    const SolRelation *known = find_opened(run, &opened);
+    if (known)
+        return known->table;
+    opened.relation.table = sol_table_open(context, format, path, as_of);
+    SOL_PUSH(context->arena, &run->opened, opened);
+    return opened.relation.table;
+}
+
+static SolRelation open_object(SolRun *run, SolObject *object, SolAsOf as_of) {
+    sol_object_hold(object, run->context->memory);
+    if (object->kind == SOL_OBJECT_PATH) {
+        SolTable *table = open_path(run, run->context, NULL, object->path, as_of);
+        table->name = object->name;
+        return (SolRelation){.table = table};
+    }
+    if (as_of.kind != SOL_AS_OF_NOW)
+        sol_raise(SOL_UNSUPPORTED ".TIME_TRAVEL", "`%s` is temporary, and has no earlier versions.", object->name);
+    return object->relation;
+}
+
+static SolTable *open_history(SolRun *run) {
+    run->reads_history = true;
+    sol_lock(&run->connection->mutex);
+    SolTable *table = sol_history_table(&run->connection->history, run->context);
+    sol_unlock(&run->connection->mutex);
+    return table;
+}
+
+static SolRelation find(void *state, SolContext *context, const char *name, SolAsOf as_of) {
+    SolRun *run = state;
+    SolOpenedRelation opened = {.name = sol_strdup(context->arena, name), .as_of = as_of};
+    const SolRelation *known = find_opened(run, &opened);
+    bool is_history = sol_name_equal(name, "system.query.history");
+    if (known && !is_history)
+        return *known;
+    SolObject *object = sol_objects_find(&run->connection->objects, name);
+    if (object)
+        opened.relation = open_object(run, object, as_of);
+    else if (is_history)
+        opened.relation.table = open_history(run);
+    else
+        opened.relation.table = sol_warehouse_open(context, sol_unqualified_name(name), as_of);
+    SOL_PUSH(context->arena, &run->opened, opened);
+    return opened.relation;
+}
+
+static SolNameList list(void *state, SolContext *context) {
+    const SolRun *run = state;
+    SolNameList names = sol_warehouse_list(context);
+    for (const SolObject *object = run->connection->objects.first; object; object = object->next)
+        if (object->kind != SOL_OBJECT_FUNCTION)
+            SOL_PUSH(context->arena, &names, sol_strdup(context->arena, object->name));
+    return names;
+}
+
+SolNamespace sol_run_namespace(SolRun *run) {
+    return (SolNamespace){
+        .state = run,
+        .find = find,
+        .open_path = open_path,
+        .list = list,
+        .parameters = run->script->parameters.items,
+        .parameter_count = run->script->parameters.count,
+    };
+}

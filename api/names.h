@@ -1,0 +1,10 @@
+/* What names mean to a statement: the connection's objects first, then the history, then the warehouse. */
+#pragma once
+
+#include "api/run.h"
+
+SolNamespace sol_run_namespace(SolRun *run);
+/* Whether binding has looked the name up, directly or through views. */
+bool sol_run_has_read(const SolRun *run, const char *name);
+/* The name without Spark's default catalog and schema before it. */
+const char *sol_unqualified_name(const char *name);

@@ -1,0 +1,193 @@
+/* Where a query's rows wait for the host. */
+#include "api/output.h"
+
+#include "api/call.h"
+
+#include <stdlib.h>
+
+enum { PIECE_ROWS = 1 << 16 };
+#define PIECE_BYTES (16 * SOL_MIB)
+#define WAITING_BYTES_PER_THREAD (8 * SOL_MIB)
+#define LEAST_BUDGET (32 * SOL_MIB)
+
+/* Rows that one worker made in a row: encoded in `piece`, or past the budget kept in `store`. */
+typedef struct Segment {
+    uint64_t first_order, last_order;
+    size_t arrival;
+    SolPiece piece;
+    size_t bytes;
+    SolStore *store;
+    size_t next_chunk;
+} Segment;
+
+typedef struct Lane {
+    _Alignas(64) Segment *open;
+    size_t expected_rows;
+    uint64_t rows;
+} Lane;
+
+struct SolOutput {
+    const SolContext *context;
+    const SolEncoder *encoder;
+    const SolType *schema;
+    SolTypeList types;
+    SolSpillFile *spill;
+    SolExecution *execution;
+    size_t budget;
+    atomic_size_t waiting_bytes;
+    Lane *lanes;
+    size_t lane_count;
+    uint64_t rows;
+
+    SolMutex mutex;
+    SolArena *arena; /* under the mutex; emptied whenever all segments have been taken */
+    SOL_LIST(Segment *) segments;
+    size_t taken;
+    SolPiece unpacking; /* the piece being made from a store */
+};
+
+static void discard_pieces(void *resource) {
+    SolOutput *output = resource;
+    for (size_t i = output->taken; i < output->segments.count; i++)
+        sol_free_arena_destroy(output->segments.items[i]->piece.arena);
+    sol_free_arena_destroy(output->unpacking.arena);
+    sol_free_arena_destroy(output->arena);
+}
+
+SolOutput *sol_output_create(SolContext *context, const SolEncoder *encoder, const SolType *schema) {
+    SolOutput *output = sol_alloc_zero(context->memory, sizeof *output);
+    sol_memory_defer(context->memory, discard_pieces, output);
+    output->context = context;
+    output->encoder = encoder;
+    output->schema = schema;
+    for (size_t i = 0; i < schema->field_count; i++)
+        SOL_PUSH(context->arena, &output->types, schema->fields[i].type);
+    output->spill = sol_spill_create(context, context->memory);
+    output->budget = context->settings.force_spill == SOL_ON
+                         ? 0
+                         : SOL_MAX(LEAST_BUDGET, (size_t)context->settings.memory_limit / 16);
+    output->lane_count = (size_t)context->settings.threads;
+    output->lanes = sol_alloc_zero(context->memory, output->lane_count * sizeof(Lane));
+    output->arena = sol_free_arena_create();
+    return output;
+}
+
+static void begin_piece(const SolOutput *output, SolPiece *piece, size_t expected_rows) {
+    piece->arena = sol_free_arena_create();
+    piece->data = output->encoder->begin(output->context, piece->arena, output->schema, expected_rows);
+}
+
+static size_t piece_bytes(const SolPiece *piece) {
+    return sol_memory_used(sol_memory_root(sol_arena_memory(piece->arena)));
+}
+
+static bool has_room(const SolPiece *piece, size_t rows) {
+    return piece->rows + rows <= PIECE_ROWS && piece_bytes(piece) < PIECE_BYTES;
+}
+
+static Segment *open_segment(SolOutput *output, Lane *lane, uint64_t order, size_t rows) {
+    if (lane->open)
+        lane->expected_rows = lane->open->piece.rows;
+    sol_lock(&output->mutex);
+    Segment *segment = SOL_NEW(output->arena, Segment);
+    segment->first_order = order;
+    segment->arrival = output->segments.count;
+    SOL_PUSH(output->arena, &output->segments, segment);
+    sol_unlock(&output->mutex);
+
+    if (output->waiting_bytes > output->budget)
+        segment->store = sol_store_create(output->context, output->context->memory, output->spill, output->types);
+    else
+        begin_piece(output, &segment->piece, rows < SOL_BATCH_ROWS / 2 ? rows : SOL_MAX(rows, lane->expected_rows));
+    return segment;
+}
+
+/* Rows may join a segment only if no other worker's rows can belong between. */
+static bool continues(const Segment *segment, uint64_t order, size_t rows) {
+    return segment && order - segment->last_order <= 1 && (segment->store || has_room(&segment->piece, rows));
+}
+
+static void consume(void *state, SolWorker *worker, const SolBatch *batch) {
+    SolOutput *output = state;
+    Lane *lane = &output->lanes[worker->index];
+    lane->rows += batch->rows;
+    if (!output->encoder)
+        return;
+    if (!continues(lane->open, worker->order, batch->rows))
+        lane->open = open_segment(output, lane, worker->order, batch->rows);
+    Segment *segment = lane->open;
+    segment->last_order = worker->order;
+    if (segment->store) {
+        sol_store_append(segment->store, batch, 0);
+    } else {
+        output->encoder->append(segment->piece.data, worker->scratch, batch);
+        segment->piece.rows += batch->rows;
+        size_t bytes = piece_bytes(&segment->piece);
+        if (bytes != segment->bytes)
+            output->waiting_bytes += bytes - segment->bytes;
+        segment->bytes = bytes;
+    }
+    if (output->execution && (segment->store || output->waiting_bytes > output->lane_count * WAITING_BYTES_PER_THREAD))
+        sol_execution_pause(output->execution);
+}
+
+SolSink sol_output_sink(SolOutput *output) { return (SolSink){consume, output}; }
+
+void sol_output_throttle(SolOutput *output, SolExecution *execution) { output->execution = execution; }
+
+static int compare_segments(const void *left, const void *right) {
+    const Segment *a = *(Segment *const *)left;
+    const Segment *b = *(Segment *const *)right;
+    return a->first_order != b->first_order ? SOL_ORDER(a->first_order, b->first_order)
+                                            : SOL_ORDER(a->arrival, b->arrival);
+}
+
+void sol_output_settle(SolOutput *output) {
+    for (Lane *lane = output->lanes; lane < output->lanes + output->lane_count; lane++) {
+        output->rows += lane->rows;
+        lane->rows = 0;
+        lane->open = NULL;
+    }
+    SOL_EACH (segment, output->segments)
+        if ((*segment)->store)
+            sol_store_seal((*segment)->store);
+    if (output->segments.count > 1)
+        qsort(output->segments.items, output->segments.count, sizeof(Segment *), compare_segments);
+}
+
+bool sol_output_is_empty(const SolOutput *output) { return output->taken == output->segments.count; }
+
+uint64_t sol_output_rows(const SolOutput *output) { return output->rows; }
+
+/* Encodes the next rows of a stored segment, and drops the store after its last. */
+static SolPiece unpack(SolOutput *output, Segment *segment) {
+    SolPiece *piece = &output->unpacking;
+    size_t chunk_count = sol_store_chunk_count(segment->store);
+    begin_piece(output, piece, SOL_MIN(sol_store_rows(segment->store), PIECE_ROWS));
+    do {
+        SolArenaMark mark = sol_arena_mark(output->arena);
+        SolBatch batch = sol_store_read(segment->store, segment->next_chunk++, output->arena);
+        output->encoder->append(piece->data, output->arena, &batch);
+        piece->rows += batch.rows;
+        sol_arena_rewind(output->arena, mark);
+    } while (segment->next_chunk < chunk_count && has_room(piece, SOL_BATCH_ROWS));
+    if (segment->next_chunk == chunk_count) {
+        sol_store_destroy(segment->store);
+        segment->store = NULL;
+    }
+    SolPiece made = *piece;
+    *piece = (SolPiece){0};
+    return made;
+}
+
+SolPiece sol_output_take(SolOutput *output) {
+    Segment *segment = output->segments.items[output->taken];
+    SolPiece piece = segment->store ? unpack(output, segment) : segment->piece;
+    output->waiting_bytes -= segment->bytes;
+    if (!segment->store && ++output->taken == output->segments.count) {
+        sol_arena_reset(output->arena);
+        memset(&output->segments, 0, sizeof output->segments);
+        output->taken = 0;
+    }
+    return piece;
+}

@@ -1,0 +1,154 @@
+/* The `soliton` command. */
+#include "api/shell/shell.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char usage[] =
+    "Usage: soliton [OPTION]... [-c SQL | FILE.sql...]\n"
+    "Runs Spark SQL over Parquet files and Delta, Iceberg and Hudi tables.\n"
+    "With no SQL and no file it reads standard input, interactively on a terminal.\n"
+    "\n"
+    "  -c SQL                   run these statements\n"
+    "  --table NAME=PATH        name a Parquet file, glob or folder, or a table's root\n"
+    "  --set KEY=VALUE          change a setting; the statement SET lists them all\n"
+    "  --format table|csv|json  how to print results (default: table)\n"
+    "  --profile FILE           write what each operator cost, as FILE.json or FILE.html\n"
+    "  --ab KEY=A,B             time the script with a setting at A and at B, and compare the results\n"
+    "  --time                   print the time taken to standard error\n"
+    "  --help, --version\n"
+    "\n"
+    "Example:\n"
+    "  soliton --table sales=data/sales -c 'SELECT product_id, SUM(amount) FROM sales GROUP BY 1'\n";
+
+const SolFormat *sol_shell_find_format(const char *name) {
+    static const SolFormat *const formats[] = {&sol_table_format, &sol_csv_format, &sol_json_format};
+    for (size_t i = 0; i < SOL_COUNT_OF(formats); i++)
+        if (!strcmp(name, formats[i]->name))
+            return formats[i];
+    sol_raise(SOL_USAGE_ERROR, "The format must be table, csv or json, not '%s'.", name);
+}
+
+SolSource sol_shell_read(SolArena *arena, const char *path) {
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    FILE *file = path ? fopen(path, "rbe") : stdin;
+    if (!file)
+        sol_raise_errno(errno, "Cannot open %s", path);
+    SolText text = {.arena = arena};
+    while (!feof(file) && !ferror(file)) {
+        char *room = sol_text_reserve(&text, BUFSIZ);
+        text.length += fread(room, 1, BUFSIZ, file);
+    }
+    int failure = ferror(file) ? errno : 0;
+    if (path)
+        fclose(file);
+    if (failure)
+        sol_raise_errno(failure, "Cannot read %s", path ? path : "standard input");
+    size_t skip =
+        strncmp(sol_text_string(&text), byte_order_mark, strlen(byte_order_mark)) ? 0 : strlen(byte_order_mark);
+    return (SolSource){path, text.data + skip, text.length - skip};
+}
+
+static const char *checked_pair(const char *option, const char *form, const char *argument) {
+    if (!strchr(argument, '=') || argument[0] == '=')
+        sol_raise(SOL_USAGE_ERROR, "%s takes %s, not '%s'.", option, form, argument);
+    return argument;
+}
+
+typedef soliton_status PairUser(soliton_connection *, const char *, const char *, soliton_error *);
+
+static void apply_pairs(soliton_connection *connection, SolArena *arena, SolNameList pairs, PairUser *apply) {
+    SOL_EACH (pair, pairs) {
+        size_t key_length = strcspn(*pair, "=");
+        soliton_error error;
+        sol_shell_check(apply(connection, sol_strndup(arena, *pair, key_length), *pair + key_length + 1, &error),
+                        &error);
+    }
+}
+
+static void close_connection(void *connection) { soliton_close(connection); }
+
+soliton_connection *sol_shell_connect(const SolShell *shell, SolArena *holder) {
+    soliton_connection *connection;
+    soliton_error error;
+    sol_shell_check(soliton_open(&connection, &error), &error);
+    sol_memory_defer(sol_arena_memory(holder), close_connection, connection);
+    apply_pairs(connection, holder, shell->settings, soliton_set);
+    apply_pairs(connection, holder, shell->tables, soliton_register_path);
+    return connection;
+}
+
+typedef struct Invocation {
+    int argc;
+    char **argv;
+    SolShell shell;
+    bool succeeded;
+} Invocation;
+
+/* Returns false if there is nothing more to do. */
+static bool parse_options(SolShell *shell, int argc, char **argv) {
+    static const struct option options[] = {
+        {"table", required_argument, NULL, 't'},
+        {"set", required_argument, NULL, 's'},
+        {"format", required_argument, NULL, 'f'},
+        {"profile", required_argument, NULL, 'p'},
+        {"ab", required_argument, NULL, 'a'},
+        {"time", no_argument, NULL, 'T'},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},
+        {NULL, 0, NULL, 0},
+    };
+    SolArena *arena = shell->arena;
+    for (int option; (option = getopt_long(argc, argv, "-:c:h", options, NULL)) != -1;) {
+        switch (option) {
+        case 1: SOL_PUSH(arena, &shell->sources, sol_shell_read(arena, strcmp(optarg, "-") ? optarg : NULL)); break;
+        case 'c': SOL_PUSH(arena, &shell->sources, (SolSource){NULL, optarg, strlen(optarg)}); break;
+        case 't': SOL_PUSH(arena, &shell->tables, checked_pair("--table", "NAME=PATH", optarg)); break;
+        case 's': SOL_PUSH(arena, &shell->settings, checked_pair("--set", "KEY=VALUE", optarg)); break;
+        case 'f': shell->format = sol_shell_find_format(optarg); break;
+        case 'p': shell->profile_path = optarg; break;
+        case 'a': shell->comparison = checked_pair("--ab", "KEY=A,B", optarg); break;
+        case 'T': shell->shows_time = true; break;
+        case 'h': fputs(usage, stdout); return false;
+        case 'v': printf("soliton %s\n", soliton_version()); return false;
+        case ':': sol_raise(SOL_USAGE_ERROR, "%s needs a value. See soliton --help.", argv[optind - 1]);
+        default: sol_raise(SOL_USAGE_ERROR, "There is no option %s. See soliton --help.", argv[optind - 1]);
+        }
+    }
+    for (; optind < argc; optind++)
+        SOL_PUSH(arena, &shell->sources, sol_shell_read(arena, argv[optind]));
+    return true;
+}
+
+static bool run_sources(SolShell *shell) {
+    SOL_EACH (source, shell->sources)
+        if (!sol_shell_run(shell, source))
+            return false;
+    return true;
+}
+
+static void run_shell(void *argument) {
+    Invocation *invocation = argument;
+    SolShell *shell = &invocation->shell;
+    shell->arena = sol_free_arena_create();
+    if (!parse_options(shell, invocation->argc, invocation->argv)) {
+        invocation->succeeded = true;
+        return;
+    }
+    shell->connection = sol_shell_connect(shell, shell->arena);
+    if (!shell->sources.count)
+        SOL_PUSH(shell->arena, &shell->sources, sol_shell_read(shell->arena, NULL));
+    invocation->succeeded = run_sources(shell);
+}
+
+int main(int argc, char **argv) {
+    Invocation invocation = {.argc = argc, .argv = argv, .shell = {.format = &sol_table_format}};
+    SolError error;
+    bool raised = !sol_try(run_shell, &invocation, &error);
+    if (raised)
+        sol_shell_print_error(&error, NULL);
+    sol_free_arena_destroy(invocation.shell.arena);
+    return invocation.succeeded && !raised ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,32 @@
+/* Reading the host's Arrow arrays as vectors, in place where the layouts agree.
+ *
+ * The C interface gives no buffer sizes, so buffers are trusted to be as long as their arrays say. Whatever can be
+ * checked against lengths is: counts of buffers and children, offsets, codes and views. */
+#pragma once
+
+#include "core/arrow/schema.h"
+#include "core/vector.h"
+
+/* An array with its layout, and with its dictionaries converted. */
+typedef struct SolArrowData {
+    const SolArrowLayout *layout;
+    const struct ArrowArray *array;
+    struct SolArrowData *children;
+    const SolDictionary *dictionary; /* its last entry is an added NULL, unless no code is NULL */
+} SolArrowData;
+
+/* Borrows `layout` and `array`. `previous`, if not NULL, has the same layout, and lends dictionaries that are equal. */
+SolArrowData sol_arrow_prepare(SolArena *arena, const SolArrowLayout *layout, const struct ArrowArray *array,
+                               const SolArrowData *previous);
+
+/* Rows `first` to `first + rows - 1`. Thread-safe. */
+SolVector sol_arrow_read(SolArena *arena, const SolArrowData *data, size_t first, size_t rows);
+/* The same for one field of a struct, such as a record batch. */
+SolVector sol_arrow_read_field(SolArena *arena, const SolArrowData *data, size_t field, size_t first, size_t rows);
+
+/* Whether it is sure that no row is NULL. */
+bool sol_arrow_has_no_nulls(const SolArrowData *data);
+
+/* Empty structs for the host to fill. If it does, they are released when `memory` ends. */
+struct ArrowSchema *sol_arrow_hold_schema(SolMemory *memory);
+struct ArrowArray *sol_arrow_hold_array(SolMemory *memory);
