@@ -1,0 +1,167 @@
+/* Adds filters that the query implies, so that they can reach more scans: across equal join keys, from each side's
+ * part of an OR, and into a shared subplan from what all of its readers ask for. */
+#include "core/error.h"
+#include "planner/rules/rules.h"
+
+static SolColumnList only(const SolColumn *column) { return (SolColumnList){(SolColumn *)column, 1, 1}; }
+
+/* What is known about the value of one column, said of `subject`. */
+typedef struct Knowledge {
+    SolContext *context;
+    const SolExpr *subject;
+    SolExprList conditions;
+} Knowledge;
+
+static void learn_from(Knowledge *knowledge, SolExprList conjuncts, SolColumn column) {
+    SolColumnList columns = only(&column);
+    SOL_EACH (conjunct, conjuncts) {
+        bool is_null_check = (*conjunct)->kind == SOL_EXPR_NOT && (*conjunct)->args.items[0]->kind == SOL_EXPR_IS_NULL;
+        if (is_null_check || !sol_expr_is_harmless(*conjunct) || !sol_expr_reads_only(*conjunct, &columns) ||
+            !sol_expr_reads_any(*conjunct, &columns))
+            continue;
+        const SolExpr *condition =
+            sol_expr_substitute(knowledge->context, *conjunct, columns, (SolExprList){&knowledge->subject, 1, 1});
+        if (sol_exprs_find(&knowledge->conditions, condition) < 0)
+            SOL_PUSH(knowledge->context->arena, &knowledge->conditions, condition);
+    }
+}
+
+static void learn(Knowledge *knowledge, const SolPlan *plan, const SolExpr *value);
+
+static void learn_from_join(Knowledge *knowledge, const SolPlan *join, const SolExpr *value) {
+    const SolPlan *provider = sol_plan_provider(join, value->column.id);
+    size_t side = provider == sol_join_right(join);
+    if (!provider || sol_join_pads(join->join.kind, side))
+        return;
+    learn(knowledge, provider, value);
+    if (join->join.kind != SOL_JOIN_INNER && join->join.kind != SOL_JOIN_SEMI)
+        return;
+    SOL_EACH (key, join->join.keys) {
+        if (sol_expr_equal(side ? key->right : key->left, value))
+            learn(knowledge, join->inputs.items[!side], side ? key->left : key->right);
+    }
+}
+
+/* Collects the conditions that filters below have put on a column of the plan's output. */
+static void learn(Knowledge *knowledge, const SolPlan *plan, const SolExpr *value) {
+    sol_check_stack();
+    if (value->kind != SOL_EXPR_COLUMN)
+        return;
+    size_t position = sol_column_find(&plan->output, value->column.id);
+    switch (plan->kind) {
+    case SOL_PLAN_SCAN: learn_from(knowledge, plan->scan.request.filters, value->column); break;
+    case SOL_PLAN_FILTER:
+        learn_from(knowledge, plan->filter, value->column);
+        learn(knowledge, sol_plan_input(plan), value);
+        break;
+    case SOL_PLAN_PROJECT: learn(knowledge, sol_plan_input(plan), plan->project.items[position]); break;
+    case SOL_PLAN_AGGREGATE:
+        if (position < plan->aggregate.keys.count)
+            learn(knowledge, sol_plan_input(plan), plan->aggregate.keys.items[position]);
+        break;
+    case SOL_PLAN_JOIN: learn_from_join(knowledge, plan, value); break;
+    default: break;
+    }
+}
+
+/* Adds the conditions on the other side's key that do not yet hold for that of `side`. */
+static void infer_across_key(SolContext *context, const SolPlan *join, const SolJoinKey *key, size_t side,
+                             SolExprList *inferred) {
+    const SolExpr *own = side ? key->right : key->left;
+    if (own->kind != SOL_EXPR_COLUMN || key->equality == SOL_KEY_NULL_AWARE || !sol_equal_means_identical(own->type))
+        return;
+    Knowledge knowledge = {context, own, {0}};
+    learn(&knowledge, join->inputs.items[side], own);
+    size_t known = knowledge.conditions.count;
+    learn(&knowledge, join->inputs.items[!side], side ? key->left : key->right);
+    for (size_t i = known; i < knowledge.conditions.count; i++)
+        SOL_PUSH(context->arena, inferred, knowledge.conditions.items[i]);
+}
+
+/* The strongest harmless condition over `columns` that follows from `condition` by its ANDs and ORs, or NULL. */
+static const SolExpr *implied_on(SolContext *context, const SolExpr *condition, const SolColumnList *columns) {
+    sol_check_stack();
+    if (sol_expr_is_harmless(condition) && sol_expr_reads_only(condition, columns))
+        return condition;
+    if (condition->kind != SOL_EXPR_AND && condition->kind != SOL_EXPR_OR)
+        return NULL;
+    SolExprList terms = {0};
+    SOL_EACH (term, condition->args) {
+        const SolExpr *implied = implied_on(context, *term, columns);
+        if (implied)
+            SOL_PUSH(context->arena, &terms, implied);
+        else if (condition->kind == SOL_EXPR_OR)
+            return NULL;
+    }
+    if (!terms.count)
+        return NULL;
+    return condition->kind == SOL_EXPR_OR ? sol_expr_or(context, terms) : sol_expr_and(context, terms);
+}
+
+static void add_filters(SolRewriter *rewriter, SolPlan **slot, SolExprList inferred) {
+    if (!inferred.count)
+        return;
+    sol_rule_fired(rewriter, "%s", sol_show_exprs(rewriter, inferred));
+    sol_replace_plan(slot, sol_push_conjuncts(rewriter, *slot, inferred));
+}
+
+static SolPlan *infer_at_joins(SolRewriter *rewriter, SolPlan *plan) {
+    for (size_t side = 0; plan->kind == SOL_PLAN_JOIN && side < 2; side++) {
+        if (!sol_join_drops_unmatched(plan->join.kind, side))
+            continue;
+        SolExprList inferred = {0};
+        SOL_EACH (key, plan->join.keys)
+            infer_across_key(rewriter->context, plan, key, side, &inferred);
+        SOL_EACH (condition, plan->join.conditions) {
+            const SolExpr *implied = implied_on(rewriter->context, *condition, &plan->inputs.items[side]->output);
+            if (implied && implied != *condition)
+                SOL_PUSH(rewriter->arena, &inferred, implied);
+        }
+        add_filters(rewriter, &plan->inputs.items[side], inferred);
+    }
+    sol_rewrite_inputs(rewriter, plan, infer_at_joins);
+    return plan;
+}
+
+/* What the readers of one shared subplan ask for. */
+typedef struct Requests {
+    SolExprList conditions;
+    bool wants_all;
+} Requests;
+
+static void note_requests(SolContext *context, SolPlanMap *requests, const SolPlan *plan, SolExprList filter) {
+    sol_check_stack();
+    SOL_EACH (input, plan->inputs)
+        note_requests(context, requests, *input, plan->kind == SOL_PLAN_FILTER ? plan->filter : (SolExprList){0});
+    if (plan->kind != SOL_PLAN_SHARED_READ)
+        return;
+    Requests *noted = sol_plan_map_ensure(requests, (uintptr_t)plan->read.shared, sizeof *noted);
+    const SolExpr *condition = filter.count ? implied_on(context, sol_expr_and(context, filter), &plan->output) : NULL;
+    noted->wants_all |= !condition || sol_exprs_are_volatile(filter);
+    if (noted->wants_all)
+        return;
+    SolExprList sources = {0};
+    SOL_EACH (position, plan->read.positions)
+        SOL_PUSH(context->arena, &sources, sol_expr_column(context, plan->read.shared->plan->output.items[*position]));
+    SOL_PUSH(context->arena, &noted->conditions, sol_expr_substitute(context, condition, plan->output, sources));
+}
+
+static void infer_in_root(SolRewriter *rewriter, SolPlanMap *requests, SolPlan **root) {
+    infer_at_joins(rewriter, *root);
+    note_requests(rewriter->context, requests, *root, (SolExprList){0});
+}
+
+void sol_infer_filters(SolRewriter *rewriter) {
+    SolContext *context = rewriter->context;
+    SolPlanMap requests = {.arena = rewriter->arena};
+    SOL_EACH (query, rewriter->queries)
+        infer_in_root(rewriter, &requests, query);
+    SolSharedUseList uses = sol_shared_uses(rewriter->arena, rewriter->queries);
+    for (size_t i = uses.count; i-- > 0;) {
+        SolShared *shared = uses.items[i]->shared;
+        const Requests *noted = sol_plan_map_get(&requests, (uintptr_t)shared);
+        if (!noted->wants_all)
+            add_filters(rewriter, &shared->plan, SOL_EXPRS(context, sol_expr_or(context, noted->conditions)));
+        infer_in_root(rewriter, &requests, &shared->plan);
+    }
+}

@@ -1,0 +1,95 @@
+/* SUM, COUNT, MIN and MAX of a group follow from those of its parts. */
+#include "planner/rules/partial_aggregates.h"
+
+#include <math.h>
+
+/* No part of a group is taken to have more rows than this. */
+#define MAX_PART_ROWS 0x1p32
+
+bool sol_call_is(const SolAggregateCall *call, const char *name) { return !strcmp(sol_aggregate_name(call), name); }
+
+bool sol_call_is_one_of(const SolAggregateCall *call, const char *const *names, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (sol_call_is(call, names[i]))
+            return true;
+    }
+    return false;
+}
+
+bool sol_call_is_extreme(const SolAggregateCall *call) { return sol_call_is(call, "min") || sol_call_is(call, "max"); }
+
+const SolExpr *sol_count_of_one_row(SolContext *context, const SolAggregateCall *count) {
+    SolExprList conditions = {0};
+    if (count->filter)
+        SOL_PUSH(context->arena, &conditions, count->filter);
+    SOL_EACH (arg, count->args)
+        SOL_PUSH(context->arena, &conditions, sol_expr_not(context, sol_expr_is_null(context, *arg)));
+    const SolExpr *one = sol_expr_integer(context, count->type, 1);
+    if (!conditions.count)
+        return one;
+    const SolExpr *zero = sol_expr_integer(context, count->type, 0);
+    return sol_expr_case(context, SOL_EXPRS(context, sol_expr_and(context, conditions), one, zero));
+}
+
+/* A partial sum must not overflow where the whole sum would not, or would never have been computed. */
+static bool partial_sums_fit(SolRewriter *rewriter, const SolPlan *aggregate, const SolAggregateCall *call) {
+    const SolExpr *term = call->args.items[0];
+    const SolType *type = call->type;
+    bool has_room = type->id == SOL_DECIMAL ? type->precision - term->type->precision >= 10
+                                            : type->id == SOL_DOUBLE || term->type->width < type->width;
+    if (has_room)
+        return true;
+    SolBounds bounds = sol_expr_facts(rewriter->estimator, aggregate, term).bounds;
+    double low, high;
+    double largest = type->id == SOL_DECIMAL ? (double)sol_powers_of_ten[type->precision - type->scale] : 0x1p63;
+    return sol_bounds_as_numbers(term->type, &bounds, &low, &high) && fmax(-low, high) * MAX_PART_ROWS < largest;
+}
+
+const char *sol_call_split_obstacle(SolRewriter *rewriter, const SolPlan *aggregate, const SolAggregateCall *call) {
+    if (sol_exprs_are_volatile(call->args) || (call->filter && call->filter->is_volatile))
+        return "is not deterministic";
+    if (sol_call_is_extreme(call))
+        return NULL;
+    if (call->distinct || !(sol_call_is(call, "sum") || sol_call_is(call, "count")))
+        return "needs each row";
+    if (sol_call_is(call, "sum") && !partial_sums_fit(rewriter, aggregate, call))
+        return "could overflow in a partial sum";
+    return NULL;
+}
+
+SolPlan *sol_partial_aggregate(SolRewriter *rewriter, SolPlan *input, SolExprList keys, SolAggregateCallList calls) {
+    SolAggregateCallList copies = {0};
+    SOL_EACH (call, calls) {
+        SolAggregateCall copy = *call;
+        copy.args = sol_exprs_concat(rewriter->arena, call->args, (SolExprList){0});
+        SOL_PUSH(rewriter->arena, &copies, copy);
+    }
+    return sol_plan_aggregate(rewriter->context, input, keys, copies);
+}
+
+SolPlan *sol_combine_partials(SolRewriter *rewriter, SolPlan *aggregate, const SolColumn *partials, bool padded) {
+    SolContext *context = rewriter->context;
+    size_t key_count = aggregate->aggregate.keys.count;
+    SolColumnList output = aggregate->output;
+    SolExprList results = sol_column_exprs(context, output);
+    aggregate->output = sol_columns_copy(context->arena, output);
+    bool needs_projection = false;
+    for (size_t i = 0; i < aggregate->aggregate.calls.count; i++) {
+        if (!partials[i].id)
+            continue;
+        SolAggregateCall *call = &aggregate->aggregate.calls.items[i];
+        const SolExpr *partial = sol_expr_column(context, partials[i]);
+        if (sol_call_is(call, "count") && (padded || !key_count)) {
+            SolColumn *sum = &aggregate->output.items[key_count + i];
+            *sum = sol_column_new(context, sum->name, sum->type);
+            SolExprList or_zero =
+                SOL_EXPRS(context, sol_expr_column(context, *sum), sol_expr_integer(context, sum->type, 0));
+            results.items[key_count + i] = sol_expr_call(context, "coalesce", or_zero);
+            needs_projection = true;
+        }
+        SolAggregateRequest extreme = {.name = sol_aggregate_name(call), .args = SOL_EXPRS(context, partial)};
+        *call = sol_call_is_extreme(call) ? sol_aggregate_bind(context, &extreme)
+                                          : sol_aggregate_sum_as(context, partial, call->type);
+    }
+    return needs_projection ? sol_plan_project(context, aggregate, results, output) : aggregate;
+}

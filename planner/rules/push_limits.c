@@ -1,0 +1,57 @@
+/* Merges a limit into the sort below it, which then keeps only the first rows, and passes it on to the inputs of
+ * unions and outer joins. */
+#include "core/error.h"
+#include "planner/rules/rules.h"
+
+static uint64_t saturating_add(uint64_t a, uint64_t b) { return a > SOL_NO_LIMIT - b ? SOL_NO_LIMIT : a + b; }
+
+/* `outer` applied to the rows that `inner` leaves. */
+static SolLimit compose(SolLimit outer, SolLimit inner) {
+    uint64_t left = inner.count == SOL_NO_LIMIT ? SOL_NO_LIMIT : inner.count - SOL_MIN(inner.count, outer.offset);
+    return (SolLimit){SOL_MIN(outer.count, left), saturating_add(inner.offset, outer.offset)};
+}
+
+static SolPlan *apply_limit(SolRewriter *rewriter, SolPlan *plan, SolLimit limit);
+
+static void limit_input(SolRewriter *rewriter, SolPlan **input, SolLimit limit) {
+    sol_replace_plan(input, apply_limit(rewriter, *input, limit));
+}
+
+static SolPlan *apply_limit(SolRewriter *rewriter, SolPlan *plan, SolLimit limit) {
+    sol_check_stack();
+    SolLimit needed = {saturating_add(limit.count, limit.offset), 0};
+    if (plan->kind == SOL_PLAN_SORT) {
+        plan->sort.limit = compose(limit, plan->sort.limit);
+        sol_rule_fired(rewriter, "a sort keeps only its first rows");
+        return plan;
+    }
+    if (plan->kind == SOL_PLAN_LIMIT) {
+        plan->limit = compose(limit, plan->limit);
+        return plan;
+    }
+    if (plan->kind == SOL_PLAN_PROJECT && !sol_exprs_are_volatile(plan->project)) {
+        limit_input(rewriter, &plan->inputs.items[0], limit);
+        return plan;
+    }
+    if (needed.count != SOL_NO_LIMIT && plan->kind == SOL_PLAN_UNION) {
+        SOL_EACH (input, plan->inputs)
+            limit_input(rewriter, input, needed);
+        sol_rule_fired(rewriter, "into the branches of a union");
+    } else if (needed.count != SOL_NO_LIMIT && sol_plan_is_join(plan, SOL_JOIN_LEFT) && !limit.offset) {
+        limit_input(rewriter, &plan->inputs.items[0], needed);
+        sol_rule_fired(rewriter, "into the preserved side of an outer join");
+    }
+    SolPlan *limited = sol_plan_new(rewriter->context, SOL_PLAN_LIMIT, plan, NULL);
+    limited->limit = limit;
+    limited->output = plan->output;
+    return limited;
+}
+
+static SolPlan *push_limit(SolRewriter *rewriter, SolPlan *plan) {
+    if (plan->kind != SOL_PLAN_LIMIT)
+        return plan;
+    return sol_plan_with_output(rewriter->context, apply_limit(rewriter, sol_plan_input(plan), plan->limit),
+                                plan->output);
+}
+
+void sol_push_limits(SolRewriter *rewriter) { sol_rewrite_nodes(rewriter, push_limit); }

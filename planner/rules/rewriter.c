@@ -1,0 +1,100 @@
+/* Walking a group of queries with a rule, and noting what it did. */
+#include "planner/rules/rewriter.h"
+
+#include "core/error.h"
+
+enum { MAX_NOTES_OF_A_RULE = 12, MAX_SHOWN_BYTES = 200 };
+
+static void add_note(SolRewriter *rewriter, bool is_refusal, const char *format, va_list arguments) {
+    if (rewriter->note_counts[rewriter->rule] == MAX_NOTES_OF_A_RULE)
+        return;
+    SolText text = {.arena = rewriter->arena};
+    sol_text_vprintf(&text, format, arguments);
+    SolNote added = {rewriter->rule, is_refusal, sol_text_string(&text)};
+    SOL_EACH (note, rewriter->notes) {
+        if (note->rule == added.rule && !strcmp(note->text, added.text))
+            return;
+    }
+    rewriter->note_counts[rewriter->rule]++;
+    SOL_PUSH(rewriter->arena, &rewriter->notes, added);
+}
+
+void sol_rule_fired(SolRewriter *rewriter, const char *format, ...) {
+    rewriter->firings++;
+    va_list arguments;
+    va_start(arguments, format);
+    add_note(rewriter, false, format, arguments);
+    va_end(arguments);
+}
+
+void sol_rule_refused(SolRewriter *rewriter, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add_note(rewriter, true, format, arguments);
+    va_end(arguments);
+}
+
+const char *sol_show_exprs(SolRewriter *rewriter, SolExprList exprs) {
+    SolText text = {.arena = rewriter->arena};
+    for (size_t i = 0; i < exprs.count; i++) {
+        if (text.length > MAX_SHOWN_BYTES) {
+            sol_text_printf(&text, " and %zu more", exprs.count - i);
+            break;
+        }
+        sol_text_puts(&text, i ? ", " : "");
+        sol_expr_print(&text, exprs.items[i]);
+    }
+    return sol_text_string(&text);
+}
+
+const char *sol_show_expr(SolRewriter *rewriter, const SolExpr *expr) {
+    return sol_show_exprs(rewriter, (SolExprList){&expr, 1, 1});
+}
+
+const char *sol_show_call(SolRewriter *rewriter, const SolAggregateCall *call) {
+    SolText text = {.arena = rewriter->arena};
+    sol_aggregate_print(&text, call);
+    return sol_text_string(&text);
+}
+
+const char *sol_show_source(const SolPlan *plan) {
+    while (plan->inputs.count)
+        plan = sol_plan_input(plan);
+    switch (plan->kind) {
+    case SOL_PLAN_SCAN: return plan->scan.table->name;
+    case SOL_PLAN_SHARED_READ: return plan->read.shared->name;
+    case SOL_PLAN_RANGE: return "range";
+    default: return "values";
+    }
+}
+
+void sol_replace_plan(SolPlan **slot, SolPlan *replacement) {
+    if ((*slot)->hint)
+        replacement->hint = (*slot)->hint;
+    *slot = replacement;
+}
+
+void sol_rewrite_inputs(SolRewriter *rewriter, SolPlan *plan, SolPlanRule *rule) {
+    sol_check_stack();
+    SOL_EACH (input, plan->inputs)
+        sol_replace_plan(input, rule(rewriter, *input));
+}
+
+void sol_rewrite_roots(SolRewriter *rewriter, SolPlanRule *rule) {
+    SolPlanSlotList roots = sol_plan_roots(rewriter->arena, rewriter->queries);
+    for (size_t i = roots.count; i-- > 0;)
+        sol_replace_plan(roots.items[i], rule(rewriter, *roots.items[i]));
+}
+
+static void rewrite_upwards(SolRewriter *rewriter, SolPlan **slot, SolPlanRule *rule) {
+    sol_check_stack();
+    SOL_EACH (input, (*slot)->inputs)
+        rewrite_upwards(rewriter, input, rule);
+    sol_replace_plan(slot, rule(rewriter, *slot));
+}
+
+void sol_rewrite_nodes(SolRewriter *rewriter, SolPlanRule *rule) {
+    SolPlanSlotList roots = sol_plan_roots(rewriter->arena, rewriter->queries);
+    for (size_t i = roots.count; i-- > 0;)
+        rewrite_upwards(rewriter, roots.items[i], rule);
+}
