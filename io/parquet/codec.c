@@ -1,6 +1,8 @@
 /* One function for each codec. */
 #include "io/parquet/codec.h"
 
+#include "kernels/decode/snappy.h"
+
 #include <brotli/decode.h>
 #include <libdeflate.h>
 #include <lz4.h>
@@ -66,6 +68,15 @@ static bool decompress_gzip(SolDecompressor *decompressor, SolBytes source, uint
     return true;
 }
 
+static bool decompress_snappy(SolBytes source, uint8_t *target, size_t size) {
+    if (sol_snappy_kernels()->decompress)
+        return sol_snappy_kernels()->decompress(source, target, size);
+    size_t produced = size;
+    snappy_status status =
+        snappy_uncompress((const char *)source.cursor, sol_bytes_left(&source), (char *)target, &produced);
+    return status == SNAPPY_OK && produced == size;
+}
+
 static bool decompress_lz4_block(const uint8_t *source, size_t source_size, uint8_t *target, size_t size) {
     return LZ4_decompress_safe((const char *)source, (char *)target, (int)source_size, (int)size) == (int)size;
 }
@@ -93,9 +104,7 @@ bool sol_decompress(SolDecompressor *decompressor, SolCompression compression, S
     switch (compression) {
     case SOL_COMPRESSION_ZSTD: return decompress_zstd(decompressor, source, target, size);
     case SOL_COMPRESSION_GZIP: return decompress_gzip(decompressor, source, target, size);
-    case SOL_COMPRESSION_SNAPPY:
-        return snappy_uncompress((const char *)source.cursor, source_size, (char *)target, &produced) == SNAPPY_OK &&
-               produced == size;
+    case SOL_COMPRESSION_SNAPPY: return decompress_snappy(source, target, size);
     case SOL_COMPRESSION_BROTLI:
         return BrotliDecoderDecompress(source_size, source.cursor, &produced, target) ==
                    BROTLI_DECODER_RESULT_SUCCESS &&
