@@ -106,7 +106,20 @@ SolFolderEntryList sol_folder_list(SolArena *arena, const char *path) {
     return entries;
 }
 
-static void close_descriptor(void *descriptor) { close(*(int *)descriptor); }
+static void close_descriptor(void *descriptor) {
+    if (*(int *)descriptor >= 0)
+        close(*(int *)descriptor);
+}
+
+int sol_file_open_in(SolMemory *scope, const char *path, int flags) {
+    int *descriptor = sol_alloc(scope, sizeof *descriptor);
+    *descriptor = -1;
+    sol_memory_defer(scope, close_descriptor, descriptor);
+    *descriptor = open(path, flags | O_CLOEXEC, DEFFILEMODE);
+    if (*descriptor < 0)
+        sol_raise_errno(errno, "Cannot open '%s'", path);
+    return *descriptor;
+}
 
 static void read_exactly(int descriptor, const char *path, int64_t offset, SolText *bytes, size_t size) {
     char *target = sol_text_reserve(bytes, size + 1);
@@ -126,13 +139,9 @@ static void read_exactly(int descriptor, const char *path, int64_t offset, SolTe
 /* Reads to the end if `size` is NULL. */
 static SolText read_file(SolArena *arena, const char *path, int64_t offset, const int64_t *size) {
     SolMemory *scope = sol_memory_create(sol_arena_memory(arena));
-    int *descriptor = sol_alloc(scope, sizeof *descriptor);
-    *descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (*descriptor < 0)
-        sol_raise_errno(errno, "Cannot open '%s'", path);
-    sol_memory_defer(scope, close_descriptor, descriptor);
+    int descriptor = sol_file_open_in(scope, path, O_RDONLY | O_NONBLOCK);
     struct stat status;
-    if (fstat(*descriptor, &status))
+    if (fstat(descriptor, &status))
         sol_raise_errno(errno, "Cannot examine '%s'", path);
     int64_t wanted = size ? *size : status.st_size;
     if (offset < 0 || wanted < 0 || wanted > status.st_size - offset)
@@ -140,7 +149,7 @@ static SolText read_file(SolArena *arena, const char *path, int64_t offset, cons
     if ((size_t)wanted > MAX_METADATA_BYTES)
         sol_raise(SOL_LIMIT_EXCEEDED, "The metadata file '%s' is larger than 1 GiB.", path);
     SolText bytes = {.arena = arena};
-    read_exactly(*descriptor, path, offset, &bytes, (size_t)wanted);
+    read_exactly(descriptor, path, offset, &bytes, (size_t)wanted);
     sol_memory_destroy(scope);
     return bytes;
 }

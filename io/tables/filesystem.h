@@ -26,6 +26,8 @@ bool sol_path_is_folder(const char *path);
 /* In order of name, following links. A folder that does not exist has no entries. */
 SolFolderEntryList sol_folder_list(SolArena *arena, const char *path);
 
+/* A descriptor that is closed when `scope` ends. */
+int sol_file_open_in(SolMemory *scope, const char *path, int flags);
 /* The bytes of a metadata file, with a NUL after them. */
 SolText sol_file_read_all(SolArena *arena, const char *path);
 /* Raises unless the range lies within the file. */

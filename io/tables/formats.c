@@ -17,6 +17,26 @@ const char *sol_table_format_at(SolArena *arena, const char *folder) {
     return NULL;
 }
 
+/* A table's folder also holds files that were removed or never committed. */
+static void refuse_table_root(SolArena *arena, const char *folder) {
+    const char *format = sol_table_format_at(arena, folder);
+    if (format)
+        sol_raise("INCOMPATIBLE_TABLE_FORMAT", "'%s' is a table of format %s, and cannot be used as plain Parquet.",
+                  folder, format);
+}
+
+void sol_refuse_inside_table(SolArena *arena, const char *folder) {
+    refuse_table_root(arena, folder);
+    while (strchr(sol_path_name(folder), '=') || !strcmp(sol_path_name(folder), "data") ||
+           sol_path_exists(sol_path_join(arena, folder, ".hoodie_partition_metadata"))) {
+        const char *parent = sol_path_parent(arena, folder);
+        if (!strcmp(parent, folder))
+            return;
+        folder = parent;
+        refuse_table_root(arena, folder);
+    }
+}
+
 SolValue sol_partition_value_parse(SolContext *context, const SolType *type, const char *text, const char *path) {
     SolValue value = SOL_NULL_VALUE;
     if (*text && !sol_value_parse(context, context->arena, type, text, strlen(text), &value))

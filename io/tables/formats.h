@@ -9,6 +9,10 @@
 
 /* "delta", "iceberg" or "hudi" if the folder is the root of such a table, else NULL. */
 const char *sol_table_format_at(SolArena *arena, const char *folder);
+/* Raises if the folder is a table's root, or one of its data folders. */
+void sol_refuse_inside_table(SolArena *arena, const char *folder);
+/* Whether readers of plain folders skip the name. */
+bool sol_hive_is_hidden(const char *name);
 
 /* A file, a glob, or a folder that may have Hive partitions. */
 SolFileTable *sol_hive_open(SolContext *context, const char *path);

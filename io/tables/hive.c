@@ -19,28 +19,8 @@ typedef struct Listing {
     SOL_LIST(Leaf) leaves;
 } Listing;
 
-static bool is_hidden(const char *name) {
+bool sol_hive_is_hidden(const char *name) {
     return name[0] == '.' || (name[0] == '_' && !strchr(name, '=')) || sol_ends_with(name, "._COPYING_");
-}
-
-/* A table's folder also holds files that were removed or never committed. */
-static void refuse_table_root(SolArena *arena, const char *folder) {
-    const char *format = sol_table_format_at(arena, folder);
-    if (format)
-        sol_raise("INCOMPATIBLE_TABLE_FORMAT", "'%s' is a table of format %s, and cannot be read as plain Parquet.",
-                  folder, format);
-}
-
-static void refuse_inside_table(SolArena *arena, const char *folder) {
-    refuse_table_root(arena, folder);
-    while (strchr(sol_path_name(folder), '=') || !strcmp(sol_path_name(folder), "data") ||
-           sol_path_exists(sol_path_join(arena, folder, ".hoodie_partition_metadata"))) {
-        const char *parent = sol_path_parent(arena, folder);
-        if (!strcmp(parent, folder))
-            return;
-        folder = parent;
-        refuse_table_root(arena, folder);
-    }
 }
 
 static SolNameList with_name(SolArena *arena, SolNameList list, const char *name) {
@@ -59,7 +39,7 @@ static Leaf enter_folder(SolArena *arena, const Leaf *parent, const char *name) 
         child.names = with_name(arena, parent->names, column);
         child.values = with_name(arena, parent->values, sol_percent_decode(arena, equals + 1));
     } else {
-        refuse_table_root(arena, child.path);
+        sol_refuse_inside_table(arena, child.path);
     }
     return child;
 }
@@ -72,9 +52,9 @@ static void list_folder(Listing *listing, Leaf leaf) {
     SolFolderEntryList entries = sol_folder_list(arena, leaf.path);
     bool has_partitions = false;
     SOL_EACH (entry, entries)
-        has_partitions |= entry->is_folder && !is_hidden(entry->name) && strchr(entry->name, '=');
+        has_partitions |= entry->is_folder && !sol_hive_is_hidden(entry->name) && strchr(entry->name, '=');
     SOL_EACH (entry, entries) {
-        bool is_data = !entry->is_folder && entry->size && !is_hidden(entry->name);
+        bool is_data = !entry->is_folder && entry->size && !sol_hive_is_hidden(entry->name);
         if (is_data && (!has_partitions || sol_ends_with(entry->name, ".parquet")))
             SOL_PUSH(arena, &leaf.files, sol_path_join(arena, leaf.path, entry->name));
     }
@@ -82,7 +62,7 @@ static void list_folder(Listing *listing, Leaf leaf) {
         SOL_PUSH(arena, &listing->leaves, leaf);
     SOL_EACH (entry, entries) {
         bool wanted = has_partitions ? strchr(entry->name, '=') != NULL : !leaf.files.count;
-        if (entry->is_folder && !is_hidden(entry->name) && wanted)
+        if (entry->is_folder && !sol_hive_is_hidden(entry->name) && wanted)
             list_folder(listing, enter_folder(arena, &leaf, entry->name));
     }
 }
@@ -91,7 +71,7 @@ static void list_path(Listing *listing, const char *path) {
     SolArena *arena = listing->context->arena;
     Leaf leaf = {.path = path};
     if (sol_path_is_folder(path)) {
-        refuse_inside_table(arena, path);
+        sol_refuse_inside_table(arena, path);
         list_folder(listing, leaf);
     } else {
         SOL_PUSH(arena, &leaf.files, path);
@@ -115,10 +95,10 @@ static void list_glob(Listing *listing, const char *pattern) {
     for (size_t i = 0; i < matches->gl_pathc; i++) {
         const char *path = sol_strdup(arena, matches->gl_pathv[i]);
         const char *parent = sol_path_parent(arena, path);
-        if (is_hidden(sol_path_name(path)))
+        if (sol_hive_is_hidden(sol_path_name(path)))
             continue;
         if (strcmp(parent, checked) != 0)
-            refuse_inside_table(arena, parent);
+            sol_refuse_inside_table(arena, parent);
         checked = parent;
         list_path(listing, path);
     }

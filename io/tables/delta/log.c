@@ -237,9 +237,18 @@ static int64_t version_at(Replay *replay, int64_t micros) {
     return version;
 }
 
-SolDeltaSnapshot sol_delta_replay(SolContext *context, const char *root, SolAsOf as_of) {
+static Replay start_replay(SolContext *context, const char *root) {
     Replay replay = {context, root, sol_path_join(context->arena, root, SOL_DELTA_LOG), .snapshot.version = -1};
     list_log(&replay);
+    return replay;
+}
+
+bool sol_delta_has_commit(SolContext *context, const char *root) {
+    return start_replay(context, root).snapshot.version >= 0;
+}
+
+SolDeltaSnapshot sol_delta_replay(SolContext *context, const char *root, SolAsOf as_of) {
+    Replay replay = start_replay(context, root);
     int64_t newest = replay.snapshot.version;
     if (newest < 0)
         return replay.snapshot;

@@ -21,6 +21,7 @@ typedef struct SolDeltaSnapshot {
     SOL_LIST(SolDeltaFile) files; /* in the order that they were added */
 } SolDeltaSnapshot;
 
+bool sol_delta_has_commit(SolContext *context, const char *root);
 /* Lives in the context's arena. The version is -1 if the log holds no commit. */
 SolDeltaSnapshot sol_delta_replay(SolContext *context, const char *root, SolAsOf as_of);
 /* Raises if the snapshot needs a feature that we lack. */

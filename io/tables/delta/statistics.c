@@ -2,6 +2,7 @@
 #include "io/tables/delta/statistics.h"
 
 #include "io/tables/document.h"
+#include "kernels/functions/calendar.h"
 #include "kernels/functions/spelling.h"
 
 #include <math.h>
@@ -86,4 +87,68 @@ void sol_delta_statistics_parse(const SolContext *context, SolArena *arena, SolA
         bounds->has_max = parse_bound(context, arena, type, sol_member(maxima, name), &bounds->max);
         repair_maximum(type, bounds);
     }
+}
+
+static bool has_plain_year(int32_t days) {
+    int32_t year = sol_date_from_days(days).year;
+    return year >= 1 && year <= 9999;
+}
+
+const char *sol_delta_timestamp_text(SolArena *arena, const SolType *type, int64_t micros, int digits) {
+    if (!has_plain_year(sol_days_from_micros(micros)))
+        return NULL;
+    SolDate date = sol_date_from_days(sol_days_from_micros(micros));
+    int seconds = (int)(sol_floor_mod(micros, SOL_MICROS_PER_DAY) / SOL_MICROS_PER_SECOND);
+    int fraction = (int)(sol_floor_mod(micros, SOL_MICROS_PER_SECOND) / sol_powers_of_ten[6 - digits]);
+    return sol_sprintf(arena, "%04d-%02d-%02dT%02d:%02d:%02d.%0*d%s", date.year, date.month, date.day, seconds / 3600,
+                       seconds / 60 % 60, seconds % 60, digits, fraction, type->id == SOL_TIMESTAMP ? "Z" : "");
+}
+
+/* The bound as JSON, or NULL if JSON or Delta has no form for it. */
+static const char *bound_text(const SolContext *context, SolArena *arena, const SolType *type, const SolValue *bound) {
+    SolText spelled = {.arena = arena};
+    if (type->id == SOL_TIMESTAMP || type->id == SOL_TIMESTAMP_NTZ) {
+        const char *text = sol_delta_timestamp_text(arena, type, bound->i64, 3);
+        return text ? sol_sprintf(arena, "\"%s\"", text) : NULL;
+    }
+    if (type->id == SOL_STRING) {
+        sol_json_put_bytes(&spelled, sol_string_data(&bound->string), bound->string.length);
+        const char *array = sol_sprintf(arena, "[%s]", sol_text_string(&spelled));
+        return sol_json_try_parse(arena, "", array, strlen(array)) ? spelled.data : NULL;
+    }
+    if (!sol_type_is_numeric(type) && (type->id != SOL_DATE || !has_plain_year(bound->i32)))
+        return NULL;
+    sol_value_spell(context, &spelled, type, bound);
+    const char *text = sol_text_string(&spelled);
+    if (type->id == SOL_DATE)
+        return sol_sprintf(arena, "\"%s\"", text);
+    return strstr(text, "Infinity") ? NULL : text;
+}
+
+static void put_entry(SolText *object, const char *name, const char *value) {
+    if (object->length)
+        sol_text_putc(object, ',');
+    sol_json_put_text(object, name);
+    sol_text_printf(object, ":%s", value);
+}
+
+const char *sol_delta_statistics_text(const SolContext *context, SolArena *arena, const SolType *schema, size_t rows,
+                                      const SolBounds *bounds, const size_t *nulls) {
+    SolText minima = {.arena = arena};
+    SolText maxima = {.arena = arena};
+    SolText null_counts = {.arena = arena};
+    for (size_t i = 0; i < schema->field_count; i++) {
+        const SolField *field = &schema->fields[i];
+        if (sol_type_is_nested(field->type))
+            continue;
+        put_entry(&null_counts, field->name, sol_sprintf(arena, "%zu", nulls[i]));
+        const char *min = bounds[i].has_min ? bound_text(context, arena, field->type, &bounds[i].min) : NULL;
+        const char *max = bounds[i].has_max ? bound_text(context, arena, field->type, &bounds[i].max) : NULL;
+        if (min && max) {
+            put_entry(&minima, field->name, min);
+            put_entry(&maxima, field->name, max);
+        }
+    }
+    return sol_sprintf(arena, "{\"numRecords\":%zu,\"minValues\":{%s},\"maxValues\":{%s},\"nullCount\":{%s}}", rows,
+                       sol_text_string(&minima), sol_text_string(&maxima), sol_text_string(&null_counts));
 }

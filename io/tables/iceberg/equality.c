@@ -3,7 +3,7 @@
 
 #include "io/tables/filesystem.h"
 #include "io/tables/side_file.h"
-#include "kernels/hash.h"
+#include "io/tables/tuple_map.h"
 
 /* How to read a key: for each of its fields, a top-level column and the way down through structs. */
 typedef struct SolEqualityKey {
@@ -15,19 +15,12 @@ typedef struct SolEqualityKey {
     const SolType **types;
 } Key;
 
-typedef struct Entry {
-    uint64_t hash;
-    const SolValue *values;
-} Entry;
-
 struct SolEqualityDeletes {
     const char *path;
     const Key *key;
-    SolMutex mutex; /* guards the loading of the rest */
+    SolMutex mutex; /* guards the loading */
     SolArena *arena;
-    SOL_LIST(Entry) entries;
-    const Entry **slots; /* open addressing; NULL until loaded */
-    size_t mask;
+    SolTupleMap *tuples; /* NULL until loaded */
 };
 
 /* Returns the field's index in the struct that holds it or an ancestor of it, or -1. */
@@ -108,64 +101,31 @@ static SolVector descend(SolArena *scratch, const SolVector *column, size_t rows
     return leaves;
 }
 
-/* The key's fields in a batch of `key->schema`, and their hashes. */
-static SolVector *key_columns(SolArena *scratch, const Key *key, const SolBatch *batch, uint64_t **hashes) {
+/* The key's fields in a batch of `key->schema`. */
+static SolVector *key_columns(SolArena *scratch, const Key *key, const SolBatch *batch) {
     SolVector *columns = sol_arena_copy(scratch, batch->columns, key->count * sizeof *columns);
     for (size_t i = 0; i < key->count; i++)
         if (key->paths[i].count)
             columns[i] = descend(scratch, &columns[i], batch->rows, key->paths[i], key->types[i]);
-    *hashes = SOL_BUFFER(scratch, uint64_t, batch->rows);
-    sol_hash_columns(scratch, columns, key->count, batch->rows, *hashes);
     return columns;
 }
 
-static void add_entries(void *state, SolArena *scratch, const SolBatch *batch) {
+static void add_tuples(void *state, SolArena *scratch, const SolBatch *batch) {
     SolEqualityDeletes *deletes = state;
-    const Key *key = deletes->key;
-    uint64_t *hashes;
-    const SolVector *columns = key_columns(scratch, key, batch, &hashes);
-    for (size_t row = 0; row < batch->rows; row++) {
-        SolValue *values = SOL_BUFFER(deletes->arena, SolValue, key->count);
-        for (size_t i = 0; i < key->count; i++) {
-            SolValue value = sol_vector_get(&columns[i], row);
-            values[i] = sol_value_copy(deletes->arena, key->types[i], &value);
-        }
-        SOL_PUSH(deletes->arena, &deletes->entries, (Entry){hashes[row], values});
-    }
+    sol_tuple_map_add_rows(deletes->tuples, scratch, key_columns(scratch, deletes->key, batch), batch->rows);
 }
 
 static void load(const SolContext *context, SolEqualityDeletes *deletes) {
     sol_lock(&deletes->mutex);
-    if (!deletes->slots) {
+    if (!deletes->tuples) {
         const Key *key = deletes->key;
+        SolEqualityDeletes loaded = {.key = key};
+        loaded.tuples = sol_tuple_map_create(deletes->arena, (SolTypeList){key->types, key->count, key->count});
         sol_side_file_read(context,
-                           &(SolSideFile){deletes->path, key->schema, key->mappings, NULL, add_entries, deletes});
-        deletes->mask = sol_next_power_of_two(2 * deletes->entries.count + 1) - 1;
-        deletes->slots = SOL_NEW_ARRAY(deletes->arena, const Entry *, deletes->mask + 1);
-        SOL_EACH (entry, deletes->entries) {
-            size_t slot = entry->hash & deletes->mask;
-            while (deletes->slots[slot])
-                slot = (slot + 1) & deletes->mask;
-            deletes->slots[slot] = entry;
-        }
+                           &(SolSideFile){deletes->path, key->schema, key->mappings, NULL, add_tuples, &loaded});
+        deletes->tuples = loaded.tuples;
     }
     sol_unlock(&deletes->mutex);
-}
-
-static bool entry_matches(const Key *key, const Entry *entry, const SolVector *columns, size_t row) {
-    for (size_t i = 0; i < key->count; i++) {
-        SolValue value = sol_vector_get(&columns[i], row);
-        if (sol_value_compare(key->types[i], &value, &entry->values[i]))
-            return false;
-    }
-    return true;
-}
-
-static bool holds(const SolEqualityDeletes *deletes, uint64_t hash, const SolVector *columns, size_t row) {
-    for (size_t slot = hash & deletes->mask; deletes->slots[slot]; slot = (slot + 1) & deletes->mask)
-        if (deletes->slots[slot]->hash == hash && entry_matches(deletes->key, deletes->slots[slot], columns, row))
-            return true;
-    return false;
 }
 
 typedef struct Search {
@@ -177,11 +137,13 @@ typedef struct Search {
 
 static void search_batch(void *state, SolArena *scratch, const SolBatch *batch) {
     Search *search = state;
-    uint64_t *hashes;
-    const SolVector *columns = key_columns(scratch, search->key, batch, &hashes);
+    const SolVector *columns = key_columns(scratch, search->key, batch);
     SOL_EACH (deletes, search->deletes) {
-        for (size_t row = 0; (*deletes)->key == search->key && row < batch->rows; row++)
-            if (holds(*deletes, hashes[row], columns, row))
+        if ((*deletes)->key != search->key)
+            continue;
+        const uint32_t *found = sol_tuple_map_find_rows((*deletes)->tuples, scratch, columns, batch->rows);
+        for (size_t row = 0; row < batch->rows; row++)
+            if (found[row] != SOL_NO_TUPLE)
                 sol_text_append(search->positions, &(uint64_t){search->rows_seen + row}, sizeof(uint64_t));
     }
     search->rows_seen += batch->rows;
