@@ -1,0 +1,32 @@
+"""Random queries give DuckDB's answers with all rewrites on, with all off, and with a random half of them."""
+
+import random
+import re
+
+import oracle
+import pytest
+from random_plans import Generator, write_tables
+from shell import ROOT, results, sample
+
+REWRITES = re.findall(r"^SOL_REWRITE\(\w+, (\w+)\)", (ROOT / "core/rewrites.def").read_text(), re.MULTILINE)
+
+
+@pytest.fixture(scope="module")
+def tables(tmp_path_factory):
+    return write_tables(tmp_path_factory.mktemp("random_plans"), seed=1)
+
+
+@pytest.fixture(scope="module")
+def duck(tables):
+    return oracle.connect(tables)
+
+
+@pytest.mark.parametrize("seed", range(sample(3000, 120)))
+def test_rewrites_keep_answers(seed, tables, duck):
+    queries = Generator(seed).statements()
+    expected = [duck.execute(query).fetchall() for query in queries]
+    half = random.Random(seed).sample(REWRITES, len(REWRITES) // 2)
+    for switched_off in ([], REWRITES, half):
+        answers = results(";\n".join(queries), tables, **dict.fromkeys(switched_off, False))
+        for query, answer, wanted in zip(queries, answers, expected, strict=True):
+            oracle.assert_same_rows(answer["rows"], wanted, (query, switched_off))
