@@ -73,11 +73,12 @@ static void rewrite(SolRewriter *rewriter) {
 
 void sol_optimize(SolOptimizer *optimizer, SolPlanList *queries) {
     SolContext *context = optimizer->context;
+    optimizer->estimator = sol_estimator_create(context);
     SolRewriter rewriter = {
         .optimizer = optimizer,
         .context = context,
         .arena = context->arena,
-        .estimator = sol_estimator_create(context),
+        .estimator = optimizer->estimator,
         .early_runs = SOL_NEW(context->arena, SolEarlyRunList),
         .queries = *queries,
     };

@@ -113,16 +113,6 @@ SolExprList sol_column_exprs(SolContext *context, SolColumnList columns) {
     return exprs;
 }
 
-SolComparison sol_comparison_mirrored(SolComparison comparison) {
-    switch (comparison) {
-    case SOL_LT: return SOL_GT;
-    case SOL_LE: return SOL_GE;
-    case SOL_GT: return SOL_LT;
-    case SOL_GE: return SOL_LE;
-    default: return comparison;
-    }
-}
-
 /* The digits before the point that an integer or decimal type may need. */
 static int whole_digits(const SolType *type) {
     switch (type->id) {

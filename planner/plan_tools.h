@@ -51,8 +51,6 @@ bool sol_exprs_are_volatile(SolExprList exprs);
 SolColumnList sol_columns_copy(SolArena *arena, SolColumnList columns);
 SolExprList sol_exprs_concat(SolArena *arena, SolExprList first, SolExprList second);
 SolExprList sol_column_exprs(SolContext *context, SolColumnList columns);
-/* The comparison that holds with the operands swapped. */
-SolComparison sol_comparison_mirrored(SolComparison comparison);
 /* Whether the cast keeps each value of an integer or decimal exactly. */
 bool sol_cast_is_widening(const SolExpr *expr);
 

@@ -80,7 +80,8 @@ static void choose_joins(const SolContext *context, SolPlan *plan) {
 
 void sol_plan_physical(SolOptimizer *optimizer, SolPlanList *queries) {
     SolContext *context = optimizer->context;
-    SolEstimator *estimator = sol_estimator_create(context);
+    SolEstimator *estimator = optimizer->estimator;
+    sol_estimator_forget(estimator);
     SolPlanSlotList roots = sol_plan_roots(context->arena, *queries);
     SOL_EACH (root, roots)
         annotate(estimator, **root);

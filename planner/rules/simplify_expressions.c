@@ -1,5 +1,6 @@
 /* Folds constants, and brings conditions into the forms that scans prune by and joins find keys in. */
 #include "core/error.h"
+#include "kernels/expr/mask.h"
 #include "planner/rules/rules.h"
 
 static bool is_constant(const SolExpr *expr) { return expr->kind == SOL_EXPR_CONSTANT; }
