@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum { PIECE_ROWS = 1 << 16 };
-#define PIECE_BYTES (16 * SOL_MIB)
+#define PIECE_BYTES (4 * SOL_MIB)
 #define WAITING_BYTES_PER_THREAD (8 * SOL_MIB)
 #define LEAST_BUDGET (32 * SOL_MIB)
 

@@ -185,10 +185,3 @@ static void annotate(void *state, SolText *text, const SolPlan *plan) {
 }
 
 void sol_run_explain_costs(SolRun *run, SolText *text, const SolPlan *plan) { sol_explain(text, plan, annotate, run); }
-
-const SolType *sol_plan_schema(SolArena *arena, const SolPlan *plan) {
-    SolFieldList fields = {0};
-    SOL_EACH (column, plan->output)
-        SOL_PUSH(arena, &fields, (SolField){column->name, column->type});
-    return sol_type_struct(arena, fields.items, fields.count);
-}

@@ -55,6 +55,3 @@ bool sol_run_advance(SolRun *run, SolExecution *execution);
 void sol_run_execute(SolRun *run, SolPlan *plan, SolSink sink);
 /* Appends the plan with what each node has cost. */
 void sol_run_explain_costs(SolRun *run, SolText *text, const SolPlan *plan);
-
-/* The names and types of a plan's output, as a struct. */
-const SolType *sol_plan_schema(SolArena *arena, const SolPlan *plan);

@@ -1,0 +1,11 @@
+add_executable(sql_test runner.c script_file.c)
+target_compile_definitions(sql_test PRIVATE TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")
+target_link_libraries(sql_test PRIVATE soliton_api ${SOLITON_ENGINE_LAYERS} PkgConfig::CMOCKA)
+set_target_properties(sql_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+file(GLOB scripts CONFIGURE_DEPENDS *.sql)
+foreach(script IN LISTS scripts)
+    get_filename_component(name ${script} NAME_WE)
+    add_test(NAME sql_${name} COMMAND sql_test ${script})
+    set_tests_properties(sql_${name} PROPERTIES LABELS sql)
+endforeach()
