@@ -59,11 +59,11 @@ static void load_dictionary(SolChunk *chunk) {
 }
 
 /* The deprecated BIT_PACKED levels run from each byte's highest bit. They are repacked to run from its lowest. */
-static SolHybrid repack_levels(SolChunk *chunk, SolBuffer *buffer, SolBytes *body, unsigned width) {
+static SolHybrid repack_levels(SolChunk *chunk, SolReadBuffer *buffer, SolBytes *body, unsigned width) {
     size_t bits = (size_t)chunk->page.values * width;
     size_t size = sol_ceil_div(bits, 8);
     require_levels(chunk, size <= sol_bytes_left(body));
-    uint8_t *packed = memset(sol_buffer_reserve(buffer, chunk->pages.input->memory, size), 0, size);
+    uint8_t *packed = memset(sol_read_buffer_reserve(buffer, chunk->pages.input->memory, size), 0, size);
     for (size_t bit = 0; bit < bits; bit++) {
         size_t mirrored = bit - bit % width + (width - 1 - bit % width);
         packed[mirrored / 8] |= (body->cursor[bit / 8] >> (7 - bit % 8) & 1) << mirrored % 8;
@@ -72,7 +72,7 @@ static SolHybrid repack_levels(SolChunk *chunk, SolBuffer *buffer, SolBytes *bod
     return sol_hybrid_packed((SolBytes){packed, packed + size}, width);
 }
 
-static SolHybrid take_version1_levels(SolChunk *chunk, SolBuffer *buffer, SolBytes *body, SolEncoding encoding,
+static SolHybrid take_version1_levels(SolChunk *chunk, SolReadBuffer *buffer, SolBytes *body, SolEncoding encoding,
                                       unsigned width) {
     if (!width)
         return (SolHybrid){0};

@@ -9,7 +9,7 @@ typedef struct SolChunkDictionary {
     bool is_present;
     bool is_loaded;
     bool stays_coded; /* or else entries are so rarely repeated that rows get their values */
-    SolBuffer bytes;
+    SolReadBuffer bytes;
     SolArena *arena;
     SolDictionary entries;
     SolDictionary entries_and_null; /* its id is 0 until a NULL is met */
@@ -24,7 +24,7 @@ typedef struct SolChunk {
     /* The rest is of the page that was loaded last. */
     SolHybrid repetitions;
     SolHybrid definitions;
-    SolBuffer repacked_levels[2];
+    SolReadBuffer repacked_levels[2];
     SolBytes unopened_values; /* a page of NULLs may lack even its encoding's header, so values are opened on demand */
     bool is_coded;
     SolHybrid codes;

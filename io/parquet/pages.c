@@ -138,12 +138,12 @@ static bool is_compressed(const SolPages *pages, const SolPageHeader *header) {
     return pages->chunk->compression != SOL_COMPRESSION_NONE && !header->is_stored_raw;
 }
 
-static SolBytes decompress(SolPages *pages, SolBytes source, size_t size, SolBuffer *buffer) {
+static SolBytes decompress(SolPages *pages, SolBytes source, size_t size, SolReadBuffer *buffer) {
     const SolParquetInput *input = pages->input;
     SolCompression compression = pages->chunk->compression;
     if (size > sol_decompressed_limit(compression, sol_bytes_left(&source)))
         sol_pages_fail(pages, "a page claims more bytes than it can hold");
-    uint8_t *target = sol_buffer_reserve(buffer, input->memory, size);
+    uint8_t *target = sol_read_buffer_reserve(buffer, input->memory, size);
     if (size && !sol_decompress(input->decompressor, compression, source, target, size))
         sol_pages_fail(pages, "a page cannot be decompressed");
     return (SolBytes){target, target + size};
@@ -159,11 +159,11 @@ SolBytes sol_pages_load(SolPages *pages, const SolPageHeader *header, SolBytes *
     return decompress(pages, body, (size_t)header->uncompressed_size - levels_size, &pages->decompressed);
 }
 
-SolBytes sol_pages_load_into(SolPages *pages, const SolPageHeader *header, SolBuffer *buffer) {
+SolBytes sol_pages_load_into(SolPages *pages, const SolPageHeader *header, SolReadBuffer *buffer) {
     SolBytes body = read_body(pages, header);
     if (is_compressed(pages, header))
         return decompress(pages, body, (size_t)header->uncompressed_size, buffer);
     size_t size = sol_bytes_left(&body);
-    uint8_t *copy = memcpy(sol_buffer_reserve(buffer, pages->input->memory, size), body.cursor, size);
+    uint8_t *copy = memcpy(sol_read_buffer_reserve(buffer, pages->input->memory, size), body.cursor, size);
     return (SolBytes){copy, copy + size};
 }

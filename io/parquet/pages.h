@@ -39,7 +39,7 @@ typedef struct SolPages {
     SolStream *stream;
     uint64_t next_offset;
     uint64_t end;
-    SolBuffer decompressed;
+    SolReadBuffer decompressed;
 } SolPages;
 
 /* Returns false if the bytes do not start with a whole, sound header. Leaves `body_offset` relative to them. */
@@ -53,7 +53,7 @@ SolPageHeader sol_pages_next(SolPages *pages);
  * Both live until the next call on `pages`. */
 SolBytes sol_pages_load(SolPages *pages, const SolPageHeader *header, SolBytes *levels);
 /* The same for a dictionary page, whose bytes go to `buffer` and stay. */
-SolBytes sol_pages_load_into(SolPages *pages, const SolPageHeader *header, SolBuffer *buffer);
+SolBytes sol_pages_load_into(SolPages *pages, const SolPageHeader *header, SolReadBuffer *buffer);
 
 /* Raises an error that names the file and the column. */
 _Noreturn void sol_pages_fail(const SolPages *pages, const char *problem);

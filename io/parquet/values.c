@@ -3,7 +3,7 @@
 
 #include "kernels/filter.h"
 
-_Static_assert((int)SOL_BUFFER_SLACK >= (int)SOL_DECODE_SLACK, "kernels read past the end of a page");
+_Static_assert((int)SOL_READ_BUFFER_SLACK >= (int)SOL_DECODE_SLACK, "kernels read past the end of a page");
 
 typedef struct Stored {
     const void *values;
@@ -35,8 +35,8 @@ static bool suits(SolEncoding encoding, SolPhysicalType physical) {
     }
 }
 
-static void open_lengths(SolValues *values, SolDelta *lengths) {
-    require(values, sol_delta_open(lengths, values->bytes) && sol_delta_find_end(lengths, &values->bytes));
+static void open_lengths(SolValues *values, SolDeltas *lengths) {
+    require(values, sol_deltas_open(lengths, values->bytes) && sol_deltas_find_end(lengths, &values->bytes));
 }
 
 void sol_values_open(SolValues *values, const SolPages *pages, const SolConversion *conversion, SolEncoding encoding,
@@ -54,7 +54,7 @@ void sol_values_open(SolValues *values, const SolPages *pages, const SolConversi
         require(values, sol_bytes_left(&bytes) >= 4);
         values->booleans = sol_hybrid((SolBytes){bytes.cursor + 4, bytes.end}, 1);
         break;
-    case SOL_ENCODING_DELTA_BINARY_PACKED: require(values, sol_delta_open(&values->deltas, bytes)); break;
+    case SOL_ENCODING_DELTA_BINARY_PACKED: require(values, sol_deltas_open(&values->deltas, bytes)); break;
     case SOL_ENCODING_DELTA_LENGTH_BYTE_ARRAY: open_lengths(values, &values->deltas); break;
     case SOL_ENCODING_DELTA_BYTE_ARRAY:
         open_lengths(values, &values->prefix_lengths);
@@ -77,7 +77,7 @@ static SolBytes take_bytes(SolValues *values, uint64_t size) {
     return taken;
 }
 
-static uint32_t *read_deltas32(SolValues *values, SolArena *arena, SolDelta *deltas, size_t count) {
+static uint32_t *read_deltas32(SolValues *values, SolArena *arena, SolDeltas *deltas, size_t count) {
     uint32_t *numbers = SOL_DECODE_BUFFER(arena, uint32_t, count);
     require(values, sol_unpack_kernels()->delta32(deltas, numbers, count));
     return numbers;
@@ -141,7 +141,7 @@ static Stored read_prefixed(SolValues *values, SolArena *arena, size_t count) {
         previous = end;
         end += lengths[i];
     }
-    memcpy(sol_buffer_reserve(&values->previous, values->pages->input->memory, length), previous, length);
+    memcpy(sol_read_buffer_reserve(&values->previous, values->pages->input->memory, length), previous, length);
     values->previous_length = length;
     SolBytes rebuilt = {start, end};
     return fixed_length ? (Stored){start, rebuilt} : view_adjacent(values, arena, &rebuilt, lengths, count);

@@ -25,9 +25,9 @@ typedef struct SolValues {
     SolBytes bytes;
     size_t stream_size; /* BYTE_STREAM_SPLIT */
     SolHybrid booleans;
-    SolDelta deltas; /* of integers, or of lengths */
-    SolDelta prefix_lengths;
-    SolBuffer previous; /* DELTA_BYTE_ARRAY: the last value */
+    SolDeltas deltas; /* of integers, or of lengths */
+    SolDeltas prefix_lengths;
+    SolReadBuffer previous; /* DELTA_BYTE_ARRAY: the last value */
     size_t previous_length;
 } SolValues;
 

@@ -8,7 +8,7 @@ enum { RING_DEPTH = 128, BLOCKS_AHEAD = 4, MIN_BLOCK_SIZE = 16 << 10, MAX_BLOCK_
 
 typedef struct Block {
     SolRingRead read;
-    SolBuffer buffer;
+    SolReadBuffer buffer;
 } Block;
 
 struct SolStream {
@@ -16,7 +16,7 @@ struct SolStream {
     SolStream *next;
     uint64_t end;
     /* The bytes that the last peek could see. */
-    SolBuffer window;
+    SolReadBuffer window;
     uint64_t window_offset;
     size_t window_size;
     /* Reads ahead: a circular queue of adjacent blocks, which end at `requested_until`. */
@@ -39,12 +39,12 @@ struct SolReader {
     size_t stream_count;
 };
 
-uint8_t *sol_buffer_reserve(SolBuffer *buffer, SolMemory *memory, size_t size) {
+uint8_t *sol_read_buffer_reserve(SolReadBuffer *buffer, SolMemory *memory, size_t size) {
     if (!buffer->data || size > buffer->capacity) {
         size_t capacity = buffer->data ? size + size / 4 : size + size / 16;
         sol_free(buffer->data);
-        *buffer = (SolBuffer){0};
-        buffer->data = sol_alloc(memory, capacity + SOL_BUFFER_SLACK);
+        *buffer = (SolReadBuffer){0};
+        buffer->data = sol_alloc(memory, capacity + SOL_READ_BUFFER_SLACK);
         buffer->capacity = capacity;
     }
     return buffer->data;
@@ -139,7 +139,7 @@ static void request_ahead(SolStream *stream, uint64_t offset) {
         size_t length = SOL_MIN(size, stream->end - stream->requested_until);
         if (reader->ring) {
             Block *block = &stream->blocks[(stream->first_block + stream->block_count) % BLOCKS_AHEAD];
-            uint8_t *target = sol_buffer_reserve(&block->buffer, reader->memory, length);
+            uint8_t *target = sol_read_buffer_reserve(&block->buffer, reader->memory, length);
             block->read = (SolRingRead){&reader->file, stream->requested_until, length, target, 0, false};
             sol_ring_start(reader->ring, &block->read);
             stream->block_count++;
@@ -202,7 +202,7 @@ const uint8_t *sol_stream_peek(SolStream *stream, uint64_t offset, size_t size, 
     bool grows = wanted > stream->window.capacity;
     size_t kept = starts_inside && !grows ? window_end - offset : 0;
     stream->window_size = 0;
-    uint8_t *window = sol_buffer_reserve(&stream->window, stream->reader->memory, wanted);
+    uint8_t *window = sol_read_buffer_reserve(&stream->window, stream->reader->memory, wanted);
     if (kept)
         memmove(window, window + (offset - stream->window_offset), kept);
     stream->window_offset = offset;

@@ -5,15 +5,15 @@
 #include "io/reads/file.h"
 
 /* A block that is reused, and only grows. Zeroed, it is empty. */
-typedef struct SolBuffer {
+typedef struct SolReadBuffer {
     uint8_t *data;
     size_t capacity;
-} SolBuffer;
+} SolReadBuffer;
 
-enum { SOL_BUFFER_SLACK = 128 };
+enum { SOL_READ_BUFFER_SLACK = 128 };
 
-/* Returns room for `size` bytes, and SOL_BUFFER_SLACK more. What the buffer held is lost if it grows. */
-uint8_t *sol_buffer_reserve(SolBuffer *buffer, SolMemory *memory, size_t size);
+/* Returns room for `size` bytes, and SOL_READ_BUFFER_SLACK more. What the buffer held is lost if it grows. */
+uint8_t *sol_read_buffer_reserve(SolReadBuffer *buffer, SolMemory *memory, size_t size);
 
 /* One thread's way to files, by the method of the `io` setting. It holds at most one of them open. */
 typedef struct SolReader SolReader;
@@ -33,6 +33,6 @@ void sol_reader_read(SolReader *reader, uint64_t offset, void *target, size_t si
 
 /* A stream over the bytes from `start` to `end` of the open file. */
 SolStream *sol_stream_begin(SolReader *reader, uint64_t start, uint64_t end);
-/* Returns `size` bytes of the range, which live until the stream's next call and lie in a SolBuffer.
+/* Returns `size` bytes of the range, which live until the stream's next call and lie in a SolReadBuffer.
  * If a read is needed, it takes up to `extra` more bytes for that call. Offsets should ascend. */
 const uint8_t *sol_stream_peek(SolStream *stream, uint64_t offset, size_t size, size_t extra);

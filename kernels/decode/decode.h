@@ -16,8 +16,8 @@ typedef struct SolUnpackKernels {
     bool (*hybrid)(SolHybrid *hybrid, uint32_t *values, size_t count, uint32_t limit);
     /* For a width of 1: a byte for each value. */
     bool (*hybrid_bits)(SolHybrid *hybrid, uint8_t *values, size_t count);
-    bool (*delta32)(SolDelta *delta, uint32_t *values, size_t count);
-    bool (*delta64)(SolDelta *delta, uint64_t *values, size_t count);
+    bool (*delta32)(SolDeltas *delta, uint32_t *values, size_t count);
+    bool (*delta64)(SolDeltas *delta, uint64_t *values, size_t count);
 } SolUnpackKernels;
 
 SOL_DECLARE_KERNELS(SolUnpackKernels, unpack)

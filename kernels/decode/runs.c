@@ -14,7 +14,7 @@ bool sol_hybrid_skip(SolHybrid *hybrid, size_t count) {
     return true;
 }
 
-bool sol_delta_open(SolDelta *delta, SolBytes bytes) {
+bool sol_deltas_open(SolDeltas *delta, SolBytes bytes) {
     uint64_t block_size;
     uint64_t miniblocks;
     uint64_t count;
@@ -25,17 +25,17 @@ bool sol_delta_open(SolDelta *delta, SolBytes bytes) {
     if (block_size > MAX_BLOCK_SIZE || !miniblocks || miniblocks > block_size || block_size % (miniblocks * 8))
         return false;
     /* The first value is a miniblock of its own: one delta of no width, from zero. */
-    *delta = (SolDelta){.bytes = bytes,
-                        .miniblocks_per_block = miniblocks,
-                        .miniblock_size = block_size / miniblocks,
-                        .unstarted = count - (count > 0),
-                        .min_delta = (uint64_t)sol_unzigzag(first),
-                        .miniblock_left = count > 0,
-                        .packed = bytes.cursor};
+    *delta = (SolDeltas){.bytes = bytes,
+                         .miniblocks_per_block = miniblocks,
+                         .miniblock_size = block_size / miniblocks,
+                         .unstarted = count - (count > 0),
+                         .min_delta = (uint64_t)sol_unzigzag(first),
+                         .miniblock_left = count > 0,
+                         .packed = bytes.cursor};
     return true;
 }
 
-static bool begin_block(SolDelta *delta) {
+static bool begin_block(SolDeltas *delta) {
     uint64_t min_delta;
     if (!sol_bytes_varint(&delta->bytes, &min_delta) || sol_bytes_left(&delta->bytes) < delta->miniblocks_per_block)
         return false;
@@ -45,7 +45,7 @@ static bool begin_block(SolDelta *delta) {
     return true;
 }
 
-bool sol_delta_next_miniblock(SolDelta *delta) {
+bool sol_deltas_next_miniblock(SolDeltas *delta) {
     if (!delta->unstarted || (delta->widths.cursor == delta->widths.end && !begin_block(delta)))
         return false;
     delta->width = *delta->widths.cursor++;
@@ -60,10 +60,10 @@ bool sol_delta_next_miniblock(SolDelta *delta) {
     return true;
 }
 
-bool sol_delta_find_end(const SolDelta *delta, SolBytes *rest) {
-    SolDelta ahead = *delta;
+bool sol_deltas_find_end(const SolDeltas *delta, SolBytes *rest) {
+    SolDeltas ahead = *delta;
     while (ahead.unstarted)
-        if (!sol_delta_next_miniblock(&ahead))
+        if (!sol_deltas_next_miniblock(&ahead))
             return false;
     *rest = ahead.bytes;
     return true;

@@ -59,7 +59,7 @@ SOL_INLINE bool sol_hybrid_take_repeated(SolHybrid *hybrid, size_t count) {
 bool sol_hybrid_skip(SolHybrid *hybrid, size_t count);
 
 /* DELTA_BINARY_PACKED. */
-typedef struct SolDelta {
+typedef struct SolDeltas {
     SolBytes bytes; /* what follows the current miniblock */
     size_t miniblocks_per_block;
     size_t miniblock_size;
@@ -71,10 +71,10 @@ typedef struct SolDelta {
     unsigned width;
     const uint8_t *packed;
     size_t packed_bit;
-} SolDelta;
+} SolDeltas;
 
 /* These return false if the bytes are malformed or run out. */
-bool sol_delta_open(SolDelta *delta, SolBytes bytes);
-bool sol_delta_next_miniblock(SolDelta *delta);
+bool sol_deltas_open(SolDeltas *delta, SolBytes bytes);
+bool sol_deltas_next_miniblock(SolDeltas *delta);
 /* What follows the values of a cursor that was just opened. */
-bool sol_delta_find_end(const SolDelta *delta, SolBytes *rest);
+bool sol_deltas_find_end(const SolDeltas *delta, SolBytes *rest);

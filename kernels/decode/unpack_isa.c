@@ -104,8 +104,8 @@ static bool decode_hybrid_bits(SolHybrid *hybrid, uint8_t *values, size_t count)
     return true;
 }
 
-SOL_INLINE void sum_miniblock32(SolDelta *delta, uint32_t *values, size_t count) {
-    const SolDelta block = *delta;
+SOL_INLINE void sum_miniblock32(SolDeltas *delta, uint32_t *values, size_t count) {
+    const SolDeltas block = *delta;
     SolU32s before = SOL_SPLAT(SolU32s, block.last_value);
     for (size_t i = 0, bit = block.packed_bit; i < count; i += SOL_LANES32, bit += SOL_LANES32 * block.width) {
         SolU32s deltas = unpack32(block.packed + bit / 8, phase_at(bit, block.packed_bit, SOL_LANES32), block.width);
@@ -117,7 +117,7 @@ SOL_INLINE void sum_miniblock32(SolDelta *delta, uint32_t *values, size_t count)
 }
 
 /* Some writers work out the deltas of 32-bit values in 64 bits. */
-static void sum_overwide_miniblock32(SolDelta *delta, uint32_t *values, size_t count) {
+static void sum_overwide_miniblock32(SolDeltas *delta, uint32_t *values, size_t count) {
     for (size_t i = 0; i < count; i++) {
         uint64_t packed = unpack_one(delta->packed, delta->packed_bit + i * delta->width, delta->width);
         delta->last_value += delta->min_delta + packed;
@@ -125,8 +125,8 @@ static void sum_overwide_miniblock32(SolDelta *delta, uint32_t *values, size_t c
     }
 }
 
-SOL_INLINE void sum_miniblock64(SolDelta *delta, uint64_t *values, size_t count) {
-    const SolDelta block = *delta;
+SOL_INLINE void sum_miniblock64(SolDeltas *delta, uint64_t *values, size_t count) {
+    const SolDeltas block = *delta;
     SolU64s before = SOL_SPLAT(SolU64s, block.last_value);
     for (size_t i = 0, bit = block.packed_bit; i < count; i += SOL_LANES64, bit += SOL_LANES64 * block.width) {
         SolU64s deltas = unpack64(block.packed + bit / 8, phase_at(bit, block.packed_bit, SOL_LANES64), block.width);
@@ -137,9 +137,9 @@ SOL_INLINE void sum_miniblock64(SolDelta *delta, uint64_t *values, size_t count)
     delta->last_value = values[count - 1];
 }
 
-SOL_INLINE bool decode_delta(SolDelta *delta, void *values, size_t count, size_t value_size) {
+SOL_INLINE bool decode_delta(SolDeltas *delta, void *values, size_t count, size_t value_size) {
     for (size_t done = 0; done < count;) {
-        if (!delta->miniblock_left && !sol_delta_next_miniblock(delta))
+        if (!delta->miniblock_left && !sol_deltas_next_miniblock(delta))
             return false;
         size_t step = SOL_MIN(count - done, delta->miniblock_left);
         if (value_size == sizeof(uint64_t))
@@ -155,11 +155,11 @@ SOL_INLINE bool decode_delta(SolDelta *delta, void *values, size_t count, size_t
     return true;
 }
 
-static bool decode_delta32(SolDelta *delta, uint32_t *values, size_t count) {
+static bool decode_delta32(SolDeltas *delta, uint32_t *values, size_t count) {
     return decode_delta(delta, values, count, sizeof *values);
 }
 
-static bool decode_delta64(SolDelta *delta, uint64_t *values, size_t count) {
+static bool decode_delta64(SolDeltas *delta, uint64_t *values, size_t count) {
     return decode_delta(delta, values, count, sizeof *values);
 }
 

@@ -127,11 +127,11 @@ static void delta_decodes_every_width_in_every_step(void **state) {
         SolBytes bytes = encode_delta(arena, &seed, width, expected);
         FOR_EACH_ISA (isa) {
             for (size_t step = 1; step <= 70; step += 1 + step / 17) {
-                SolDelta of_wide;
+                SolDeltas of_wide;
                 SolBytes rest;
-                assert_true(sol_delta_open(&of_wide, bytes) && sol_delta_find_end(&of_wide, &rest));
+                assert_true(sol_deltas_open(&of_wide, bytes) && sol_deltas_find_end(&of_wide, &rest));
                 assert_ptr_equal(rest.cursor, bytes.end);
-                SolDelta of_narrow = of_wide;
+                SolDeltas of_narrow = of_wide;
                 for (size_t done = 0; done + step <= MAX_COUNT; done += step) {
                     assert_true(sol_unpack_kernels()->delta64(&of_wide, wide, step));
                     assert_true(sol_unpack_kernels()->delta32(&of_narrow, narrow, step));
