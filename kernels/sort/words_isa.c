@@ -1,0 +1,113 @@
+#include "kernels/sort/words.h"
+
+#define SIGN_BIT ((uint64_t)1 << 63)
+
+SOL_INLINE uint64_t double_word(double value) {
+    double canonical = sol_double_canonical(value);
+    uint64_t bits = sol_load64(&canonical);
+    return bits ^ ((uint64_t)((int64_t)bits >> 63) | SIGN_BIT);
+}
+
+SOL_INLINE uint64_t wide_word(SolInt128 value, size_t word) {
+    return word == 1 ? (uint64_t)(value >> 64) ^ SIGN_BIT : (uint64_t)value;
+}
+
+SOL_INLINE uint64_t string_word(const SolString *string, size_t word) {
+    size_t offset = (word - 1) * SOL_STRING_WORD_BYTES;
+    size_t left = string->length - offset;
+    uint64_t bytes;
+    if (string->length <= SOL_STRING_INLINE)
+        bytes = offset ? sol_load64(&string->pointer) >> 24 : sol_load64(sol_string_data(string));
+    else if (left >= sizeof bytes)
+        bytes = sol_load64(string->pointer + offset);
+    else
+        bytes = sol_load64(string->pointer + string->length - sizeof bytes) >> (8 * (sizeof bytes - left));
+    return (__builtin_bswap64(bytes) & ~(uint64_t)0xFF) | SOL_MIN(left, SOL_STRING_GOES_ON);
+}
+
+static void normalize(const SolSortColumn *column, size_t word, const uint32_t *restrict positions, size_t count,
+                      uint64_t *restrict words) {
+    const SolVector *vector = &column->values;
+    if (word == 0) {
+        for (size_t i = 0; i < count; i++)
+            words[i] = sol_vector_is_valid(vector, positions[i]) == column->nulls_first;
+        return;
+    }
+    const void *slots = vector->data;
+    uint64_t flip = column->descending ? UINT64_MAX : 0;
+#define NORMALIZE(Slot, expression)                                                                                    \
+    for (size_t i = 0; i < count; i++) {                                                                               \
+        const Slot *slot = (const Slot *)slots + positions[i];                                                         \
+        words[i] = (expression) ^ flip;                                                                                \
+    }                                                                                                                  \
+    break
+    switch (vector->type->layout) {
+    case SOL_LAYOUT_I8: NORMALIZE(int8_t, (uint64_t)*slot ^ SIGN_BIT);
+    case SOL_LAYOUT_I16: NORMALIZE(int16_t, (uint64_t)*slot ^ SIGN_BIT);
+    case SOL_LAYOUT_I32: NORMALIZE(int32_t, (uint64_t)*slot ^ SIGN_BIT);
+    case SOL_LAYOUT_I64: NORMALIZE(int64_t, (uint64_t)*slot ^ SIGN_BIT);
+    case SOL_LAYOUT_I128: NORMALIZE(SolInt128, wide_word(*slot, word));
+    case SOL_LAYOUT_F32: NORMALIZE(float, double_word(*slot));
+    case SOL_LAYOUT_F64: NORMALIZE(double, double_word(*slot));
+    case SOL_LAYOUT_STRING: NORMALIZE(SolString, string_word(slot, word));
+    case SOL_LAYOUT_NESTED: SOL_UNREACHABLE();
+    }
+}
+
+static void extremes(const uint64_t *words, size_t count, uint64_t *min, uint64_t *max) {
+    uint64_t least = UINT64_MAX;
+    uint64_t greatest = 0;
+    for (size_t i = 0; i < count; i++) {
+        least = SOL_MIN(least, words[i]);
+        greatest = SOL_MAX(greatest, words[i]);
+    }
+    *min = least;
+    *max = greatest;
+}
+
+/* A binary search of several words in step, so that their loads overlap and no branch depends on the data. */
+SOL_INLINE void search_together(const uint64_t *restrict words, size_t count, const uint64_t *restrict bounds,
+                                size_t bound_count, uint32_t *restrict places) {
+    size_t below[8] = {0};
+    for (size_t step = sol_next_power_of_two(bound_count + 1) / 2; step; step /= 2) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < count; i++)
+            below[i] += step & -(size_t)(bounds[below[i] + step - 1] < words[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        places[i] = (uint32_t)(2 * below[i] + ((below[i] < bound_count) & (bounds[below[i]] == words[i])));
+}
+
+static void locate(const uint64_t *restrict words, size_t count, const uint64_t *restrict bounds, size_t bound_count,
+                   uint32_t *restrict places) {
+    if (bound_count == 1) {
+        for (size_t i = 0; i < count; i++)
+            places[i] = (uint32_t)(words[i] > bounds[0]) + (words[i] >= bounds[0]);
+        return;
+    }
+    size_t done = 0;
+    for (; done + 8 <= count; done += 8)
+        search_together(words + done, 8, bounds, bound_count, places + done);
+    for (; done < count; done++)
+        search_together(words + done, 1, bounds, bound_count, places + done);
+}
+
+static void mark_changes(const SolVector *vector, size_t rows, uint8_t *restrict changed) {
+    const void *slots = vector->data;
+    const uint8_t *valid = vector->valid;
+#define MARK(Slot)                                                                                                     \
+    for (size_t i = 1; i < rows; i++) {                                                                                \
+        uint8_t differs = ((const Slot *)slots)[i] != ((const Slot *)slots)[i - 1];                                    \
+        changed[i] |= valid ? (differs & valid[i]) | (valid[i] ^ valid[i - 1]) : differs;                              \
+    }                                                                                                                  \
+    break
+    switch (vector->type->width) {
+    case 1: MARK(uint8_t);
+    case 2: MARK(uint16_t);
+    case 4: MARK(uint32_t);
+    case 8: MARK(uint64_t);
+    default: MARK(SolUint128);
+    }
+}
+
+const SolSortKernels SOL_KERNELS(sort) = {normalize, extremes, locate, mark_changes};

@@ -1,0 +1,143 @@
+/* The ranking and offset functions. */
+#include "runtime/window/functions.h"
+
+#define NO_ROW UINT32_MAX
+
+static SolVector count_ranks(const SolWindowRows *rows, SolWindowFunction function) {
+    SolVector result = sol_vector_new(rows->arena, sol_type(SOL_INT), rows->count);
+    int32_t *ranks = result.data;
+    int32_t number = 0;
+    int32_t rank = 0;
+    int32_t dense_rank = 0;
+    for (size_t row = 0; row < rows->count; row++) {
+        int32_t continues = rows->starts_partition[row] - 1; /* all ones, or 0 */
+        number = (number & continues) + 1;
+        dense_rank = (dense_rank & continues) + rows->starts_peers[row];
+        rank = rows->starts_peers[row] ? number : rank;
+        ranks[row] = function == SOL_WINDOW_ROW_NUMBER ? number : function == SOL_WINDOW_RANK ? rank : dense_rank;
+    }
+    return result;
+}
+
+static void fill_distribution(const SolWindowRows *rows, bool cumulative, size_t first, size_t end, double *shares) {
+    for (size_t row = first; row < end;) {
+        size_t peers_end = sol_window_run_end(rows->starts_peers, row);
+        double share = cumulative ? (double)(peers_end - first) / (double)(end - first)
+                                  : (double)(row - first) / (double)SOL_MAX(end - first - 1, 1);
+        while (row < peers_end)
+            shares[row++] = share;
+    }
+}
+
+/* The first tiles take a row more each, until none is left over. */
+static void fill_tiles(size_t tile_count, size_t first, size_t end, int32_t *tiles) {
+    size_t size = (end - first) / tile_count;
+    size_t larger = (end - first) % tile_count;
+    for (size_t tile = 0, row = first; row < end; tile++)
+        for (size_t i = 0; i < size + (tile < larger); i++)
+            tiles[row++] = (int32_t)tile + 1;
+}
+
+static SolVector divide_partitions(const SolWindowRows *rows, const SolWindowCall *call) {
+    SolVector result = sol_vector_new(rows->arena, call->column.type, rows->count);
+    for (size_t first = 0, end; first < rows->count; first = end) {
+        end = sol_window_run_end(rows->starts_partition, first);
+        if (call->function == SOL_WINDOW_NTILE)
+            fill_tiles((size_t)call->parameter, first, end, result.data);
+        else
+            fill_distribution(rows, call->function == SOL_WINDOW_CUME_DIST, first, end, result.data);
+    }
+    return result;
+}
+
+/* The rows that an offset counts: all, or under IGNORE NULLS those with a value. */
+typedef struct Counted {
+    uint32_t *rows;   /* NULL for all */
+    uint32_t *before; /* for each row, and one past the last: how many counted rows come before it */
+} Counted;
+
+static Counted find_counted(const SolWindowRows *rows, const SolWindowCall *call, const SolVector *values) {
+    if (!call->ignore_nulls || !values->valid || !call->parameter)
+        return (Counted){0};
+    Counted counted = {SOL_BUFFER(rows->arena, uint32_t, rows->count),
+                       SOL_BUFFER(rows->arena, uint32_t, rows->count + 1)};
+    uint32_t count = 0;
+    for (uint32_t row = 0; row < rows->count; row++) {
+        counted.before[row] = count;
+        counted.rows[count] = row;
+        count += values->valid[row];
+    }
+    counted.before[rows->count] = count;
+    return counted;
+}
+
+/* The counted row that is `steps` on from the first one at or after `row`, if it lies from `first` up to `end`. */
+SOL_INLINE uint32_t step_from(const Counted *counted, size_t row, int64_t steps, size_t first, size_t end) {
+    if (counted->rows) {
+        row = counted->before[row];
+        first = counted->before[first];
+        end = counted->before[end];
+    }
+    uint64_t target = row + (uint64_t)steps;
+    if (target - first >= end - first)
+        return NO_ROW;
+    return counted->rows ? counted->rows[target] : (uint32_t)target;
+}
+
+/* The values at `sources`; where there is no source, the row's own entry of `defaults`, or NULL. */
+static SolVector take_or_default(const SolWindowRows *rows, const SolVector *values, uint32_t *sources,
+                                 const SolVector *defaults) {
+    uint32_t *missing = SOL_BUFFER(rows->arena, uint32_t, rows->count);
+    size_t missing_count = 0;
+    for (uint32_t row = 0; row < rows->count; row++) {
+        missing[missing_count] = row;
+        missing_count += sources[row] == NO_ROW;
+        sources[row] = sources[row] == NO_ROW ? row : sources[row];
+    }
+    SolVector result = sol_vector_take(rows->arena, values, sources, rows->count);
+    if (!result.valid)
+        result.valid = memset(sol_arena_alloc(rows->arena, rows->count), 1, rows->count);
+    for (size_t i = 0; i < missing_count; i++) {
+        SolValue value = defaults ? sol_vector_get(defaults, missing[i]) : SOL_NULL_VALUE;
+        sol_vector_set(&result, missing[i], &value);
+    }
+    return result;
+}
+
+static SolVector lead(const SolWindowRows *rows, const SolWindowCall *call, const SolWindowArguments *arguments) {
+    Counted counted = find_counted(rows, call, &arguments->args[0]);
+    uint32_t *sources = SOL_BUFFER(rows->arena, uint32_t, rows->count);
+    bool ahead = call->parameter > 0;
+    for (size_t first = 0, end; first < rows->count; first = end) {
+        end = sol_window_run_end(rows->starts_partition, first);
+        for (size_t row = first; row < end; row++)
+            sources[row] = step_from(&counted, row + ahead, call->parameter - ahead, first, end);
+    }
+    return take_or_default(rows, &arguments->args[0], sources, call->args.count > 1 ? &arguments->args[1] : NULL);
+}
+
+static SolVector nth_value(const SolWindowRows *rows, const SolWindowCall *call, const SolWindowArguments *arguments) {
+    Counted counted = find_counted(rows, call, &arguments->args[0]);
+    SolFrames frames = sol_window_frames(rows, call, arguments);
+    uint32_t *sources = frames.start;
+    for (size_t row = 0; row < rows->count; row++)
+        sources[row] = step_from(&counted, frames.start[row], call->parameter - 1, frames.start[row], frames.end[row]);
+    return take_or_default(rows, &arguments->args[0], sources, NULL);
+}
+
+SolVector sol_window_evaluate(const SolWindowRows *rows, const SolWindowCall *call,
+                              const SolWindowArguments *arguments) {
+    switch (call->function) {
+    case SOL_WINDOW_ROW_NUMBER:
+    case SOL_WINDOW_RANK:
+    case SOL_WINDOW_DENSE_RANK: return count_ranks(rows, call->function);
+    case SOL_WINDOW_PERCENT_RANK:
+    case SOL_WINDOW_CUME_DIST:
+    case SOL_WINDOW_NTILE: return divide_partitions(rows, call);
+    case SOL_WINDOW_LEAD: return lead(rows, call, arguments);
+    case SOL_WINDOW_NTH_VALUE: return nth_value(rows, call, arguments);
+    case SOL_WINDOW_AGGREGATE:
+        return sol_window_aggregate(rows, &call->aggregate, arguments, sol_window_frames(rows, call, arguments));
+    }
+    SOL_UNREACHABLE();
+}
