@@ -1,0 +1,176 @@
+"""Each rewrite fires where it should, refuses where it must, and leaves the answer alone."""
+
+import re
+import time
+
+import oracle
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from random_plans import write_tables
+from shell import explain, results, rows
+
+GROUPS = "(SELECT a, b, SUM(m) AS s, SUM(v) AS sv, COUNT(v) AS n, MIN(v) AS lo, MAX(v) AS hi FROM fact GROUP BY a, b) g"
+
+
+@pytest.fixture(scope="module")
+def tables(tmp_path_factory):
+    return write_tables(tmp_path_factory.mktemp("planner"), seed=2)
+
+
+@pytest.fixture(scope="module")
+def duck(tables):
+    return oracle.connect(tables)
+
+
+FIRES = [
+    ("fuse_aggregates", f"SELECT a, SUM(s), SUM(n), MIN(lo), MAX(hi), MAX(b), COUNT(DISTINCT b) FROM {GROUPS} GROUP BY a"),
+    ("fuse_aggregates", f"SELECT a % 2, SUM(s) FILTER (WHERE b > 3) FROM {GROUPS} WHERE b < 9 GROUP BY a % 2"),
+    ("fuse_aggregates", f"SELECT DISTINCT a FROM {GROUPS}"),
+    ("fuse_aggregates", f"SELECT SUM(n), SUM(s) FROM {GROUPS} WHERE a * b = 97"),
+    ("fuse_aggregates", f"SELECT a, SUM(n) FILTER (WHERE b > 99) FROM {GROUPS} GROUP BY a"),
+    ("value_ranges", f"SELECT a, SUM(s) FROM {GROUPS} WHERE s > 0 GROUP BY a"),
+    ("value_ranges", "SELECT a FROM fact WHERE v > 0 GROUP BY a HAVING SUM(v) >= 1 AND COUNT(*) > 0"),
+    ("aggregate_below_join", "SELECT s, SUM(m), COUNT(*), MIN(v) FROM fact JOIN twice ON b = k GROUP BY s"),
+    ("aggregate_below_join", "SELECT s, COUNT(v), SUM(v) FROM gaps LEFT JOIN fact ON a = k GROUP BY s"),
+    ("aggregate_below_expand", "SELECT a, b, SUM(m), COUNT(*) FROM fact GROUP BY CUBE(a, b)"),
+    ("split_distinct", "SELECT a, COUNT(DISTINCT v), SUM(m), COUNT(*) FROM fact GROUP BY a"),
+    ("remove_aggregates", f"SELECT a, b, SUM(s), COUNT(lo), COUNT(*) FROM {GROUPS} WHERE sv > 0 GROUP BY a, b"),
+    ("drop_dependent_keys", "SELECT a, a + 1, 7, COUNT(*) FROM fact GROUP BY 1, 2, 3"),
+    ("eliminate_joins", "SELECT SUM(m) FROM fact LEFT JOIN (SELECT DISTINCT k FROM twice) d ON a = k"),
+    ("eliminate_joins", "SELECT id, SUM(m) FROM fact JOIN (SELECT * FROM range(3, 9) r(id)) d ON b = id GROUP BY id"),
+    ("reorder_joins", "SELECT COUNT(*) FROM dense d, gaps g, fact WHERE a = d.k AND b = g.k"),
+    ("simplify_joins", "SELECT COUNT(*) FROM fact LEFT JOIN gaps ON a = k WHERE g > 1"),
+    ("simplify_joins", "SELECT COUNT(*), MAX(s) FROM fact LEFT JOIN twice ON b = k WHERE k IS NULL"),
+    ("simplify_joins", "SELECT COUNT(*) FROM fact WHERE a NOT IN (SELECT k FROM dense WHERE g = 1)"),
+    ("infer_filters", "SELECT COUNT(*) FROM fact JOIN twice ON b = k WHERE k < 4"),
+    ("infer_filters", "SELECT COUNT(*) FROM fact JOIN twice ON b = k WHERE (a = 1 AND g = 1) OR (a = 2 AND g = 2)"),
+    ("propagate_empty", "SELECT COUNT(*), SUM(m) FROM fact JOIN dense ON a = k WHERE 1 = 0"),
+    ("push_limits", "SELECT m FROM fact ORDER BY m DESC LIMIT 3 OFFSET 2"),
+    ("rank_limit", "SELECT a, m FROM fact QUALIFY RANK() OVER (PARTITION BY a ORDER BY m) <= 2"),
+    ("remove_sorts", "SELECT SUM(m) FROM (SELECT * FROM fact ORDER BY v) s"),
+    ("share_scans", "SELECT SUM(m) FROM fact WHERE a < 7 UNION ALL SELECT MAX(m) FROM fact WHERE a > 4 AND b > 1"),
+    ("share_subplans", f"WITH w AS (SELECT * FROM {GROUPS}) SELECT a, b FROM w WHERE s = (SELECT MAX(s) FROM w)"),
+    ("share_subplans", f"SELECT MAX(s) FROM {GROUPS} UNION ALL SELECT MIN(s) FROM {GROUPS}"),
+]
+
+REFUSES = [
+    ("fuse_aggregates", "the filter on sv needs each group", f"SELECT a, SUM(s) FROM {GROUPS} WHERE sv > 0 GROUP BY a"),
+    ("fuse_aggregates", "needs each group", f"SELECT a, SUM(DISTINCT n) FROM {GROUPS} GROUP BY a"),
+    ("fuse_aggregates", "needs each group", f"SELECT a, COUNT(*) FROM {GROUPS} GROUP BY a"),
+    ("fuse_aggregates", "needs each group", f"SELECT a, MAX(lo) FROM {GROUPS} GROUP BY a"),
+    ("fuse_aggregates", "needs each group", "SELECT SUM(s) FROM (SELECT SUM(DISTINCT v) AS s FROM fact GROUP BY a) g"),
+    ("fuse_aggregates", "the limit", f"SELECT SUM(s) FROM (SELECT * FROM {GROUPS} ORDER BY a, b LIMIT 5) l"),
+    ("fuse_aggregates", "grouping sets", "SELECT SUM(s) FROM (SELECT SUM(m) AS s FROM fact GROUP BY ROLLUP(a, b)) g"),
+    ("aggregate_below_join", "needs each row", "SELECT s, MEDIAN(v) FROM fact JOIN twice ON b = k GROUP BY s"),
+    ("aggregate_below_join", "needs each row", "SELECT s, SUM(DISTINCT v) FROM fact JOIN twice ON b = k GROUP BY s"),
+    ("aggregate_below_join", "could raise", "SELECT MAX(9 % b) FROM fact JOIN dense ON b = k"),
+    ("share_scans", "must wait", "SELECT COUNT(*) FROM fact WHERE m > (SELECT MAX(m) - 1 FROM fact)"),
+]
+
+
+@pytest.mark.parametrize(("rule", "sql"), FIRES)
+def test_rule_fires(rule, sql, tables, duck):
+    assert f"{rule}: " in explain(sql, tables, "EXTENDED")
+    assert f"{rule}: " not in explain(sql, tables, "EXTENDED", **{rule: False})
+    on, off = results(sql, tables)[0], results(sql, tables, **{rule: False})[0]
+    assert on["columns"] == off["columns"]
+    expected = duck.execute(sql).fetchall()
+    oracle.assert_same_rows(on["rows"], expected, "on")
+    oracle.assert_same_rows(off["rows"], expected, "off")
+
+
+@pytest.mark.parametrize(("rule", "reason", "sql"), REFUSES)
+def test_rule_refuses(rule, reason, sql, tables, duck):
+    plan = explain(sql, tables, "EXTENDED")
+    assert re.search(f"{rule} refused: .*{reason}", plan), plan
+    oracle.assert_same_rows(rows(sql, tables), duck.execute(sql).fetchall(), sql)
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT COUNT(*) FROM (SELECT b FROM fact JOIN dense ON b = k) j WHERE 99 DIV b > 0",
+        "SELECT COUNT(*) FROM (SELECT b FROM fact GROUP BY b HAVING MIN(b) > 0) g WHERE 99 DIV b > 0",
+        "SELECT COUNT(*) FROM fact WHERE b + 0 > 0 AND 99 DIV b > 0",
+        "SELECT COUNT(*) FROM fact JOIN dense ON b + 0 > 0 AND 12 DIV b = k",
+        "SELECT COUNT(*) FROM (SELECT b FROM fact JOIN dense d ON b = d.k JOIN gaps g ON a = g.k) j WHERE 99 DIV b > 0",
+        "SELECT SUM(9 DIV b) FROM fact WHERE b > 0 UNION ALL SELECT COUNT(*) FROM fact WHERE b + 0 > 0 AND 9 DIV b > 1",
+        "SELECT COUNT(*), SUM(big) FROM (SELECT b, IF(b = 0, 9000000000000000000, 1) AS big FROM fact) f JOIN dense ON b = k",
+    ],
+)
+def test_no_rewrite_adds_an_error(sql, tables):
+    assert rows(sql, tables)[0][0] > 0
+
+
+@pytest.mark.parametrize("share", [True, False])
+def test_a_random_cte_is_computed_once(share, tables):
+    sql = "WITH r AS (SELECT id, rand() AS x FROM range(50)) SELECT COUNT(*) FROM r p JOIN r q ON p.x = q.x"
+    assert rows(sql, tables, share_subplans=share) == [[50]]
+
+
+def test_statements_do_not_share_random_numbers():
+    sql = "WITH r AS (SELECT SUM(rand()) AS x FROM range(50)) SELECT x FROM r;"
+    first, second = results(sql + sql)
+    assert first["rows"] != second["rows"]
+
+
+def test_subplans_that_differ_in_column_order_are_not_equal(tables, duck):
+    sql = "SELECT MIN(a), MAX(b) FROM fact UNION ALL SELECT MIN(b), MAX(a) FROM fact"
+    oracle.assert_same_rows(rows(sql, tables), duck.execute(sql).fetchall(), sql)
+
+
+def test_sharing_keeps_selective_filters(tables):
+    sql = f"WITH w AS (SELECT * FROM {GROUPS}) SELECT s FROM w WHERE a = 1 UNION ALL SELECT s FROM w WHERE a = 2"
+    scans = [line for line in explain(sql, tables).splitlines() if "Scan " in line]
+    assert scans
+    assert all("filters=" in scan for scan in scans)
+
+
+def test_only_used_struct_fields_are_read(tmp_path):
+    values = [{"x": 1, "y": "wide", "z": {"p": 2, "q": 3}}, None, {"x": 4, "y": None, "z": None}]
+    pq.write_table(pa.table({"s": values}), tmp_path / "t.parquet")
+    tables = {"t": tmp_path / "t.parquet"}
+    sql = "SELECT s.z.q, s.x FROM t WHERE s.x > 0"
+    assert "reads s as struct<x:bigint,z:struct<q:bigint>>" in explain(sql, tables, "EXTENDED")
+    assert rows(sql, tables) == [[3, 1], [None, 4]]
+    assert rows("SELECT s.z.q, s.z FROM t", tables)[0] == [3, {"p": 2, "q": 3}]
+
+
+JOIN = "SELECT {} b, COUNT(*) FROM fact JOIN twice ON b = k WHERE v > g GROUP BY b"
+
+
+@pytest.mark.parametrize(
+    ("hint", "settings", "operators"),
+    [
+        ("", {}, "HashAggregate Exchange HashJoin Scan BroadcastExchange Scan"),
+        ("/*+ SHUFFLE_HASH(twice) */", {}, "HashAggregate HashJoin Exchange Scan Exchange Scan"),
+        ("/*+ MERGE(twice) */", {}, "HashAggregate SortMergeJoin Sort Exchange Scan Sort Exchange Scan"),
+        ("", {"join_method": "merge"}, "HashAggregate SortMergeJoin Sort Exchange Scan Sort Exchange Scan"),
+        ("", {"spark.sql.autoBroadcastJoinThreshold": -1}, "HashAggregate HashJoin Exchange Scan Exchange Scan"),
+    ],
+)
+def test_exchanges_follow_the_distribution(hint, settings, operators, tables):
+    plan = explain(JOIN.format(hint), tables, aggregate_below_join=False, **settings)
+    assert re.findall(r"^[ :+-]*([A-Z]\w+) ", plan, re.MULTILINE) == operators.split(), plan
+
+
+def doubling_ctes(count):
+    links = (f"w{i + 1} AS (SELECT MAX(p.x + q.x) % 7 AS x FROM w{i} p, w{i} q)" for i in range(count))
+    return f"WITH w0 AS (SELECT 1 AS x), {', '.join(links)} SELECT x FROM w{count}"
+
+
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        ("SELECT COUNT(*) FROM (" + " UNION ALL ".join(f"SELECT k FROM dense WHERE k = {i}" for i in range(1000)) + ")", 12),
+        (f"SELECT COUNT(*) FROM dense WHERE k IN ({', '.join(map(str, range(5, 100_000)))})", 8),
+        ("SELECT COUNT(*) FROM dense d0" + "".join(f" JOIN dense d{i + 1} ON d{i}.k = d{i + 1}.k" for i in range(80)), 12),
+        (doubling_ctes(40), 2**40 % 7),
+    ],
+    ids=["union", "in", "joins", "ctes"],
+)
+def test_large_queries_plan_quickly(sql, expected, tables):
+    start = time.monotonic()
+    assert rows(sql, tables) == [[expected]]
+    assert time.monotonic() - start < 20
