@@ -10,7 +10,7 @@ typedef struct SolReadBuffer {
     size_t capacity;
 } SolReadBuffer;
 
-enum { SOL_READ_BUFFER_SLACK = 128 };
+enum { SOL_READ_BUFFER_SLACK = 192 };
 
 /* Returns room for `size` bytes, and SOL_READ_BUFFER_SLACK more. What the buffer held is lost if it grows. */
 uint8_t *sol_read_buffer_reserve(SolReadBuffer *buffer, SolMemory *memory, size_t size);

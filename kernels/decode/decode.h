@@ -6,7 +6,7 @@
 #include "kernels/decode/runs.h"
 #include "kernels/dispatch.h"
 
-enum { SOL_DECODE_SLACK = 128 };
+enum { SOL_DECODE_SLACK = 192 };
 
 #define SOL_DECODE_BUFFER(arena, Type, count)                                                                          \
     ((Type *)sol_arena_alloc(arena, (size_t)(count) * sizeof(Type) + SOL_DECODE_SLACK))

@@ -41,15 +41,32 @@ SOL_INLINE SolU64s unpack64(const uint8_t *bytes, unsigned phase, unsigned width
  * compiler can keep the permutation in a register. */
 SOL_INLINE unsigned phase_at(size_t bit, size_t first_bit, size_t lanes) { return (lanes % 8 ? bit : first_bit) % 8; }
 
+/* Runs are written this many vectors at a time, so that most short ones take one turn of a loop, and no misprediction.
+ */
+enum { STRIDE_VECTORS = SOL_SIMD_BYTES == 16 ? 4 : 128 / SOL_SIMD_BYTES, STRIDE = STRIDE_VECTORS * SOL_LANES32 };
+
 /* Returns a vector with a sign bit set if some value is above `largest`. */
 SOL_INLINE SolU32s unpack_run(const SolHybrid *run, uint32_t *values, size_t count, uint32_t largest, unsigned width) {
     SolU32s excess = {0};
-    for (size_t i = 0, bit = run->packed_bit;; i += SOL_LANES32, bit += SOL_LANES32 * width) {
-        SolU32s lanes = unpack32(run->packed + bit / 8, phase_at(bit, run->packed_bit, SOL_LANES32), width);
-        SOL_STORE(values + i, lanes);
-        if (i + SOL_LANES32 >= count)
-            return excess | ((lanes | (largest - lanes)) & (SolU32s)((SolI32s)sol_iota32() < (int32_t)(count - i)));
-        excess |= lanes | (largest - lanes);
+    const uint8_t *packed = run->packed + run->packed_bit / 8;
+    unsigned phase = run->packed_bit % 8;
+    for (int32_t left = (int32_t)count; left > 0; left -= STRIDE, values += STRIDE, packed += STRIDE / 8 * width) {
+#pragma GCC unroll 4
+        for (unsigned i = 0; i < STRIDE; i += SOL_LANES32) {
+            unsigned bit = phase + i % 8 * width;
+            SolU32s lanes = unpack32(packed + i / 8 * width + bit / 8, bit % 8, width);
+            SOL_STORE(values + i, lanes);
+            excess |= (lanes | (largest - lanes)) & (SolU32s)((SolI32s)(sol_iota32() + i) < left);
+        }
+    }
+    return excess;
+}
+
+SOL_INLINE void repeat_run(uint32_t value, uint32_t *values, size_t count) {
+    for (uint32_t *end = values + count; values < end; values += STRIDE) {
+#pragma GCC unroll 4
+        for (unsigned i = 0; i < STRIDE; i += SOL_LANES32)
+            SOL_STORE(values + i, SOL_SPLAT(SolU32s, value));
     }
 }
 
@@ -65,8 +82,7 @@ SOL_INLINE bool decode_runs(SolHybrid *cursor, uint32_t *values, size_t count, u
         } else {
             if (run.repeated >= limit)
                 return false;
-            for (size_t i = 0; i < step; i += SOL_LANES32)
-                SOL_STORE(values + i, SOL_SPLAT(SolU32s, run.repeated));
+            repeat_run(run.repeated, values, step);
         }
         sol_hybrid_advance(&run, step);
         values += step;
