@@ -2,6 +2,7 @@
  * It may pass rows that do not join, but never drops one that does. Read-only, so threads share it. */
 #pragma once
 
+#include "core/context.h"
 #include "core/vector.h"
 
 typedef struct SolKeyFilter SolKeyFilter;
@@ -13,3 +14,7 @@ bool sol_key_filter_may_match(const SolKeyFilter *filter, const SolBounds *bound
  * `keys` is in any form; `positions` has room for `rows` + 16. */
 size_t sol_key_filter_select(const SolKeyFilter *filter, SolArena *scratch, const SolVector *keys, size_t rows,
                              uint32_t *positions);
+
+/* A filter of the non-NULL values of a flat vector. It lives in `arena`, and borrows what the slots point to. */
+const SolKeyFilter *sol_key_filter_create(const SolContext *context, SolArena *arena, const SolVector *keys,
+                                          size_t rows);

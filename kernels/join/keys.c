@@ -1,0 +1,166 @@
+/* Packing, hashing and comparing join keys. */
+#include "kernels/join/keys.h"
+
+#include "kernels/hash.h"
+
+typedef struct RangeSearch {
+    const SolVector *column;
+    SolKeyRange *found; /* by each thread */
+} RangeSearch;
+
+static void widen_range(void *state, SolArena *scratch SOL_UNUSED, size_t first, size_t count, size_t thread) {
+    const RangeSearch *search = state;
+    SolVector slice = sol_vector_slice(search->column, first);
+    search->found[thread] = sol_key_range_union(search->found[thread], sol_join_kernels()->range(&slice, count));
+}
+
+static SolKeyRange column_range(const SolJoinBuilder *builder, const SolVector *column, size_t rows) {
+    RangeSearch search = {column, SOL_BUFFER(builder->arena, SolKeyRange, builder->threads)};
+    SolKeyRange range = SOL_EMPTY_KEY_RANGE;
+    for (size_t i = 0; i < builder->threads; i++)
+        search.found[i] = range;
+    sol_join_for_rows(builder, rows, widen_range, &search);
+    for (size_t i = 0; i < builder->threads; i++)
+        range = sol_key_range_union(range, search.found[i]);
+    return range.min <= range.max ? range : (SolKeyRange){0, 0};
+}
+
+static bool plan_packing(const SolJoinBuilder *builder, const SolBatch *keys, SolKeyCoding *coding) {
+    for (size_t i = 0; i < keys->column_count; i++)
+        if (!sol_type_is_int64_backed(keys->columns[i].type) || coding->null_matches[i])
+            return false;
+    SolKeyRange *ranges = SOL_NEW_ARRAY(builder->arena, SolKeyRange, keys->column_count);
+    uint64_t *strides = SOL_NEW_ARRAY(builder->arena, uint64_t, keys->column_count);
+    coding->ranges = ranges;
+    coding->strides = strides;
+    coding->limit = 1;
+    for (size_t i = keys->column_count; i-- > 0;) {
+        ranges[i] = column_range(builder, &keys->columns[i], keys->rows);
+        strides[i] = coding->limit;
+        uint64_t values = sol_key_range_span(ranges[i]) + 1;
+        if (!values || __builtin_mul_overflow(coding->limit, values, &coding->limit))
+            return false;
+    }
+    return true;
+}
+
+SolKeyCoding sol_key_coding_choose(const SolJoinBuilder *builder, const SolBatch *keys, const bool *null_safe) {
+    bool *null_matches = SOL_NEW_ARRAY(builder->arena, bool, keys->column_count);
+    for (size_t i = 0; i < keys->column_count; i++)
+        null_matches[i] = null_safe[i] && keys->columns[i].valid;
+    SolKeyCoding coding = {.key_count = keys->column_count, .null_matches = null_matches};
+    coding.collides = builder->context->settings.colliding_hash == SOL_ON && keys->column_count;
+    coding.is_packed = !coding.collides && plan_packing(builder, keys, &coding);
+    return coding;
+}
+
+static void packed_words(const SolKeyCoding *coding, SolArena *scratch, const SolVector *keys, size_t rows,
+                         uint64_t *words) {
+    const SolJoinLoops *loops = sol_join_kernels();
+    if (!coding->key_count)
+        memset(words, 0, rows * sizeof *words);
+    for (size_t i = 0; i < coding->key_count; i++) {
+        SolVector key = sol_vector_flatten(scratch, &keys[i], rows);
+        loops->pack(words, i == 0, &key, rows, coding->ranges[i], coding->strides[i]);
+        if (key.valid)
+            loops->kill_nulls(words, key.valid, rows);
+    }
+}
+
+static void hashed_words(const SolKeyCoding *coding, SolArena *scratch, const SolVector *keys, size_t rows,
+                         uint64_t *words) {
+    sol_hash_columns(scratch, keys, coding->key_count, rows, words);
+    /* Without its top bit, no hash is the dead word. */
+    uint64_t kept_bits = coding->collides ? 0 : INT64_MAX;
+    for (size_t i = 0; i < rows; i++)
+        words[i] &= kept_bits;
+    for (size_t i = 0; i < coding->key_count; i++) {
+        if (coding->null_matches[i] || !sol_vector_may_have_nulls(&keys[i]))
+            continue;
+        SolVector key = sol_vector_flatten(scratch, &keys[i], rows);
+        if (key.valid)
+            sol_join_kernels()->kill_nulls(words, key.valid, rows);
+    }
+}
+
+void sol_key_words(const SolKeyCoding *coding, SolArena *scratch, const SolVector *keys, size_t rows, uint64_t *words) {
+    if (coding->is_packed)
+        packed_words(coding, scratch, keys, rows, words);
+    else
+        hashed_words(coding, scratch, keys, rows, words);
+}
+
+static SOL_NOINLINE int compare_values(const SolVector *a, size_t a_row, const SolVector *b, size_t b_row) {
+    SolValue a_value = sol_vector_get(a, a_row);
+    SolValue b_value = sol_vector_get(b, b_row);
+    return sol_value_compare(a->type, &a_value, &b_value);
+}
+
+SOL_INLINE int compare_rows(const SolVector *a, size_t a_row, const SolVector *b, size_t b_row) {
+    if (!sol_vector_is_valid(a, a_row) || !sol_vector_is_valid(b, b_row))
+        return sol_vector_is_valid(a, a_row) - sol_vector_is_valid(b, b_row);
+    switch (a->type->layout) {
+    case SOL_LAYOUT_I32: return SOL_ORDER(SOL_SLOTS(int32_t, a)[a_row], SOL_SLOTS(int32_t, b)[b_row]);
+    case SOL_LAYOUT_I64: return SOL_ORDER(SOL_SLOTS(int64_t, a)[a_row], SOL_SLOTS(int64_t, b)[b_row]);
+    case SOL_LAYOUT_STRING: {
+        const SolString *a_string = &SOL_SLOTS(SolString, a)[a_row];
+        const SolString *b_string = &SOL_SLOTS(SolString, b)[b_row];
+        return sol_string_equal(a_string, b_string) ? 0 : sol_string_compare(a_string, b_string);
+    }
+    default: return compare_values(a, a_row, b, b_row);
+    }
+}
+
+int sol_keys_compare(const SolVector *a, size_t a_row, const SolVector *b, size_t b_row, size_t key_count) {
+    int order = 0;
+    for (size_t i = 0; !order && i < key_count; i++)
+        order = compare_rows(&a[i], a_row, &b[i], b_row);
+    return order;
+}
+
+bool sol_keys_ascend(const SolVector *keys, size_t key_count, size_t rows) {
+    for (size_t row = 1; row < rows; row++)
+        if (sol_keys_compare(keys, row - 1, keys, row, key_count) > 0)
+            return false;
+    return true;
+}
+
+#define FLAG_DIFFERENT_SLOTS(Slot)                                                                                     \
+    for (size_t i = 0; i < count; i++)                                                                                 \
+    differs[i] |= ((const Slot *)a_slots)[a_rows[i]] != ((const Slot *)b_slots)[b_rows[i]]
+
+/* In three passes, so that the cache misses on the slots overlap, and then those on the bytes. */
+static void flag_different_strings(const SolString *a, const uint32_t *a_rows, const SolString *b,
+                                   const uint32_t *b_rows, size_t count, uint8_t *restrict differs) {
+    uint32_t unsettled[SOL_BATCH_ROWS];
+    size_t unsettled_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const SolString *a_string = &a[a_rows[i]];
+        const SolString *b_string = &b[b_rows[i]];
+        unsettled[unsettled_count] = (uint32_t)i;
+        unsettled_count += (sol_load64(a_string) != sol_load64(b_string)) | (a_string->pointer != b_string->pointer);
+    }
+    for (size_t i = 0; i < unsettled_count; i++)
+        __builtin_prefetch(sol_string_data(&b[b_rows[unsettled[i]]]));
+    for (size_t i = 0; i < unsettled_count; i++)
+        differs[unsettled[i]] |= !sol_string_equal(&a[a_rows[unsettled[i]]], &b[b_rows[unsettled[i]]]);
+}
+
+void sol_keys_flag_different(const SolVector *a, const uint32_t *a_rows, const SolVector *b, const uint32_t *b_rows,
+                             size_t count, uint8_t *restrict differs) {
+    const void *a_slots = a->data;
+    const void *b_slots = b->data;
+    switch (a->type->layout) {
+    case SOL_LAYOUT_I8: FLAG_DIFFERENT_SLOTS(int8_t); break;
+    case SOL_LAYOUT_I16: FLAG_DIFFERENT_SLOTS(int16_t); break;
+    case SOL_LAYOUT_I32:
+    case SOL_LAYOUT_F32: FLAG_DIFFERENT_SLOTS(int32_t); break;
+    case SOL_LAYOUT_I64:
+    case SOL_LAYOUT_F64: FLAG_DIFFERENT_SLOTS(int64_t); break;
+    case SOL_LAYOUT_I128: FLAG_DIFFERENT_SLOTS(SolInt128); break;
+    case SOL_LAYOUT_STRING: flag_different_strings(a_slots, a_rows, b_slots, b_rows, count, differs); break;
+    case SOL_LAYOUT_NESTED: memset(differs, 1, count); break;
+    }
+    for (size_t i = 0; (a->valid || b->valid) && i < count; i++)
+        differs[i] |= sol_vector_is_valid(a, a_rows[i]) != sol_vector_is_valid(b, b_rows[i]);
+}

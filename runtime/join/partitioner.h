@@ -1,0 +1,23 @@
+/* Deals rows out to stores by the hash of their leading columns. One thread at a time. */
+#pragma once
+
+#include "io/store.h"
+
+enum { SOL_PARTITION_BITS = 10, SOL_MAX_PARTITIONS = 1 << SOL_PARTITION_BITS, SOL_PARTITION_LEVELS = 4 };
+
+typedef struct SolPartitioning {
+    const SolContext *context;
+    SolMemory *memory;
+    SolSpillFile *file;
+    size_t key_count;
+    size_t count; /* a power of two */
+    size_t level; /* each level uses other bits of the hash, so that it can split a partition of the last */
+    bool spills;  /* the rows go straight to the file */
+} SolPartitioning;
+
+typedef struct SolPartitioner SolPartitioner;
+
+SolPartitioner *sol_partitioner_create(const SolPartitioning *partitioning, SolTypeList types);
+void sol_partitioner_add(SolPartitioner *partitioner, SolArena *scratch, const SolBatch *batch);
+/* Ends the partitioner. Returns its stores, unsealed; they and their list live in the partitioning's scope. */
+SolStore **sol_partitioner_finish(SolPartitioner *partitioner, SolArena *scratch);
