@@ -157,6 +157,12 @@ bool sol_plan_passes_columns(const SolPlan *plan) {
     }
 }
 
+SolJoinHint sol_input_hint(const SolPlan *input) {
+    while (!input->hint && (input->kind == SOL_PLAN_FILTER || input->kind == SOL_PLAN_PROJECT))
+        input = sol_plan_input(input);
+    return input->hint;
+}
+
 bool sol_join_pads(SolJoinKind kind, size_t side) {
     return kind == SOL_JOIN_FULL || (side ? kind == SOL_JOIN_LEFT || kind == SOL_JOIN_SINGLE : kind == SOL_JOIN_RIGHT);
 }

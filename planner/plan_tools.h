@@ -58,6 +58,8 @@ bool sol_cast_is_widening(const SolExpr *expr);
 SolPlan *sol_plan_provider(const SolPlan *plan, SolColumnId id);
 /* Whether the node's `output` may be any choice of the columns that reach it. */
 bool sol_plan_passes_columns(const SolPlan *plan);
+/* The hint on a join's input, which may stand below filters and projections. */
+SolJoinHint sol_input_hint(const SolPlan *input);
 /* Whether the join fills the columns of input `side` with NULLs for rows that have no match. */
 bool sol_join_pads(SolJoinKind kind, size_t side);
 /* Whether a row of input `side` that has no match leaves no trace in the join's output. */

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define DECODE_BYTE 0.15
+#define SPOOL_BYTE 0.3
 #define EVALUATE 0.2
 #define HAND_OVER 0.1
 #define TOUCH_CACHED_TABLE 0.7
@@ -14,6 +15,10 @@
 #define SORT_LEVEL 1.5
 #define LEAST_FILTERED_SHARE 0.3
 #define CACHED_ENTRIES 32768.0
+/* What a row takes in a hash table, beside its columns. */
+#define ENTRY_BYTES 32.0
+/* Building on the side whose rows are kept means marking them and a second pass, so it has to be clearly smaller. */
+#define KEPT_SIDE_PENALTY 1.5
 
 /* Of finding one key in a table of so many entries. */
 static double lookup_cost(double entries) { return TOUCH_CACHED_TABLE + fmin(log2(1 + entries / CACHED_ENTRIES), 8); }
@@ -35,6 +40,27 @@ double sol_join_cost(double left_rows, double right_rows, double output_rows) {
     double probe = fmax(left_rows, right_rows);
     /* A row without a match is turned away by the build side's key filter, which is much smaller than its table. */
     return build * INSERT + probe * lookup_cost(build / 64) + output_rows * (lookup_cost(build) + EMIT_JOINED_ROW);
+}
+
+static double table_bytes(SolEstimator *estimator, const SolPlan *plan) {
+    return sol_estimate_rows(estimator, plan) * (ENTRY_BYTES + sol_estimate_width(plan->output));
+}
+
+/* Spark's order of precedence, in which a merge hint names no build side. */
+static int build_preference(const SolPlan *input) {
+    SolJoinHint hint = sol_input_hint(input);
+    return hint == SOL_HINT_BROADCAST ? 2 : hint == SOL_HINT_SHUFFLE_HASH;
+}
+
+bool sol_join_builds_left(SolEstimator *estimator, const SolPlan *join) {
+    SolJoinKind kind = join->join.kind;
+    const SolPlan *left = sol_join_left(join), *right = sol_join_right(join);
+    if (kind == SOL_JOIN_MARK || kind == SOL_JOIN_SINGLE)
+        return false;
+    if (build_preference(left) != build_preference(right))
+        return build_preference(left) > build_preference(right);
+    bool is_symmetric = kind == SOL_JOIN_INNER || kind == SOL_JOIN_FULL;
+    return table_bytes(estimator, left) * (is_symmetric ? 1 : KEPT_SIDE_PENALTY) < table_bytes(estimator, right);
 }
 
 static double node_cost(SolEstimator *estimator, const SolPlan *plan) {
@@ -61,22 +87,31 @@ static double node_cost(SolEstimator *estimator, const SolPlan *plan) {
     }
 }
 
-/* The larger input of a join does less work, as the smaller one's key filter reaches down to its scans. */
+/* The probe side of a join does less work, as the build side's key filter reaches down to its scans. */
 static double key_filter_discount(SolEstimator *estimator, const SolPlan *plan, size_t side) {
     if (plan->kind != SOL_PLAN_JOIN || !plan->join.keys.count || !sol_join_drops_unmatched(plan->join.kind, side) ||
-        sol_estimate_rows(estimator, plan->inputs.items[side]) <=
-            sol_estimate_rows(estimator, plan->inputs.items[!side]))
+        sol_join_builds_left(estimator, plan) != side)
         return 1;
     return fmax(sol_estimate_match_share(estimator, plan, side), LEAST_FILTERED_SHARE);
 }
 
-double sol_plan_cost(SolEstimator *estimator, const SolPlan *plan) {
+double sol_spool_cost(SolEstimator *estimator, const SolPlan *plan) {
+    return sol_estimate_rows(estimator, plan) * sol_estimate_width(plan->output) * SPOOL_BYTE;
+}
+
+/* A reader of a shared subplan that lies below a join is likely to wait for the join's other side. */
+static double subtree_cost(SolEstimator *estimator, const SolPlan *plan, bool may_wait) {
     sol_check_stack();
     double cost = node_cost(estimator, plan);
+    if (plan->kind == SOL_PLAN_SHARED_READ && may_wait)
+        cost += sol_spool_cost(estimator, plan) / 2;
+    may_wait |= plan->kind == SOL_PLAN_JOIN;
     for (size_t i = 0; i < plan->inputs.count; i++)
-        cost += sol_plan_cost(estimator, plan->inputs.items[i]) * key_filter_discount(estimator, plan, i);
+        cost += subtree_cost(estimator, plan->inputs.items[i], may_wait) * key_filter_discount(estimator, plan, i);
     return cost;
 }
+
+double sol_plan_cost(SolEstimator *estimator, const SolPlan *plan) { return subtree_cost(estimator, plan, false); }
 
 double sol_queries_cost(SolEstimator *estimator, SolPlanList queries) {
     double cost = 0;

@@ -12,12 +12,6 @@ typedef struct Distribution {
     SolExprRows hashed_by; /* equivalent lists of keys */
 } Distribution;
 
-SolJoinHint sol_input_hint(const SolPlan *input) {
-    while (!input->hint && (input->kind == SOL_PLAN_FILTER || input->kind == SOL_PLAN_PROJECT))
-        input = sol_plan_input(input);
-    return input->hint;
-}
-
 static bool fits_broadcast(const SolContext *context, const SolPlan *plan) {
     int64_t threshold = context->settings.broadcast_threshold;
     double bytes = plan->estimated_rows * sol_estimate_width(plan->output);

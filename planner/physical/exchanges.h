@@ -5,8 +5,6 @@
 
 /* Whether the join's right input goes whole to every thread or task. Needs `estimated_rows` and the method. */
 bool sol_join_broadcasts(const SolContext *context, const SolPlan *join);
-/* The hint on a join's input, which may stand below filters and projections. */
-SolJoinHint sol_input_hint(const SolPlan *input);
 /* Whether it has keys, and none null-aware: a NULL in one of those concerns every row of the other side. */
 bool sol_join_can_partition(const SolJoinPlan *join);
 

@@ -1,14 +1,9 @@
 /* From rewritten plans to physical ones: estimates for the runtime, build sides and join methods. */
 #include "core/error.h"
-#include "planner/cost/estimate.h"
+#include "planner/cost/cost.h"
 #include "planner/optimizer.h"
 #include "planner/physical/exchanges.h"
 #include "planner/physical/partitioning.h"
-
-/* What a row costs in a hash table, beside its columns. */
-#define ENTRY_BYTES 32.0
-/* Building on the side whose rows are kept means marking them and a second pass, so it has to be clearly smaller. */
-#define KEPT_SIDE_PENALTY 1.5
 
 static const SolColumnStatistics *key_statistics(SolEstimator *estimator, const SolPlan *plan) {
     SolExprList keys = plan->aggregate.keys;
@@ -18,27 +13,6 @@ static const SolColumnStatistics *key_statistics(SolEstimator *estimator, const 
         statistics[i] = (SolColumnStatistics){facts.bounds, facts.guessed ? 0 : facts.distinct, facts.width, false};
     }
     return statistics;
-}
-
-static double table_bytes(const SolPlan *plan) {
-    return plan->estimated_rows * (ENTRY_BYTES + sol_estimate_width(plan->output));
-}
-
-/* Spark's order of precedence, in which a merge hint names no build side. */
-static int build_preference(const SolPlan *input) {
-    SolJoinHint hint = sol_input_hint(input);
-    return hint == SOL_HINT_BROADCAST ? 2 : hint == SOL_HINT_SHUFFLE_HASH;
-}
-
-static bool should_build_on_left(const SolPlan *join) {
-    SolJoinKind kind = join->join.kind;
-    const SolPlan *left = sol_join_left(join), *right = sol_join_right(join);
-    if (kind == SOL_JOIN_MARK || kind == SOL_JOIN_SINGLE)
-        return false;
-    if (build_preference(left) != build_preference(right))
-        return build_preference(left) > build_preference(right);
-    bool is_symmetric = kind == SOL_JOIN_INNER || kind == SOL_JOIN_FULL;
-    return table_bytes(left) * (is_symmetric ? 1 : KEPT_SIDE_PENALTY) < table_bytes(right);
 }
 
 static bool has_hint(const SolPlan *join, SolJoinHint hint) {
@@ -67,15 +41,15 @@ static void annotate(SolEstimator *estimator, SolPlan *plan) {
         plan->aggregate.key_statistics = key_statistics(estimator, plan);
 }
 
-static void choose_joins(const SolContext *context, SolPlan *plan) {
+static void choose_joins(SolEstimator *estimator, SolPlan *plan) {
     sol_check_stack();
     SOL_EACH (input, plan->inputs)
-        choose_joins(context, *input);
+        choose_joins(estimator, *input);
     if (plan->kind != SOL_PLAN_JOIN)
         return;
-    if (should_build_on_left(plan))
+    if (sol_join_builds_left(estimator, plan))
         sol_join_swap(plan);
-    plan->join.method = choose_method(context, plan);
+    plan->join.method = choose_method(estimator->context, plan);
 }
 
 void sol_plan_physical(SolOptimizer *optimizer, SolPlanList *queries) {
@@ -86,7 +60,7 @@ void sol_plan_physical(SolOptimizer *optimizer, SolPlanList *queries) {
     SOL_EACH (root, roots)
         annotate(estimator, **root);
     SOL_EACH (root, roots) {
-        choose_joins(context, **root);
+        choose_joins(estimator, **root);
         **root = sol_plan_partitions(optimizer, **root);
         sol_add_exchanges(context, **root);
     }

@@ -96,6 +96,41 @@ static void absorb_projection(SolRewriter *rewriter, SolPlan *plan) {
     sol_rule_fired(rewriter, "merged projections into their consumers");
 }
 
+/* Whether the join's input is a projection between it and another join, of which it needs only plain columns. */
+static bool separates_joins(SolArena *arena, const SolPlan *join, size_t side) {
+    const SolPlan *project = join->inputs.items[side];
+    if (project->kind != SOL_PLAN_PROJECT || project->hint || sol_plan_input(project)->kind != SOL_PLAN_JOIN ||
+        (side ? join->join.kind != SOL_JOIN_INNER : sol_join_pads(join->join.kind, 0)) ||
+        sol_exprs_are_volatile(project->project))
+        return false;
+    SolColumnList read = {0};
+    sol_exprs_collect_columns(arena, sol_plan_exprs(arena, join), &read);
+    for (size_t i = 0; i < project->output.count; i++) {
+        SolColumnId id = project->output.items[i].id;
+        if (sol_columns_contain(&read, id) && !sol_expr_is_column(project->project.items[i], id))
+            return false;
+    }
+    return true;
+}
+
+static SolPlan *lift_projections(SolRewriter *rewriter, SolPlan *join) {
+    bool lifts[2] = {separates_joins(rewriter->arena, join, 0), separates_joins(rewriter->arena, join, 1)};
+    if (!lifts[0] && !lifts[1])
+        return join;
+    SolPlan *lifted =
+        sol_plan_project(rewriter->context, join, sol_column_exprs(rewriter->context, join->output), join->output);
+    for (size_t side = 0; side < 2; side++) {
+        const SolPlan *project = join->inputs.items[side];
+        if (lifts[side]) {
+            sol_plan_substitute(rewriter->context, lifted, project->output, project->project);
+            join->inputs.items[side] = sol_plan_input(project);
+        }
+    }
+    sol_join_pass_all(rewriter->arena, join);
+    sol_rule_fired(rewriter, "lifted projections above joins");
+    return lifted;
+}
+
 static bool is_identity(const SolPlan *project) {
     const SolColumnList *input = &sol_plan_input(project)->output;
     if (input->count != project->project.count)
@@ -132,6 +167,8 @@ static SolPlan *merge(Merger *merger, SolPlan *plan) {
     SOL_EACH (input, plan->inputs)
         sol_replace_plan(input, merge(merger, *input));
     follow_renaming(merger, plan);
+    if (plan->kind == SOL_PLAN_JOIN)
+        plan = lift_projections(rewriter, plan);
     if (plan->kind == SOL_PLAN_PROJECT || plan->kind == SOL_PLAN_AGGREGATE)
         absorb_projection(rewriter, plan);
     if (plan->kind != SOL_PLAN_PROJECT || !keep_ids(merger, plan))

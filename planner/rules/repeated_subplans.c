@@ -5,9 +5,6 @@
 #include "planner/rules/plan_equality.h"
 #include "planner/rules/rules.h"
 
-/* Keeping a row for a reader that has to wait, for each byte. */
-#define SPOOL_BYTE_COST 0.3
-
 /* Subplans that are equal to each other. */
 typedef struct Repeats {
     SolPlanSlotList slots;
@@ -16,7 +13,6 @@ typedef struct Repeats {
 
 typedef struct Finder {
     SolRewriter *rewriter;
-    bool is_final;      /* the plans have been rewritten: their costs are known, and joins have their filters */
     SolPlanMap hashes;  /* by node */
     SolPlanMap classes; /* Repeats by hash */
     SOL_LIST(Repeats *) all;
@@ -51,13 +47,13 @@ static const Repeats *classify(Finder *finder, SolPlan **slot) {
     return repeats;
 }
 
-static Finder new_finder(SolRewriter *rewriter, bool is_final) {
-    return (Finder){rewriter, is_final, {.arena = rewriter->arena}, {.arena = rewriter->arena}, {0}};
+static Finder new_finder(SolRewriter *rewriter) {
+    return (Finder){rewriter, {.arena = rewriter->arena}, {.arena = rewriter->arena}, {0}};
 }
 
 static void merge_equal_definitions(SolRewriter *rewriter) {
     SolSharedUseList uses = sol_shared_uses(rewriter->arena, rewriter->queries);
-    Finder finder = new_finder(rewriter, false);
+    Finder finder = new_finder(rewriter);
     SolPlanMap owners = {.arena = rewriter->arena};
     for (size_t i = 0; uses.count > 1 && i < uses.count; i++) {
         const SolSharedUse *use = uses.items[i];
@@ -68,35 +64,40 @@ static void merge_equal_definitions(SolRewriter *rewriter) {
     }
 }
 
+/* A cross join is not costly but unfinished: the filter above it still holds its keys. */
+static bool is_costly(const SolPlan *plan) {
+    switch (plan->kind) {
+    case SOL_PLAN_AGGREGATE:
+    case SOL_PLAN_WINDOW: return true;
+    case SOL_PLAN_JOIN: return plan->join.keys.count || plan->join.conditions.count;
+    case SOL_PLAN_FILTER: return sol_plan_input(plan)->kind == SOL_PLAN_JOIN;
+    default: return false;
+    }
+}
+
 static void find_repeats(Finder *finder, SolPlan **slot) {
     sol_check_stack();
-    SolPlanKind kind = (*slot)->kind;
-    bool is_costly =
-        kind == SOL_PLAN_AGGREGATE || kind == SOL_PLAN_WINDOW || (kind == SOL_PLAN_JOIN && finder->is_final);
-    if (kind == SOL_PLAN_RECURSION || (is_costly && classify(finder, slot)->slots.count > 1))
+    if ((*slot)->kind == SOL_PLAN_RECURSION || (is_costly(*slot) && classify(finder, slot)->slots.count > 1))
         return;
     SOL_EACH (input, (*slot)->inputs)
         find_repeats(finder, input);
 }
 
 static bool pays(SolRewriter *rewriter, const SolPlan *plan) {
-    double bytes = sol_estimate_rows(rewriter->estimator, plan) * sol_estimate_width(plan->output);
-    return sol_plan_cost(rewriter->estimator, plan) > SPOOL_BYTE_COST * bytes;
+    return sol_plan_cost(rewriter->estimator, plan) > sol_spool_cost(rewriter->estimator, plan);
 }
 
 static void share(SolRewriter *rewriter, const Repeats *repeats, size_t number) {
     SolShared *shared = SOL_NEW(rewriter->arena, SolShared);
     shared->plan = *repeats->slots.items[0];
     shared->name = sol_sprintf(rewriter->arena, "subplan %zu over %s", number, sol_show_source(shared->plan));
-    SOL_EACH (slot, repeats->slots) {
-        SolPlan *read = sol_plan_shared_read(rewriter->context, shared);
-        read->output = (**slot)->output;
-        sol_replace_plan(*slot, read);
-    }
+    SOL_EACH (slot, repeats->slots)
+        sol_read_instead(rewriter->context, *slot, shared);
 }
 
+/* Once the plans are final their costs are known; before, each repeat is only a candidate. */
 static void share_repeats(SolRewriter *rewriter, bool is_final) {
-    Finder finder = new_finder(rewriter, is_final);
+    Finder finder = new_finder(rewriter);
     SolPlanSlotList roots = sol_plan_roots(rewriter->arena, rewriter->queries);
     SOL_EACH (root, roots)
         find_repeats(&finder, *root);

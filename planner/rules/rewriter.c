@@ -74,6 +74,12 @@ void sol_replace_plan(SolPlan **slot, SolPlan *replacement) {
     *slot = replacement;
 }
 
+void sol_read_instead(SolContext *context, SolPlan **slot, SolShared *shared) {
+    SolPlan *read = sol_plan_shared_read(context, shared);
+    read->output = (*slot)->output;
+    sol_replace_plan(slot, read);
+}
+
 void sol_rewrite_inputs(SolRewriter *rewriter, SolPlan *plan, SolPlanRule *rule) {
     sol_check_stack();
     SOL_EACH (input, plan->inputs)

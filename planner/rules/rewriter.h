@@ -50,6 +50,8 @@ typedef SolPlan *SolPlanRule(SolRewriter *rewriter, SolPlan *plan);
 
 /* Puts `replacement` in the slot, with the join hint of what was there. */
 void sol_replace_plan(SolPlan **slot, SolPlan *replacement);
+/* Replaces the plan in the slot by a read of a shared subplan that equals it. */
+void sol_read_instead(SolContext *context, SolPlan **slot, SolShared *shared);
 /* Applies `rule` to each input of the node. */
 void sol_rewrite_inputs(SolRewriter *rewriter, SolPlan *plan, SolPlanRule *rule);
 /* Applies `rule` to each root, or to each node, inputs first. A shared subplan comes before its readers. */
