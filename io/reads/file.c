@@ -67,6 +67,9 @@ bool sol_input_read_probing(const SolInputFile *file, uint64_t offset, void *tar
 }
 
 void sol_input_advise(const SolInputFile *file, uint64_t offset, uint64_t size) {
-    if (size)
-        posix_fadvise(file->descriptor, (off_t)offset, (off_t)size, POSIX_FADV_WILLNEED);
+    /* The system cuts a longer hint down to the device's read-ahead size. */
+    enum { PIECE_SIZE = 512 << 10 };
+    for (uint64_t done = 0; done < size; done += PIECE_SIZE)
+        posix_fadvise(file->descriptor, (off_t)(offset + done), (off_t)SOL_MIN(size - done, PIECE_SIZE),
+                      POSIX_FADV_WILLNEED);
 }

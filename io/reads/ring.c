@@ -77,10 +77,14 @@ void sol_ring_submit(SolRing *ring) {
     ring->is_broken = result < 0 && !is_transient(result);
 }
 
-void sol_ring_abandon(SolRing *ring, SolRingRead *read) {
+bool sol_ring_is_done(SolRing *ring, const SolRingRead *read) {
     if (read->in_flight)
         collect_completions(ring);
-    while (read->in_flight && await_completion(ring)) {
+    return !read->in_flight;
+}
+
+void sol_ring_abandon(SolRing *ring, SolRingRead *read) {
+    while (!sol_ring_is_done(ring, read) && await_completion(ring)) {
     }
     read->in_flight = false;
 }

@@ -23,6 +23,7 @@ SolRing *sol_ring_create(SolMemory *memory, unsigned depth);
 void sol_ring_start(SolRing *ring, SolRingRead *read);
 /* Hands the reads started so far to the system. */
 void sol_ring_submit(SolRing *ring);
+bool sol_ring_is_done(SolRing *ring, const SolRingRead *read);
 /* Waits until the system has let go of the read, however much of it was done. */
 void sol_ring_abandon(SolRing *ring, SolRingRead *read);
 /* Waits, and does synchronously whatever a short, interrupted or failed read left undone. */

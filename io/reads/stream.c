@@ -31,10 +31,12 @@ struct SolReader {
     SolMemory *memory;
     SolCounters *counters;
     SolInputFile file;
+    SolInputFile hinted_file;
     SolRing *ring; /* NULL until it is needed, and for good if it is refused */
     bool may_use_ring;
     bool is_cold;
-    SolStream *streams; /* the first `stream_count` are in use */
+    bool streams_are_cold; /* a read has waited since the current streams began */
+    SolStream *streams;    /* the first `stream_count` are in use */
     SolStream **unused;
     size_t stream_count;
 };
@@ -58,6 +60,7 @@ SolReader *sol_reader_create(const SolContext *context, SolMemory *memory, SolCo
     reader->may_use_ring = context->settings.io != SOL_IO_PREAD;
     reader->unused = &reader->streams;
     sol_memory_defer(memory, sol_input_close, &reader->file);
+    sol_memory_defer(memory, sol_input_close, &reader->hinted_file);
     return reader;
 }
 
@@ -78,27 +81,36 @@ static void drop_first_block(SolStream *stream) {
     stream->block_count--;
 }
 
-void sol_reader_end_streams(SolReader *reader) {
+static void end_streams(SolReader *reader) {
     for (SolStream *stream = reader->streams; stream != *reader->unused; stream = stream->next)
         while (stream->block_count)
             drop_first_block(stream);
     reader->unused = &reader->streams;
     reader->stream_count = 0;
+    reader->streams_are_cold = false;
 }
 
 void sol_reader_close(SolReader *reader) {
-    sol_reader_end_streams(reader);
+    end_streams(reader);
     sol_input_close(&reader->file);
+    sol_input_close(&reader->hinted_file);
 }
 
 bool sol_reader_is_cold(const SolReader *reader) { return reader->is_cold; }
+
+void sol_reader_hint(SolReader *reader, const char *path, uint64_t offset, uint64_t size) {
+    if (!reader->hinted_file.is_open || reader->hinted_file.path != path)
+        sol_input_open(&reader->hinted_file, path);
+    sol_input_advise(&reader->hinted_file, offset, SOL_MIN(size, BLOCKS_AHEAD * MAX_BLOCK_SIZE));
+}
 
 static void count_bytes(const SolReader *reader, size_t size) {
     atomic_fetch_add_explicit(&reader->counters->read_bytes, size, memory_order_relaxed);
 }
 
 void sol_reader_read(SolReader *reader, uint64_t offset, void *target, size_t size) {
-    reader->is_cold |= sol_input_read_probing(&reader->file, offset, target, size);
+    reader->streams_are_cold |= sol_input_read_probing(&reader->file, offset, target, size);
+    reader->is_cold |= reader->streams_are_cold;
     count_bytes(reader, size);
 }
 
@@ -165,6 +177,7 @@ static size_t take_from_block(SolStream *stream, uint64_t offset, uint8_t *targe
     SolRing *ring = stream->reader->ring;
     SolRingRead *read = &stream->blocks[stream->first_block].read;
     sol_ring_submit(ring);
+    stream->reader->is_cold |= !sol_ring_is_done(ring, read);
     sol_ring_finish(ring, read);
     size_t length = SOL_MIN(size, read->offset + read->size - offset);
     memcpy(target, read->target + (offset - read->offset), length);
@@ -174,7 +187,7 @@ static size_t take_from_block(SolStream *stream, uint64_t offset, uint8_t *targe
 
 static void fetch(SolStream *stream, uint64_t offset, uint8_t *target, size_t size) {
     SolReader *reader = stream->reader;
-    if (reader->is_cold || reader->context->settings.io == SOL_IO_URING) {
+    if (reader->streams_are_cold || reader->context->settings.io == SOL_IO_URING) {
         if (stream->requested_until <= offset)
             request_for_all_streams(reader);
         while (size) {

@@ -15,19 +15,19 @@ enum { SOL_READ_BUFFER_SLACK = 192 };
 /* Returns room for `size` bytes, and SOL_READ_BUFFER_SLACK more. What the buffer held is lost if it grows. */
 uint8_t *sol_read_buffer_reserve(SolReadBuffer *buffer, SolMemory *memory, size_t size);
 
-/* One thread's way to files, by the method of the `io` setting. It holds at most one of them open. */
+/* One thread's way to files, by the method of the `io` setting. It reads one at a time. */
 typedef struct SolReader SolReader;
 typedef struct SolStream SolStream;
 
 SolReader *sol_reader_create(const SolContext *context, SolMemory *memory, SolCounters *counters);
 /* Closes the file before. Raises unless the new one is still what `identity` describes. */
 const SolInputFile *sol_reader_open(SolReader *reader, const char *path, const SolFileIdentity *identity);
-/* Ends the reader's streams, whose memory goes to later ones. */
-void sol_reader_end_streams(SolReader *reader);
-/* Ends the streams and closes the file. */
+/* Closes the file, and ends its streams, whose memory goes to later ones. */
 void sol_reader_close(SolReader *reader);
-/* Whether reads have lately had to wait for the device. */
+/* Whether a read has had to wait for the device. */
 bool sol_reader_is_cold(const SolReader *reader);
+/* Starts to bring the first part of a range of any file into the page cache. */
+void sol_reader_hint(SolReader *reader, const char *path, uint64_t offset, uint64_t size);
 /* Reads from the open file, outside any stream. */
 void sol_reader_read(SolReader *reader, uint64_t offset, void *target, size_t size);
 

@@ -27,7 +27,8 @@ struct SolScanCursor {
     SolIndexList needed;
     SolRowRanges gaps; /* those that are still ahead */
 
-    SolRowRange rows; /* what is left of the morsel */
+    SolRowRange rows;             /* what is left of the morsel */
+    const SolLiveGroup *upcoming; /* NULL once it has been asked for */
     uint64_t unreported_rows;
     bool has_reported;
 };
@@ -106,7 +107,8 @@ static void enter_group(SolScanCursor *cursor, const SolRowGroup *group) {
     cursor->group = group;
 }
 
-void sol_scan_cursor_begin(SolScanCursor *cursor, const SolMorsel *morsel, size_t morsel_index) {
+void sol_scan_cursor_begin(SolScanCursor *cursor, const SolMorsel *morsel, size_t morsel_index,
+                           const SolMorsel *upcoming) {
     const SolLiveGroup *live = &morsel->live;
     /* A later part of the same row group goes on with its dictionaries. */
     if (live->file != cursor->file || live->group != cursor->group || morsel->rows.start < cursor->rows.start) {
@@ -116,6 +118,7 @@ void sol_scan_cursor_begin(SolScanCursor *cursor, const SolMorsel *morsel, size_
         enter_group(cursor, live->group);
     }
     cursor->rows = morsel->rows;
+    cursor->upcoming = upcoming && !upcoming->rows.start ? &upcoming->live : NULL;
     sol_sieve_begin_morsel(cursor->sieve, morsel_index);
     if (!morsel->rows.start) {
         bool is_ruled_out =
@@ -163,6 +166,27 @@ static SolSelection select_undeleted(const SolScanCursor *cursor, SolArena *scra
     return (SolSelection){rows, positions, sol_select_mask(stays, rows, positions)};
 }
 
+static void hint_leaves(SolReader *reader, const SolLiveGroup *live, const char *path, const SolBinding *binding) {
+    if (sol_binding_is_leaf(binding)) {
+        SolFileRange pages = live->group->chunks[binding->field->column].pages;
+        if (sol_footer_covers(live->footer, pages))
+            sol_reader_hint(reader, path, (uint64_t)pages.offset, (uint64_t)pages.size);
+    }
+    for (size_t i = 0; binding->children && i < binding->type->field_count; i++)
+        hint_leaves(reader, live, path, &binding->children[i]);
+}
+
+/* The bytes go to the page cache, since any thread may be the one that reads them. */
+static void hint_upcoming(SolScanCursor *cursor, SolArena *scratch) {
+    const SolLiveGroup *live = cursor->upcoming;
+    cursor->upcoming = NULL;
+    SOL_EACH (column, cursor->needed) {
+        SolBinding binding =
+            sol_data_file_bind(cursor->table, cursor->input.context, scratch, live->file, cursor->request, *column);
+        hint_leaves(cursor->input.reader, live, cursor->table->files.items[live->file].path, &binding);
+    }
+}
+
 static void report_rows(SolScanCursor *cursor) {
     cursor->counters->read_rows += cursor->unreported_rows;
     cursor->unreported_rows = 0;
@@ -184,6 +208,8 @@ bool sol_scan_cursor_next(SolScanCursor *cursor, SolArena *scratch, SolBatch *ba
             report_rows(cursor);
 
         SolArenaMark mark = sol_arena_mark(scratch);
+        if (cursor->upcoming && sol_reader_is_cold(cursor->input.reader))
+            hint_upcoming(cursor, scratch);
         SolSelection selection = select_undeleted(cursor, scratch, row, rows);
         if (selection.count && sol_sieve_read(cursor->sieve, scratch, cursor->readers, row, selection, batch))
             return true;

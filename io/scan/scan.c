@@ -19,7 +19,9 @@ static void begin_morsel(SolScan *base, size_t thread, size_t morsel) {
     FileScan *scan = (FileScan *)base;
     if (!scan->cursors[thread])
         scan->cursors[thread] = sol_scan_cursor_create(scan->table, &scan->options, &scan->request);
-    sol_scan_cursor_begin(scan->cursors[thread], &scan->morsels.items[morsel], morsel);
+    size_t upcoming = morsel + scan->options.threads;
+    sol_scan_cursor_begin(scan->cursors[thread], &scan->morsels.items[morsel], morsel,
+                          upcoming < scan->morsels.count ? &scan->morsels.items[upcoming] : NULL);
 }
 
 static bool next_batch(SolScan *base, size_t thread, SolArena *scratch, SolBatch *batch) {
