@@ -1,8 +1,11 @@
 /* Finds an aggregate function by name and applies its type rule. */
 #include "kernels/aggregate/bind.h"
 
-static const SolAggregateEntry *const families[] = {sol_sum_entries, sol_count_entries, sol_extreme_entries,
-                                                    sol_pick_entries};
+static const SolAggregateEntry *const families[] = {
+    sol_sum_entries,         sol_count_entries,      sol_extreme_entries,   sol_pick_entries,
+    sol_statistics_entries,  sol_percentile_entries, sol_collect_entries,   sol_tally_entries,
+    sol_cardinality_entries, sol_bits_entries,       sol_histogram_entries,
+};
 
 static const SolAggregateEntry *find_entry(const char *name) {
     for (size_t family = 0; family < SOL_COUNT_OF(families); family++)
@@ -42,6 +45,19 @@ void sol_binding_need_number(SolAggregateBinding *binding, size_t argument, bool
         sol_binding_reject(binding, argument, allow_intervals ? "a number or an interval" : "a number");
 }
 
+void sol_binding_need_measure(SolAggregateBinding *binding, size_t argument) {
+    SolTypeId id = sol_argument_type(&binding->call, argument)->id;
+    if (id != SOL_DATE && id != SOL_TIMESTAMP && id != SOL_TIMESTAMP_NTZ && id != SOL_TIME)
+        sol_binding_need_number(binding, argument, true);
+}
+
+void sol_binding_need_boolean(SolAggregateBinding *binding, size_t argument) {
+    SolTypeId id = sol_argument_type(&binding->call, argument)->id;
+    if (id != SOL_BOOLEAN && id != SOL_VOID && id != SOL_STRING)
+        sol_binding_reject(binding, argument, "a BOOLEAN");
+    sol_binding_cast(binding, argument, sol_type(SOL_BOOLEAN));
+}
+
 static bool type_holds(const SolType *type, SolTypeId id) {
     for (size_t i = 0; i < type->field_count; i++)
         if (type_holds(type->fields[i].type, id))
@@ -69,11 +85,55 @@ SolValue sol_binding_constant(const SolAggregateBinding *binding, size_t argumen
     return sol_expr_value(context, sol_expr_cast(context, expr, type));
 }
 
-SolAggregateParameters *sol_binding_parameters(SolAggregateBinding *binding, const char *text) {
-    SolAggregateParameters *parameters = SOL_NEW(binding->context->arena, SolAggregateParameters);
-    parameters->text = text;
+int64_t sol_binding_integer(const SolAggregateBinding *binding, size_t argument, int64_t usual, int64_t min,
+                            int64_t max) {
+    if (argument >= binding->request->args.count)
+        return usual;
+    if (!sol_type_is_integer(sol_argument_type(&binding->call, argument)))
+        sol_binding_reject(binding, argument, "an integer");
+    SolValue value = sol_binding_constant(binding, argument, sol_type(SOL_BIGINT));
+    if (value.is_null || value.i64 < min || value.i64 > max)
+        sol_raise(value.is_null ? "DATATYPE_MISMATCH.UNEXPECTED_NULL" : "DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE",
+                  "Argument %zu of `%s` must be from %lld to %lld.", argument + 1, binding->entry->name, (long long)min,
+                  (long long)max);
+    return value.i64;
+}
+
+SolAggregateParameters *sol_binding_parameters(SolAggregateBinding *binding) {
+    const SolAggregateRequest *request = binding->request;
+    SolText text = {.arena = binding->context->arena};
+    size_t first_parameter = binding->entry->syntax == SOL_MUST_ORDER ? 0 : 1;
+    for (size_t i = first_parameter; i < request->args.count; i++) {
+        sol_text_puts(&text, ", ");
+        sol_expr_print(&text, request->args.items[i]);
+    }
+    for (size_t i = 0; i < request->within_group.count; i++) {
+        const SolSortKey *key = &request->within_group.items[i];
+        sol_text_printf(&text, ", %s NULLS %s", key->descending ? "DESC" : "ASC", key->nulls_first ? "FIRST" : "LAST");
+    }
+    sol_text_puts(&text, request->ignore_nulls ? " IGNORE NULLS" : "");
+    SolAggregateParameters *parameters = SOL_NEW(text.arena, SolAggregateParameters);
+    parameters->text = sol_text_string(&text);
+    parameters->order = request->within_group;
     binding->call.data = parameters;
     return parameters;
+}
+
+void sol_binding_take_ordering(SolAggregateBinding *binding) {
+    SolSortKeyList order = binding->request->within_group;
+    if (binding->call.distinct)
+        sol_raise("INVALID_WITHIN_GROUP_EXPRESSION.DISTINCT_UNSUPPORTED",
+                  "`%s` does not take both DISTINCT and WITHIN GROUP.", binding->entry->name);
+    if (order.count != 1)
+        sol_raise("INVALID_WITHIN_GROUP_EXPRESSION.WRONG_NUM_ORDERINGS",
+                  "`%s` is ordered by one expression, but was given %zu.", binding->entry->name, order.count);
+    binding->call.args = SOL_EXPRS(binding->context, order.items[0].expr);
+}
+
+void sol_binding_add_filter(SolAggregateBinding *binding, const SolExpr *condition) {
+    const SolExpr *filter = binding->call.filter;
+    binding->call.filter =
+        filter ? sol_expr_and(binding->context, SOL_EXPRS(binding->context, filter, condition)) : condition;
 }
 
 static void check_form(const SolAggregateEntry *entry, const SolAggregateRequest *request) {
@@ -84,13 +144,13 @@ static void check_form(const SolAggregateEntry *entry, const SolAggregateRequest
         sol_raise("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`%s` takes %s%zu argument%s, but was given %zu.", entry->name,
                   qualifier, bound, bound == 1 ? "" : "s", count);
     }
-    if (request->within_group.count && entry->within_group == SOL_NO_ORDERING)
+    if (request->within_group.count && entry->syntax != SOL_MAY_ORDER && entry->syntax != SOL_MUST_ORDER)
         sol_raise("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "`%s` does not take WITHIN GROUP.",
                   entry->name);
-    if (!request->within_group.count && entry->within_group == SOL_MUST_ORDER)
+    if (!request->within_group.count && entry->syntax == SOL_MUST_ORDER)
         sol_raise("INVALID_WITHIN_GROUP_EXPRESSION.WITHIN_GROUP_MISSING", "`%s` needs WITHIN GROUP (ORDER BY ...).",
                   entry->name);
-    if (request->ignore_nulls && entry->bind != sol_pick_entries[0].bind)
+    if (request->ignore_nulls && entry->syntax != SOL_MAY_IGNORE_NULLS)
         sol_raise("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "`%s` does not take IGNORE NULLS.",
                   entry->name);
 }
@@ -115,7 +175,7 @@ SolAggregateCall sol_aggregate_bind(SolContext *context, const SolAggregateReque
     };
     binding.call.args = sol_expr_list(context, request->args.items, request->args.count);
     entry->bind(&binding);
-    if (binding.call.filter)
+    if (request->filter)
         guard_arguments(context, &binding.call);
     SOL_EACH (argument, binding.call.args)
         SOL_PUSH(context->arena, &binding.call.input_types, (*argument)->type);

@@ -14,9 +14,3 @@ SolStateBuffer *sol_buffer_reserve(SolArena *arena, void *state, size_t capacity
     *(SolBufferLink *)state = (uintptr_t)buffer + SOL_LINKED;
     return buffer;
 }
-
-void sol_buffer_append_from(SolArena *arena, void *target, const void *source) {
-    const SolStateBuffer *buffer = sol_buffer_of(source);
-    if (buffer)
-        memcpy(sol_buffer_extend(arena, target, buffer->length), buffer->bytes, buffer->length);
-}

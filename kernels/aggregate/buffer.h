@@ -43,6 +43,3 @@ SOL_INLINE void *sol_buffer_resize(SolArena *arena, void *state, size_t length) 
     buffer->length = length;
     return buffer->bytes;
 }
-
-/* Appends the buffer of the state `source`, if it has one. */
-void sol_buffer_append_from(SolArena *arena, void *target, const void *source);

@@ -72,15 +72,9 @@ static void bind_count(SolAggregateBinding *binding) {
 }
 
 static void bind_count_if(SolAggregateBinding *binding) {
-    SolContext *context = binding->context;
-    SolAggregateCall *call = &binding->call;
-    SolTypeId id = sol_argument_type(call, 0)->id;
-    if (id != SOL_BOOLEAN && id != SOL_VOID && id != SOL_STRING)
-        sol_binding_reject(binding, 0, "a BOOLEAN");
-    sol_binding_cast(binding, 0, sol_type(SOL_BOOLEAN));
-    const SolExpr *condition = call->args.items[0];
-    call->filter = call->filter ? sol_expr_and(context, SOL_EXPRS(context, call->filter, condition)) : condition;
-    call->args.items[0] = sol_expr_boolean(context, true);
+    sol_binding_need_boolean(binding, 0);
+    sol_binding_add_filter(binding, binding->call.args.items[0]);
+    binding->call.args.items[0] = sol_expr_boolean(binding->context, true);
     bind_count(binding);
 }
 
@@ -91,8 +85,8 @@ static void bind_regr_count(SolAggregateBinding *binding) {
 }
 
 const SolAggregateEntry sol_count_entries[] = {
-    {"count", 0, SIZE_MAX, bind_count, &count_function, SOL_NO_ORDERING},
-    {"count_if", 1, 1, bind_count_if, &count_function, SOL_NO_ORDERING},
-    {"regr_count", 2, 2, bind_regr_count, &count_function, SOL_NO_ORDERING},
+    {"count", 0, SIZE_MAX, bind_count, &count_function, SOL_PLAIN_CALL},
+    {"count_if", 1, 1, bind_count_if, &count_function, SOL_PLAIN_CALL},
+    {"regr_count", 2, 2, bind_regr_count, &count_function, SOL_PLAIN_CALL},
     {0},
 };

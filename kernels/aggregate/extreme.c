@@ -73,7 +73,7 @@ static bool ranked_update_batch(const SolAggregateCall *call, const SolUpdate *u
     if (few->count && few->count <= SOL_GROUPS_PER_PASS) {
         for (size_t i = 0; i < few->count; i++) {
             uint64_t rank = loops->max_in_group(values, states.groups, rows, few->groups[i], flip);
-            raise_rank((Ranked *)(states.base + few->groups[i] * states.stride), rank, has_flag);
+            raise_rank(sol_few_state(update, i), rank, has_flag);
         }
         return true;
     }
@@ -224,10 +224,7 @@ static void bind_extreme(SolAggregateBinding *binding) {
 }
 
 static void bind_boolean(SolAggregateBinding *binding) {
-    SolTypeId id = sol_argument_type(&binding->call, 0)->id;
-    if (id != SOL_BOOLEAN && id != SOL_VOID && id != SOL_STRING)
-        sol_binding_reject(binding, 0, "a BOOLEAN");
-    sol_binding_cast(binding, 0, sol_type(SOL_BOOLEAN));
+    sol_binding_need_boolean(binding, 0);
     bind_extreme(binding);
 }
 
@@ -237,14 +234,14 @@ static void bind_extreme_by(SolAggregateBinding *binding) {
 }
 
 const SolAggregateEntry sol_extreme_entries[] = {
-    {"min", 1, 1, bind_extreme, minima, SOL_NO_ORDERING},
-    {"max", 1, 1, bind_extreme, maxima, SOL_NO_ORDERING},
-    {"min_by", 2, 2, bind_extreme_by, &min_by, SOL_NO_ORDERING},
-    {"max_by", 2, 2, bind_extreme_by, &max_by, SOL_NO_ORDERING},
-    {"bool_and", 1, 1, bind_boolean, minima, SOL_NO_ORDERING},
-    {"every", 1, 1, bind_boolean, minima, SOL_NO_ORDERING},
-    {"bool_or", 1, 1, bind_boolean, maxima, SOL_NO_ORDERING},
-    {"any", 1, 1, bind_boolean, maxima, SOL_NO_ORDERING},
-    {"some", 1, 1, bind_boolean, maxima, SOL_NO_ORDERING},
+    {"min", 1, 1, bind_extreme, minima, SOL_PLAIN_CALL},
+    {"max", 1, 1, bind_extreme, maxima, SOL_PLAIN_CALL},
+    {"min_by", 2, 2, bind_extreme_by, &min_by, SOL_PLAIN_CALL},
+    {"max_by", 2, 2, bind_extreme_by, &max_by, SOL_PLAIN_CALL},
+    {"bool_and", 1, 1, bind_boolean, minima, SOL_PLAIN_CALL},
+    {"every", 1, 1, bind_boolean, minima, SOL_PLAIN_CALL},
+    {"bool_or", 1, 1, bind_boolean, maxima, SOL_PLAIN_CALL},
+    {"any", 1, 1, bind_boolean, maxima, SOL_PLAIN_CALL},
+    {"some", 1, 1, bind_boolean, maxima, SOL_PLAIN_CALL},
     {0},
 };

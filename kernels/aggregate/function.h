@@ -32,6 +32,10 @@ typedef struct SolUpdate {
     const SolFewGroups *few;
 } SolUpdate;
 
+SOL_INLINE void *sol_few_state(const SolUpdate *update, size_t index) {
+    return update->states.base + update->few->groups[index] * update->states.stride;
+}
+
 struct SolAggregateFunction {
     const char *name;
     size_t state_size;
@@ -69,6 +73,14 @@ SOL_INLINE const SolType *sol_input_type(const SolAggregateCall *call, size_t ar
 SOL_INLINE bool sol_aggregate_skips_null(const SolAggregateCall *call, size_t argument) {
     return !(call->function->keeps_nulls >> SOL_MIN(argument, 31) & 1);
 }
+
+SOL_INLINE SolValue sol_double_value(double number) { return (SolValue){.i128 = sol_load64(&number)}; }
+SolValue sol_array_of(SolArena *arena, const SolType *type, const SolValue *elements, size_t count);
+/* An array of structs of two fields, whose values alternate in `pairs`. */
+SolValue sol_array_of_pairs(SolArena *arena, const SolType *type, const SolValue *pairs, size_t count);
+
+/* The merge of states that are only a buffer of rows. */
+void sol_merge_by_appending(const SolAggregateCall *call, SolArena *arena, void *target, const void *source);
 
 /* Finds whether `groups`, which are all below `limit`, are few. */
 SolFewGroups sol_few_groups(const uint32_t *groups, size_t rows, size_t limit);

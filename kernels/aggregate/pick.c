@@ -108,11 +108,14 @@ static void bind_pick(SolAggregateBinding *binding) {
     call->type = sol_argument_type(call, 0);
     call->function += (call->type->width > sizeof(int64_t) ? WIDE : 0) + (ignores_nulls ? IGNORING_NULLS : 0);
     if (ignores_nulls)
-        sol_binding_parameters(binding, " IGNORE NULLS");
+        sol_binding_parameters(binding);
 }
 
 const SolAggregateEntry sol_pick_entries[] = {
-    {"first", 1, 2, bind_pick, firsts, SOL_NO_ORDERING},     {"first_value", 1, 2, bind_pick, firsts, SOL_NO_ORDERING},
-    {"any_value", 1, 2, bind_pick, firsts, SOL_NO_ORDERING}, {"last", 1, 2, bind_pick, lasts, SOL_NO_ORDERING},
-    {"last_value", 1, 2, bind_pick, lasts, SOL_NO_ORDERING}, {0},
+    {"first", 1, 2, bind_pick, firsts, SOL_MAY_IGNORE_NULLS},
+    {"first_value", 1, 2, bind_pick, firsts, SOL_MAY_IGNORE_NULLS},
+    {"any_value", 1, 2, bind_pick, firsts, SOL_MAY_IGNORE_NULLS},
+    {"last", 1, 2, bind_pick, lasts, SOL_MAY_IGNORE_NULLS},
+    {"last_value", 1, 2, bind_pick, lasts, SOL_MAY_IGNORE_NULLS},
+    {0},
 };

@@ -32,12 +32,6 @@ static bool fits(const SolType *type, SolInt128 number) {
     return type->layout == SOL_LAYOUT_I32 ? number == (int32_t)number : number == (int64_t)number;
 }
 
-static SolValue double_value(double number) {
-    SolValue value = {.i128 = 0};
-    value.f64 = number;
-    return value;
-}
-
 static void sum_update(const SolAggregateCall *call, SolArena *arena, void *state, const SolValue *args) {
     sol_total_add_any(arena, state, sol_value_to_integer(sol_argument_type(call, 0), args));
 }
@@ -108,7 +102,7 @@ static void double_sum_merge(SOL_UNUSED const SolAggregateCall *call, SOL_UNUSED
 }
 
 static SolValue double_sum_result(SOL_UNUSED const SolAggregateCall *call, SOL_UNUSED SolArena *arena, void *state) {
-    return sol_double_total_is_empty(state) ? SOL_NULL_VALUE : double_value(sol_double_total_get(state));
+    return sol_double_total_is_empty(state) ? SOL_NULL_VALUE : sol_double_value(sol_double_total_get(state));
 }
 
 static bool double_sum_update_batch(SOL_UNUSED const SolAggregateCall *call, const SolUpdate *update) {
@@ -156,7 +150,7 @@ static SolValue average_result(const SolAggregateCall *call, SolArena *arena, vo
     if (!average->count)
         return SOL_NULL_VALUE;
     if (call->type->id == SOL_DOUBLE)
-        return double_value(double_average(call, average));
+        return sol_double_value(double_average(call, average));
     SolInt128 sum;
     SolInt128 mean;
     if (!sol_total_get(&average->exact, &sum) || !sol_decimal_fits(sum, SOL_MAX_PRECISION))
@@ -264,12 +258,12 @@ static void bind_regr_avgx(SolAggregateBinding *binding) { bind_paired_average(b
 static void bind_regr_avgy(SolAggregateBinding *binding) { bind_paired_average(binding, 0); }
 
 const SolAggregateEntry sol_sum_entries[] = {
-    {"sum", 1, 1, bind_sum, sums, SOL_NO_ORDERING},
-    {"try_sum", 1, 1, bind_sum, try_sums, SOL_NO_ORDERING},
-    {"avg", 1, 1, bind_average, averages, SOL_NO_ORDERING},
-    {"mean", 1, 1, bind_average, averages, SOL_NO_ORDERING},
-    {"try_avg", 1, 1, bind_average, try_averages, SOL_NO_ORDERING},
-    {"regr_avgx", 2, 2, bind_regr_avgx, averages, SOL_NO_ORDERING},
-    {"regr_avgy", 2, 2, bind_regr_avgy, averages, SOL_NO_ORDERING},
+    {"sum", 1, 1, bind_sum, sums, SOL_PLAIN_CALL},
+    {"try_sum", 1, 1, bind_sum, try_sums, SOL_PLAIN_CALL},
+    {"avg", 1, 1, bind_average, averages, SOL_PLAIN_CALL},
+    {"mean", 1, 1, bind_average, averages, SOL_PLAIN_CALL},
+    {"try_avg", 1, 1, bind_average, try_averages, SOL_PLAIN_CALL},
+    {"regr_avgx", 2, 2, bind_regr_avgx, averages, SOL_PLAIN_CALL},
+    {"regr_avgy", 2, 2, bind_regr_avgy, averages, SOL_PLAIN_CALL},
     {0},
 };

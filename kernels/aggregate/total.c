@@ -42,10 +42,6 @@ bool sol_total_get(const SolTotal *total, SolInt128 *value) {
     return !wide || !wide->wraps;
 }
 
-static SolStates states_of_few(const SolUpdate *update) {
-    return (SolStates){update->states.base, update->states.stride, update->few->groups};
-}
-
 static bool add_to_few(const SolUpdate *update, const int64_t *values) {
     const SolAggregateLoops *loops = sol_aggregate_loops_kernels();
     const SolFewGroups *few = update->few;
@@ -58,7 +54,7 @@ static bool add_to_few(const SolUpdate *update, const int64_t *values) {
         if (!loops->sum_groups(values, update->states.groups, update->rows, few->groups + first, sums + first))
             return false;
     for (size_t i = 0; i < few->count; i++)
-        sol_total_add(update->arena, sol_state_at(states_of_few(update), i), sums[i]);
+        sol_total_add(update->arena, sol_few_state(update, i), sums[i]);
     return true;
 }
 
@@ -93,22 +89,26 @@ void sol_total_add_batch(const SolUpdate *update) {
     }
 }
 
-void sol_double_total_add_batch(const SolUpdate *update) {
+void sol_sum_few_doubles(const SolUpdate *update, const double *values, double *sums) {
     const SolAggregateLoops *loops = sol_aggregate_loops_kernels();
     const SolFewGroups *few = update->few;
+    if (few->count == 1)
+        sums[0] = loops->sum_doubles(values, update->rows);
+    else
+        for (size_t first = 0; first < few->count; first += SOL_GROUPS_PER_PASS)
+            loops->sum_double_groups(values, update->states.groups, update->rows, few->groups + first, sums + first);
+}
+
+void sol_double_total_add_batch(const SolUpdate *update) {
     SolStates states = update->states;
     size_t rows = update->rows;
     const double *values = (const double *)sol_operand_words(update->scratch, update->args[0], rows);
     double sums[SOL_FEW_GROUPS];
-    if (few->count) {
-        if (few->count == 1)
-            sums[0] = loops->sum_doubles(values, rows);
-        else
-            for (size_t first = 0; first < few->count; first += SOL_GROUPS_PER_PASS)
-                loops->sum_double_groups(values, states.groups, rows, few->groups + first, sums + first);
-        states = states_of_few(update);
+    if (update->few->count) {
+        sol_sum_few_doubles(update, values, sums);
+        states.groups = update->few->groups;
         values = sums;
-        rows = few->count;
+        rows = update->few->count;
     }
 #pragma GCC unroll 4
     for (size_t row = 0; row < rows; row++)

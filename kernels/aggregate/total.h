@@ -47,3 +47,5 @@ SOL_INLINE bool sol_double_total_is_empty(const SolDoubleTotal *total) { return 
 SOL_INLINE double sol_double_total_get(const SolDoubleTotal *total) { return -*total; }
 
 void sol_double_total_add_batch(const SolUpdate *update);
+/* Writes the sum of each of the update's few groups. */
+void sol_sum_few_doubles(const SolUpdate *update, const double *values, double *sums);

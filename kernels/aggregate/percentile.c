@@ -1,0 +1,248 @@
+/* percentile, median, percentile_cont and percentile_disc, which keep every value; and approx_percentile. */
+#include "kernels/aggregate/bind.h"
+#include "kernels/aggregate/loops.h"
+#include "kernels/aggregate/ordinal.h"
+#include "kernels/aggregate/sketch.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { DEFAULT_ACCURACY = 10000 };
+
+static const SolAggregateFunction discrete;
+
+/* One fraction's result. */
+typedef SolValue Percentile(const SolAggregateCall *call, const SolType *type, void *state, double fraction);
+
+static SolValue for_each_fraction(const SolAggregateCall *call, SolArena *arena, void *state, Percentile *percentile) {
+    const SolAggregateParameters *parameters = sol_parameters(call);
+    if (!sol_buffer_length(state) || !parameters->fraction_count)
+        return SOL_NULL_VALUE;
+    if (call->type->id != SOL_ARRAY)
+        return percentile(call, call->type, state, parameters->fractions[0]);
+    SolVector *elements = sol_nested_new_fields(arena, call->type, parameters->fraction_count);
+    for (size_t i = 0; i < parameters->fraction_count; i++) {
+        SolValue value = percentile(call, elements->type, state, parameters->fractions[i]);
+        sol_vector_set(elements, i, &value);
+    }
+    return (SolValue){.nested = {.fields = elements, .length = (uint32_t)parameters->fraction_count}};
+}
+
+/* An exact state is a buffer of ordinals, or of these if the call has frequencies. */
+typedef struct Repeated {
+    int64_t ordinal;
+    int64_t frequency;
+} Repeated;
+
+static bool has_frequencies(const SolAggregateCall *call) { return call->input_types.count > 1; }
+
+static void exact_update(const SolAggregateCall *call, SolArena *arena, void *state, const SolValue *args) {
+    Repeated item = {sol_ordinal(sol_input_type(call, 0), args), has_frequencies(call) ? args[1].i64 : 1};
+    if (item.frequency < 0)
+        sol_raise("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION", "A frequency of `percentile` is %lld, which is negative.",
+                  (long long)item.frequency);
+    size_t size = has_frequencies(call) ? sizeof item : sizeof item.ordinal;
+    if (item.frequency)
+        memcpy(sol_buffer_extend(arena, state, size), &item, size);
+}
+
+static bool exact_update_batch(const SolAggregateCall *call, const SolUpdate *update) {
+    if (has_frequencies(call))
+        return false;
+    const int64_t *ordinals = sol_ordinals(update->scratch, update->args[0], update->rows);
+    SolStates states = update->states;
+    if (update->few->count == 1) {
+        size_t size = update->rows * sizeof *ordinals;
+        memcpy(sol_buffer_extend(update->arena, sol_state_at(states, 0), size), ordinals, size);
+        return true;
+    }
+    for (size_t row = 0, rows = update->rows; row < rows; row++)
+        *(int64_t *)sol_buffer_extend(update->arena, sol_state_at(states, row), sizeof *ordinals) = ordinals[row];
+    return true;
+}
+
+static uint64_t exact_count(const SolAggregateCall *call, const SolStateBuffer *buffer) {
+    if (!has_frequencies(call))
+        return buffer->length / sizeof(int64_t);
+    int64_t count = 0;
+    for (size_t i = 0; i < buffer->length / sizeof(Repeated); i++)
+        if (__builtin_add_overflow(count, ((const Repeated *)buffer->bytes)[i].frequency, &count))
+            sol_raise("ARITHMETIC_OVERFLOW", "The frequencies of `percentile` add up to more than a BIGINT holds.");
+    return (uint64_t)count;
+}
+
+/* The values of the ranks `rank` and, if `count` is 2, the next: from 0, ascending. */
+static void find_ranks(const SolAggregateCall *call, SolStateBuffer *buffer, uint64_t rank, size_t count,
+                       double *values) {
+    const SolType *type = sol_input_type(call, 0);
+    if (has_frequencies(call)) {
+        const Repeated *item = (const Repeated *)buffer->bytes;
+        for (size_t i = 0; i < count; i++, rank++) {
+            while (rank >= (uint64_t)item->frequency)
+                rank -= (uint64_t)item++->frequency;
+            values[i] = sol_ordinal_to_double(type, item->ordinal);
+        }
+        return;
+    }
+    int64_t *items = (int64_t *)buffer->bytes;
+    size_t total = buffer->length / sizeof *items;
+    values[0] = sol_ordinal_to_double(type, sol_ordinals_select(items, total, rank));
+    if (count > 1)
+        values[1] = sol_ordinal_to_double(
+            type, sol_aggregate_loops_kernels()->range(items + rank + 1, NULL, total - rank - 1).min);
+}
+
+static SolValue exact_percentile(const SolAggregateCall *call, const SolType *type, void *state, double fraction) {
+    SolStateBuffer *buffer = sol_buffer_of(state);
+    uint64_t last = exact_count(call, buffer) - 1;
+    double position =
+        call->function == &discrete ? fmax(ceil(fraction * (double)(last + 1)) - 1, 0) : fraction * (double)last;
+    uint64_t lower = SOL_MIN((uint64_t)position, last);
+    size_t count = position > (double)lower && lower < last ? 2 : 1;
+    bool descends = sol_parameters(call)->order.count && sol_parameters(call)->order.items[0].descending;
+    double values[2];
+    find_ranks(call, buffer, descends ? last - lower - (count - 1) : lower, count, values);
+    if (count == 1 || values[0] == values[1])
+        return sol_value_from_double(type, values[0]);
+    double above = position - (double)lower;
+    return sol_value_from_double(type, ((double)(lower + 1) - position) * values[descends] + above * values[!descends]);
+}
+
+static int compare_repeated(const void *a, const void *b) {
+    return SOL_ORDER(((const Repeated *)a)->ordinal, ((const Repeated *)b)->ordinal);
+}
+
+static SolValue exact_result(const SolAggregateCall *call, SolArena *arena, void *state) {
+    SolStateBuffer *buffer = sol_buffer_of(state);
+    if (buffer && has_frequencies(call))
+        qsort(buffer->bytes, buffer->length / sizeof(Repeated), sizeof(Repeated), compare_repeated);
+    return for_each_fraction(call, arena, state, exact_percentile);
+}
+
+static void approximate_update(const SolAggregateCall *call, SolArena *arena, void *state, const SolValue *args) {
+    sol_sketch_add(arena, state, sol_parameters(call)->number, sol_ordinal(sol_input_type(call, 0), args));
+}
+
+static bool approximate_update_batch(const SolAggregateCall *call, const SolUpdate *update) {
+    const int64_t *ordinals = sol_ordinals(update->scratch, update->args[0], update->rows);
+    int64_t accuracy = sol_parameters(call)->number;
+    SolStates states = update->states;
+    for (size_t row = 0, rows = update->rows; row < rows; row++)
+        sol_sketch_add(update->arena, sol_state_at(states, row), accuracy, ordinals[row]);
+    return true;
+}
+
+static void approximate_merge(const SolAggregateCall *call, SolArena *arena, void *target, const void *source) {
+    sol_sketch_merge(arena, target, source, sol_parameters(call)->number);
+}
+
+static SolValue approximate_percentile(SOL_UNUSED const SolAggregateCall *call, const SolType *type, void *state,
+                                       double fraction) {
+    uint64_t count = sol_sketch_count(state);
+    uint64_t rank = (uint64_t)fmax(ceil(fraction * (double)count), 1);
+    return sol_value_from_double(type, sol_ordinal_to_double(type, sol_sketch_find(state, SOL_MIN(rank, count))));
+}
+
+static SolValue approximate_result(const SolAggregateCall *call, SolArena *arena, void *state) {
+    return for_each_fraction(call, arena, state, approximate_percentile);
+}
+
+#define EXACT(function_name)                                                                                           \
+    {                                                                                                                  \
+        .name = (function_name), .state_size = sizeof(SolBufferLink), .grows = true, .update = exact_update,           \
+        .merge = sol_merge_by_appending, .result = exact_result, .update_batch = exact_update_batch                    \
+    }
+
+static const SolAggregateFunction continuous = EXACT("percentile");
+static const SolAggregateFunction discrete = EXACT("percentile_disc");
+
+static const SolAggregateFunction approximate = {
+    .name = "approx_percentile",
+    .state_size = sizeof(SolSketch),
+    .grows = true,
+    .marks = true,
+    .update = approximate_update,
+    .merge = approximate_merge,
+    .result = approximate_result,
+    .update_batch = approximate_update_batch,
+};
+
+static double checked_fraction(const SolAggregateBinding *binding, SolValue value) {
+    if (value.is_null)
+        sol_raise("DATATYPE_MISMATCH.UNEXPECTED_NULL", "The percentage of `%s` must not be NULL.",
+                  binding->entry->name);
+    if (!(value.f64 >= 0 && value.f64 <= 1))
+        sol_raise("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "The percentage of `%s` must be from 0.0 to 1.0.",
+                  binding->entry->name);
+    return value.f64;
+}
+
+/* Takes the fractions from `argument`, and gives the call the type `type` or an array of it. */
+static SolAggregateParameters *bind_fractions(SolAggregateBinding *binding, size_t argument, const SolType *type) {
+    SolArena *arena = binding->context->arena;
+    const SolType *given = binding->request->args.items[argument]->type;
+    bool is_array = given->id == SOL_ARRAY;
+    if (!is_array && !sol_type_is_numeric(given) && given->id != SOL_STRING && given->id != SOL_VOID)
+        sol_binding_reject(binding, argument, "a DOUBLE or an array of them");
+    const SolType *wanted = is_array ? sol_type_array(arena, sol_type(SOL_DOUBLE)) : sol_type(SOL_DOUBLE);
+    SolValue value = sol_binding_constant(binding, argument, wanted);
+    bool has_elements = is_array && !value.is_null;
+    size_t count = has_elements ? value.nested.length : 1;
+    double *fractions = SOL_BUFFER(arena, double, count);
+    for (size_t i = 0; i < count; i++)
+        fractions[i] = checked_fraction(binding, has_elements ? sol_nested_get(&value.nested, 0, i) : value);
+
+    SolAggregateParameters *parameters = sol_binding_parameters(binding);
+    parameters->fractions = fractions;
+    parameters->fraction_count = count;
+    binding->call.type = is_array ? sol_type_array(arena, type) : type;
+    return parameters;
+}
+
+/* Returns the type of one result. */
+static const SolType *bind_exact_input(SolAggregateBinding *binding) {
+    sol_binding_need_number(binding, 0, true);
+    const SolType *type = sol_argument_type(&binding->call, 0);
+    return sol_type(sol_type_is_numeric(type) ? SOL_DOUBLE : type->id);
+}
+
+static void bind_percentile(SolAggregateBinding *binding) {
+    SolExprList *args = &binding->call.args;
+    bind_fractions(binding, 1, bind_exact_input(binding));
+    if (args->count == 3) {
+        if (!sol_type_is_integer(sol_argument_type(&binding->call, 2)))
+            sol_binding_reject(binding, 2, "an integer");
+        sol_binding_cast(binding, 2, sol_type(SOL_BIGINT));
+        args->items[1] = args->items[2];
+    }
+    args->count--;
+}
+
+static void bind_median(SolAggregateBinding *binding) {
+    static const double half = 0.5;
+    static const SolAggregateParameters parameters = {.text = ", 0.5", .fractions = &half, .fraction_count = 1};
+    binding->call.type = bind_exact_input(binding);
+    binding->call.data = &parameters;
+}
+
+static void bind_within_group(SolAggregateBinding *binding) {
+    sol_binding_take_ordering(binding);
+    bind_fractions(binding, 0, bind_exact_input(binding));
+}
+
+static void bind_approximate(SolAggregateBinding *binding) {
+    sol_binding_need_measure(binding, 0);
+    int64_t accuracy = sol_binding_integer(binding, 2, DEFAULT_ACCURACY, 1, INT32_MAX);
+    bind_fractions(binding, 1, sol_argument_type(&binding->call, 0))->number = accuracy;
+    binding->call.args.count = 1;
+}
+
+const SolAggregateEntry sol_percentile_entries[] = {
+    {"percentile", 2, 3, bind_percentile, &continuous, SOL_PLAIN_CALL},
+    {"median", 1, 1, bind_median, &continuous, SOL_PLAIN_CALL},
+    {"percentile_cont", 1, 1, bind_within_group, &continuous, SOL_MUST_ORDER},
+    {"percentile_disc", 1, 1, bind_within_group, &discrete, SOL_MUST_ORDER},
+    {"approx_percentile", 2, 3, bind_approximate, &approximate, SOL_PLAIN_CALL},
+    {"percentile_approx", 2, 3, bind_approximate, &approximate, SOL_PLAIN_CALL},
+    {0},
+};

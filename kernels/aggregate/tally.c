@@ -1,0 +1,183 @@
+/* collect_set, mode and approx_top_k, which count how often each value occurs. A state is a list of entries, each a
+ * count and a value's bytes. Rows are appended, and equal values are joined whenever the list has doubled. */
+#include "kernels/aggregate/bind.h"
+#include "kernels/aggregate/buffer.h"
+#include "kernels/aggregate/value_bytes.h"
+#include "kernels/hash.h"
+
+#include <stdlib.h>
+
+enum { FIRST_JOIN_BYTES = 512, DEFAULT_TOP_ITEMS = 5, DEFAULT_TRACKED_ITEMS = 10000, MAX_TRACKED_ITEMS = 1000000 };
+
+typedef struct Tally {
+    SolBufferLink link;
+    size_t joined_length;
+} Tally;
+
+static size_t entry_size(const SolType *type, const char *entry) {
+    return (size_t)(sol_value_bytes_skip(type, entry + sizeof(int64_t)) - entry);
+}
+
+static size_t count_entries(const SolType *type, const SolStateBuffer *buffer) {
+    size_t count = 0;
+    for (size_t offset = 0; buffer && offset < buffer->length; offset += entry_size(type, buffer->bytes + offset))
+        count++;
+    return count;
+}
+
+/* Leaves one entry for each value, in order of first appearance. */
+static void join_entries(const SolType *type, SolArena *arena, Tally *tally) {
+    SolStateBuffer *buffer = sol_buffer_of(tally);
+    if (!buffer || buffer->length == tally->joined_length)
+        return;
+    SolArenaMark mark = sol_arena_mark(arena);
+    size_t mask = sol_next_power_of_two(2 * count_entries(type, buffer)) - 1;
+    char **slots = SOL_NEW_ARRAY(arena, char *, mask + 1);
+    char *kept_end = buffer->bytes;
+    for (size_t offset = 0, size; offset < buffer->length; offset += size) {
+        const char *entry = buffer->bytes + offset;
+        size = entry_size(type, entry);
+        const char *value = entry + sizeof(int64_t);
+        size_t slot = sol_hash_bytes(value, size - sizeof(int64_t)) & mask;
+        while (slots[slot] && memcmp(slots[slot] + sizeof(int64_t), value, size - sizeof(int64_t)))
+            slot = (slot + 1) & mask;
+        if (slots[slot]) {
+            memcpy(slots[slot], &(uint64_t){sol_load64(slots[slot]) + sol_load64(entry)}, sizeof(uint64_t));
+        } else {
+            slots[slot] = memmove(kept_end, entry, size);
+            kept_end += size;
+        }
+    }
+    tally->joined_length = buffer->length = (size_t)(kept_end - buffer->bytes);
+    sol_arena_rewind(arena, mark);
+}
+
+static void join_if_doubled(const SolAggregateCall *call, SolArena *arena, Tally *tally) {
+    if (sol_buffer_length(tally) >= 2 * tally->joined_length + FIRST_JOIN_BYTES)
+        join_entries(sol_input_type(call, 0), arena, tally);
+}
+
+static void tally_update(const SolAggregateCall *call, SolArena *arena, void *state, const SolValue *args) {
+    memcpy(sol_buffer_extend(arena, state, sizeof(int64_t)), &(int64_t){1}, sizeof(int64_t));
+    sol_buffer_append_value(arena, state, sol_input_type(call, 0), args, true);
+    join_if_doubled(call, arena, state);
+}
+
+static void tally_merge(const SolAggregateCall *call, SolArena *arena, void *target, const void *source) {
+    sol_merge_by_appending(call, arena, target, source);
+    join_if_doubled(call, arena, target);
+}
+
+typedef struct Counted {
+    size_t count;
+    SolValue *values;
+    int64_t *frequencies;
+} Counted;
+
+static Counted read_tally(const SolAggregateCall *call, SolArena *arena, Tally *tally) {
+    const SolType *type = sol_input_type(call, 0);
+    join_entries(type, arena, tally);
+    const SolStateBuffer *buffer = sol_buffer_of(tally);
+    size_t count = count_entries(type, buffer);
+    Counted counted = {count, SOL_BUFFER(arena, SolValue, count), SOL_BUFFER(arena, int64_t, count)};
+    const char *bytes = buffer ? buffer->bytes : NULL;
+    for (size_t i = 0; i < count; i++) {
+        counted.frequencies[i] = (int64_t)sol_load64(bytes);
+        bytes += sizeof(int64_t);
+        counted.values[i] = sol_value_bytes_read(arena, type, &bytes);
+    }
+    return counted;
+}
+
+static SolValue set_result(const SolAggregateCall *call, SolArena *arena, void *state) {
+    Counted counted = read_tally(call, arena, state);
+    return sol_array_of(arena, call->type, counted.values, counted.count);
+}
+
+/* A tie goes to the first value in the call's order, which is ascending unless it says otherwise. */
+static SolValue mode_result(const SolAggregateCall *call, SolArena *arena, void *state) {
+    Counted counted = read_tally(call, arena, state);
+    SolSortKeyList order = sol_parameters(call)->order;
+    int winning_order = order.count && order.items[0].descending ? 1 : -1;
+    size_t best = 0;
+    for (size_t i = 1; i < counted.count; i++) {
+        int64_t lead = counted.frequencies[i] - counted.frequencies[best];
+        if (lead > 0 ||
+            (!lead && sol_value_compare(call->type, &counted.values[i], &counted.values[best]) == winning_order))
+            best = i;
+    }
+    return counted.count ? counted.values[best] : SOL_NULL_VALUE;
+}
+
+static int compare_frequencies(const void *left, const void *right) {
+    const int64_t *a = *(const int64_t *const *)left;
+    const int64_t *b = *(const int64_t *const *)right;
+    return *a != *b ? SOL_ORDER(*b, *a) : SOL_ORDER(a, b);
+}
+
+/* The counts are exact, which is within any error that Spark's sketch allows. */
+static SolValue top_result(const SolAggregateCall *call, SolArena *arena, void *state) {
+    Counted counted = read_tally(call, arena, state);
+    const int64_t **ranking = SOL_BUFFER(arena, const int64_t *, counted.count);
+    for (size_t i = 0; i < counted.count; i++)
+        ranking[i] = &counted.frequencies[i];
+    qsort(ranking, counted.count, sizeof *ranking, compare_frequencies);
+    size_t count = SOL_MIN(counted.count, (size_t)sol_parameters(call)->number);
+    SolValue *pairs = SOL_BUFFER(arena, SolValue, 2 * count);
+    for (size_t i = 0; i < count; i++) {
+        pairs[2 * i] = counted.values[ranking[i] - counted.frequencies];
+        pairs[2 * i + 1] = (SolValue){.i128 = *ranking[i]};
+    }
+    return sol_array_of_pairs(arena, call->type, pairs, count);
+}
+
+#define TALLYING(function_name, result_verb, kept_nulls)                                                               \
+    {                                                                                                                  \
+        .name = (function_name), .state_size = sizeof(Tally), .keeps_nulls = (kept_nulls), .grows = true,              \
+        .marks = true, .update = tally_update, .merge = tally_merge, .result = (result_verb)                           \
+    }
+
+static const SolAggregateFunction collect_set = TALLYING("collect_set", set_result, 0);
+static const SolAggregateFunction mode = TALLYING("mode", mode_result, 0);
+static const SolAggregateFunction top_k = TALLYING("approx_top_k", top_result, 1);
+
+static void bind_collect_set(SolAggregateBinding *binding) {
+    const SolType *type = sol_argument_type(&binding->call, 0);
+    if (sol_type_holds_map(type))
+        sol_raise("DATATYPE_MISMATCH.UNSUPPORTED_INPUT_TYPE", "`collect_set` cannot take values that hold a map.");
+    binding->call.type = sol_type_array(binding->context->arena, type);
+    binding->call.distinct = false;
+}
+
+static void bind_mode(SolAggregateBinding *binding) {
+    SolAggregateCall *call = &binding->call;
+    if (!call->args.count == !binding->request->within_group.count)
+        sol_raise(call->args.count ? "INVALID_WITHIN_GROUP_EXPRESSION.WRONG_NUM_ORDERINGS"
+                                   : "INVALID_WITHIN_GROUP_EXPRESSION.WITHIN_GROUP_MISSING",
+                  "`mode` takes either an argument or WITHIN GROUP (ORDER BY ...).");
+    if (call->args.count > 1 && sol_argument_type(call, 1)->id != SOL_BOOLEAN)
+        sol_binding_reject(binding, 1, "a BOOLEAN");
+    if (!call->args.count)
+        sol_binding_take_ordering(binding);
+    sol_binding_parameters(binding);
+    call->args.count = 1;
+    call->type = sol_argument_type(call, 0);
+}
+
+static void bind_top_k(SolAggregateBinding *binding) {
+    SolArena *arena = binding->context->arena;
+    const SolField fields[] = {{"item", sol_argument_type(&binding->call, 0)}, {"count", sol_type(SOL_BIGINT)}};
+    if (sol_type_is_nested(fields[0].type))
+        sol_binding_reject(binding, 0, "of a type that is not nested");
+    int64_t tracked = sol_binding_integer(binding, 2, DEFAULT_TRACKED_ITEMS, 1, MAX_TRACKED_ITEMS);
+    sol_binding_parameters(binding)->number = sol_binding_integer(binding, 1, DEFAULT_TOP_ITEMS, 1, tracked);
+    binding->call.args.count = 1;
+    binding->call.type = sol_type_array(arena, sol_type_struct(arena, fields, SOL_COUNT_OF(fields)));
+}
+
+const SolAggregateEntry sol_tally_entries[] = {
+    {"collect_set", 1, 1, bind_collect_set, &collect_set, SOL_PLAIN_CALL},
+    {"mode", 0, 2, bind_mode, &mode, SOL_MAY_ORDER},
+    {"approx_top_k", 1, 3, bind_top_k, &top_k, SOL_PLAIN_CALL},
+    {0},
+};
