@@ -23,6 +23,10 @@ typedef struct MemoryTable {
     SolMutex mutex;
     SolArena *arena;
     BlockList blocks;
+    struct Measured {
+        size_t block_count; /* when it was taken */
+        SolColumnStatistics statistics;
+    } * measured; /* for each field */
 } MemoryTable;
 
 static const SolTableClass memory_table_class;
@@ -32,6 +36,7 @@ SolTable *sol_memory_table_create(SolMemory *memory, const char *name, const Sol
     MemoryTable *table = SOL_NEW(arena, MemoryTable);
     table->table = (SolTable){&memory_table_class, sol_strdup(arena, name), "memory", sol_type_copy(arena, schema)};
     table->arena = arena;
+    table->measured = SOL_NEW_ARRAY(arena, struct Measured, schema->field_count);
     return &table->table;
 }
 
@@ -114,6 +119,8 @@ static SolColumnStatistics statistics(SolTable *base, SolContext *context, const
     MemoryTable *table = (MemoryTable *)base;
     size_t field = request->fields.items[column];
     BlockList blocks = blocks_now(table);
+    if (blocks.count && table->measured[field].block_count == blocks.count)
+        return table->measured[field].statistics;
     SolArena *arena = sol_arena_create(context->memory);
     SolCensus *census = sol_census_create(arena, (size_t)estimate_rows(base, context, request));
     SolArenaMark mark = sol_arena_mark(arena);
@@ -131,6 +138,7 @@ static SolColumnStatistics statistics(SolTable *base, SolContext *context, const
     SolColumnStatistics result = sol_census_result(census);
     result.bounds = bounds;
     sol_arena_destroy(arena);
+    table->measured[field] = (struct Measured){blocks.count, result};
     return result;
 }
 

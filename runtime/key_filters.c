@@ -44,6 +44,7 @@ static void offer(SolNode *node, SolColumnId column, const SolKeyFilter *filter)
     SolNode *first_input = node->inputs.count ? node->inputs.items[0] : NULL;
     switch (plan->kind) {
     case SOL_PLAN_SCAN:
+    case SOL_PLAN_PARTITIONED:
         if (!has_filter(node, column, filter))
             SOL_PUSH(node->execution->arena, &node->key_filters, (SolScanKeyFilter){column, filter});
         break;
@@ -77,3 +78,8 @@ void sol_offer_key_filter(SolOperator *op, size_t input, SolColumnId column, con
 }
 
 SolScanKeyFilterList sol_offered_key_filters(const SolOperator *op) { return op->node->key_filters; }
+
+void sol_execution_offer_key_filters(SolExecution *execution, SolScanKeyFilterList filters) {
+    SOL_EACH (offered, filters)
+        sol_offer_key_filter(execution->sinks.items[0]->op, 0, offered->column, offered->filter);
+}

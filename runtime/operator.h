@@ -58,8 +58,10 @@ void sol_end(SolOperator *op);
 /* Offers a filter on a column of an input that has not started, to the scans that it can safely reach.
  * It must live as long as that input runs. */
 void sol_offer_key_filter(SolOperator *op, size_t input, SolColumnId column, const SolKeyFilter *filter);
-/* For a scan: the filters that have reached it. */
+/* For a scan or a PARTITIONED node: the filters that have reached it. */
 SolScanKeyFilterList sol_offered_key_filters(const SolOperator *op);
+/* Offers filters to the first plan of a nested execution that has not yet advanced. */
+void sol_execution_offer_key_filters(SolExecution *execution, SolScanKeyFilterList filters);
 /* Runs tasks that emit nothing, such as building a table, on the execution's workers, and waits. */
 void sol_run_tasks(SolOperator *op, size_t count, void (*task)(SolOperator *op, SolWorker *worker, size_t index));
 /* For a sink of a nested execution that runs on all threads: its worker `index` emits as this one. */

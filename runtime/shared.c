@@ -38,6 +38,13 @@ static void tee_start(SolOperator *op) {
     ((Tee *)op)->spool =
         sol_collector_create(op->context, op->memory, op->threads, sol_plan_types(op->arena, op->plan));
     sol_start_input(op, 0);
+    /* Shared subplans that read this one start now too, so that what is spooled is their output and not their input. */
+    SOL_EACH (reader, ((Tee *)op)->readers) {
+        SolNode *top = *reader;
+        while (top->consumer)
+            top = top->consumer;
+        sol_node_request_start(top);
+    }
 }
 
 static bool emit_to_reader(SolOperator *reader, SolWorker *worker, const SolBatch *batch) {

@@ -1,0 +1,1 @@
+"""Runs queries on Soliton and its peers, checks that the answers agree, and compares times."""

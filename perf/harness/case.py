@@ -1,0 +1,62 @@
+"""What a suite hands to the driver."""
+
+import shutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+WORKLOADS = ROOT / "perf" / "workloads"
+
+Settings = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Options:
+    data: Path
+    size: float = 1.0
+    """Multiplies each suite's usual amount of data."""
+
+    def dataset(self, name: str, make: Callable[[Path], object]) -> Path:
+        """The folder `name` of the data folder, which `make` fills the first time."""
+        folder = self.data / name
+        if not folder.exists():
+            partial = self.data / f"{name}.partial"
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir(parents=True)
+            make(partial)
+            partial.rename(folder)
+        return folder
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    sql: str
+    tables: Mapping[str, Path] = field(default_factory=dict)
+    """Parquet files or folders, by table name."""
+    peer_sql: str | Mapping[str, str] | None = None
+    """The text for peers where their dialect differs: for all of them, or by peer name."""
+    peers: tuple[str, ...] | None = None
+    """Limits the case to these peers."""
+    settings: Settings = field(default_factory=dict)
+    variants: Mapping[str, Settings] = field(default_factory=dict)
+    """Further settings under which Soliton is timed too, by label."""
+    target: float = 2.0
+    """How many times faster than the fastest peer Soliton should be."""
+    in_memory: bool = False
+    """Each engine gets the tables as Arrow data, loaded before the clock starts."""
+    cold: bool = False
+    """The tables' files are dropped from the page cache before each run."""
+    tolerance: float = 1e-6
+    """The relative difference allowed where either answer is not an exact number."""
+
+    def text_for(self, peer: str) -> str:
+        if isinstance(self.peer_sql, Mapping):
+            return self.peer_sql.get(peer, self.sql)
+        return self.peer_sql or self.sql
+
+
+def tables_in(folder: Path) -> dict[str, Path]:
+    """Each file or folder in `folder` as a table of its name."""
+    return {path.stem: path for path in sorted(folder.iterdir())}

@@ -1,0 +1,133 @@
+"""Soliton's interfaces and the peers, behind one call: run a script and fetch every result.
+
+An engine is opened in a process of its own, so each imports only its own library.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from perf.harness.case import ROOT, Settings
+
+BUILD = Path(os.environ.get("SOLITON_BUILD", ROOT / "build"))
+
+Tables = Mapping[str, Any]
+"""A path or an Arrow table for each name."""
+Run = Callable[[str], Callable[[], list[pa.Table]]]
+"""Runs a script to its end. What it returns gives the results as Arrow, off the clock."""
+
+
+def load(tables: Mapping[str, Path]) -> Tables:
+    return {name: pq.read_table(path) for name, path in tables.items()}
+
+
+def statements(script: str) -> list[str]:
+    return [statement for statement in script.split(";\n") if statement.strip()]
+
+
+def by_statement(execute: Callable[[str], Any], to_arrow: Callable[[Any], pa.Table] = pa.table) -> Run:
+    def run(script: str) -> Callable[[], list[pa.Table]]:
+        results = [(text, execute(text)) for text in statements(script)]
+        return lambda: [to_arrow(result) for text, result in results if "CREATE " not in text]
+
+    return run
+
+
+def glob(path: Path) -> str:
+    return str(path / "**" / "*.parquet" if path.is_dir() else path)
+
+
+def open_python(tables: Tables, threads: int, settings: Settings) -> Run:
+    sys.path.insert(0, str(BUILD / "python"))
+    import soliton
+
+    connection = soliton.connect(**{"threads": str(threads), **settings})
+    for name, table in tables.items():
+        connection.register(name, table)
+
+    def run(script: str) -> Callable[[], list[pa.Table]]:
+        results = [result.to_arrow() for result in connection.script(script)]
+        return lambda: [result for result in results if result.num_columns]
+
+    return run
+
+
+def open_shell(tables: Tables, threads: int, settings: Settings) -> Run:
+    """A new process for each run, which prints its results as JSON."""
+    command = [str(BUILD / "soliton"), "--format", "json"]
+    for name, path in tables.items():
+        command += ["--table", f"{name}={path}"]
+    for name, value in {"threads": str(threads), **settings}.items():
+        command += ["--set", f"{name}={value}"]
+
+    def to_arrow(line: bytes) -> pa.Table:
+        result = json.loads(line)
+        columns = [pa.array([row[i] for row in result["rows"]]) for i in range(len(result["columns"]))]
+        return pa.table(columns, names=[column["name"] for column in result["columns"]])
+
+    def run(script: str) -> Callable[[], list[pa.Table]]:
+        done = subprocess.run([*command, "-c", script], capture_output=True)
+        if done.returncode:
+            raise RuntimeError(done.stderr.decode())
+        return lambda: [to_arrow(line) for line in done.stdout.splitlines()]
+
+    return run
+
+
+def open_duckdb(tables: Tables, threads: int, _: Settings) -> Run:
+    import duckdb
+
+    connection = duckdb.connect(config={"threads": threads, "parquet_metadata_cache": True})
+    connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+    for name, table in tables.items():
+        if isinstance(table, Path):
+            connection.read_parquet(glob(table)).create_view(name)
+        else:
+            connection.register(name, table)
+    return by_statement(lambda text: connection.execute(text).to_arrow_table())
+
+
+def open_polars(tables: Tables, threads: int, _: Settings) -> Run:
+    os.environ["POLARS_MAX_THREADS"] = str(threads)
+    import polars
+
+    frames = {
+        name: polars.scan_parquet(table) if isinstance(table, Path) else polars.DataFrame(table).lazy()
+        for name, table in tables.items()
+    }
+    context = polars.SQLContext(frames)
+    return by_statement(lambda text: context.execute(text).collect(), lambda frame: frame.to_arrow())
+
+
+def open_datafusion(tables: Tables, threads: int, _: Settings) -> Run:
+    import datafusion
+
+    context = datafusion.SessionContext(datafusion.SessionConfig().with_target_partitions(threads))
+    for name, table in tables.items():
+        if isinstance(table, Path):
+            fields = pq.ParquetDataset(table).partitioning.schema if any(table.glob("*=*")) else []
+            context.register_parquet(name, table, table_partition_cols=[(f.name, f.type) for f in fields])
+        else:
+            context.register_record_batches(name, [table.to_batches()[i::threads] for i in range(threads)])
+    return by_statement(lambda text: context.sql(text).to_arrow_table())
+
+
+def open_chdb(tables: Tables, threads: int, _: Settings) -> Run:
+    from chdb import session
+
+    connection = session.Session()
+    connection.query(f"SET max_threads = {threads}, join_use_nulls = 1, aggregate_functions_null_for_empty = 1")
+    for name, path in tables.items():
+        connection.query(f"CREATE VIEW {name} AS SELECT * FROM file('{glob(path)}', Parquet)")
+    return by_statement(lambda text: connection.query(text, "ArrowTable"))
+
+
+INTERFACES = {"python": open_python, "shell": open_shell}
+PEERS = {"duckdb": open_duckdb, "polars": open_polars, "datafusion": open_datafusion, "chdb": open_chdb}

@@ -1,0 +1,80 @@
+"""Results as Markdown, and as a chart."""
+
+import statistics
+from collections.abc import Mapping
+from pathlib import Path
+
+from perf.harness.race import Lane, Race
+
+
+def spell_seconds(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+
+
+def cell(race: Race, lane: Lane, with_memory: bool) -> str:
+    if lane.failure:
+        return f"({lane.failure})"
+    text = spell_seconds(lane.seconds)
+    if with_memory:
+        text += f", {lane.peak_bytes >> 20} MB"
+    if lane is not race.lanes[0] and not lane.is_peer and (speedup := race.speedup(lane)):
+        text += f" ({speedup:.2f}x)"
+    return text
+
+
+def table_row(cells: list[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def table_header(cells: list[str]) -> str:
+    return f"\n{table_row(cells)}\n|{'---|' * len(cells)}"
+
+
+def header(race: Race) -> str:
+    return table_header(["Case", *(lane.label for lane in race.lanes), "Speed-up", "Target"])
+
+
+def row(race: Race, with_memory: bool) -> str:
+    speedup = race.speedup()
+    verdict = "" if speedup is None else f"{race.case.target:g}x" + (" missed" if speedup < race.case.target else "")
+    cells = [cell(race, lane, with_memory) for lane in race.lanes]
+    return table_row([race.case.name, *cells, f"{speedup:.2f}x" if speedup else "", verdict])
+
+
+def speedups_by_label(races: list[Race]) -> dict[str, dict[str, float]]:
+    """For each of Soliton's lanes, its speed-up on each case."""
+    found: dict[str, dict[str, float]] = {}
+    for race in races:
+        for lane in race.lanes:
+            if not lane.is_peer and (speedup := race.speedup(lane)):
+                found.setdefault(lane.label, {})[race.case.name] = speedup
+    return found
+
+
+def summary(races: list[Race]) -> str:
+    lines = []
+    for label, speedups in speedups_by_label(races).items():
+        worst = min(speedups, key=speedups.__getitem__)
+        lines.append(
+            f"{label}: {statistics.geometric_mean(speedups.values()):.2f}x the fastest peer in geometric mean "
+            f"over {len(speedups)} cases; least {speedups[worst]:.2f}x, on {worst}."
+        )
+    return "\n".join(lines)
+
+
+def draw_strips(path: Path, strips: Mapping[str, list[float]], axis_label: str, rule: float | None = None) -> None:
+    """A row of dots for each name, on a logarithmic axis."""
+    from matplotlib import pyplot, ticker
+
+    pyplot.rcParams["svg.fonttype"] = "none"
+    figure, axes = pyplot.subplots(figsize=(8, 1 + 0.27 * len(strips)), layout="constrained")
+    for name, values in strips.items():
+        axes.plot(values, [name] * len(values), "o", color="tab:blue", alpha=0.55)
+    if rule:
+        axes.axvline(rule, color="tab:red", linewidth=1)
+    axes.set(xscale="log", xlabel=axis_label, ylim=(len(strips) - 0.5, -0.5))
+    axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_locator(ticker.NullLocator())
+    axes.grid(alpha=0.3)
+    figure.savefig(path, metadata={"Date": None})
