@@ -2,8 +2,10 @@
  * further without a branch, so cache misses overlap and nothing is mispredicted. */
 #include "kernels/aggregate/group_hash.h"
 
+#include "kernels/filter.h"
+
 enum {
-    SPARSE_SLOT_BITS = 16, /* tables with up to this many slots are kept an eighth full, and others half */
+    SPARSE_SLOT_BITS = 17, /* up to this many slots, a table that is mostly read is kept an eighth full, not half */
     RUN_SAMPLE = 64,
     PREFETCH_DISTANCE = 24,
     CACHED_BYTES = 512 * 1024,
@@ -51,7 +53,8 @@ void sol_group_hash_reserve(SolGroupTable *table, size_t more) {
         table->states = (char *)(table->entries + table->key->width);
         table->capacity = capacity;
     }
-    unsigned bits = SOL_MAX(sol_bit_width(2 * wanted - 1), SOL_MIN(sol_bit_width(8 * table->limit), SPARSE_SLOT_BITS));
+    unsigned sparse_bits = table->expects_hits ? SOL_MIN(sol_bit_width(8 * table->limit), SPARSE_SLOT_BITS) : 0;
+    unsigned bits = SOL_MAX(sol_bit_width(2 * wanted - 1), sparse_bits);
     if (bits > table->slot_bits)
         rebuild_slots(table, bits);
 }
@@ -67,8 +70,33 @@ typedef struct Probe {
     size_t first_new;
 } Probe;
 
-/* One round over the first `width` words of the keys. One that does not insert leaves a missed row at its slot. */
-SOL_INLINE void probe_round(SolGroupTable *table, Probe *probe, size_t width, bool inserts) {
+SOL_INLINE uint64_t difference(const uint64_t *a, const uint64_t *b, size_t width) {
+    uint64_t bits = 0;
+    for (size_t word = 0; word < width; word++)
+        bits |= a[word] ^ b[word];
+    return bits;
+}
+
+/* A lighter first round, for when most rows will find their group in their first slot. */
+SOL_INLINE void look_up_round(const SolGroupTable *table, Probe *probe, size_t width) {
+    const uint32_t *slots = table->slots;
+    const uint64_t *entries = table->entries;
+    size_t stride = entry_words(table);
+    Probe at = *probe;
+    uint8_t missed[SOL_BATCH_ROWS];
+    for (size_t row = 0; row < at.count; row++)
+        at.groups[row] = slots[at.slots[row]];
+    for (size_t row = 0; row < at.count; row++) {
+        size_t group = at.groups[row];
+        missed[row] = (difference(entries + group * stride, at.keys.words + row * at.keys.stride, width) != 0) | !group;
+    }
+    probe->count = sol_select_mask(missed, at.count, at.rows);
+    uint32_t mask = slot_mask(table);
+    for (size_t i = 0; i < probe->count; i++)
+        at.slots[i] = (at.slots[at.rows[i]] + (at.groups[at.rows[i]] != 0)) & mask;
+}
+
+SOL_INLINE void insert_round(SolGroupTable *table, Probe *probe, size_t width) {
     uint32_t *slots = table->slots;
     uint64_t *entries = table->entries;
     size_t stride = entry_words(table);
@@ -81,35 +109,26 @@ SOL_INLINE void probe_round(SolGroupTable *table, Probe *probe, size_t width, bo
         uint32_t slot = at.slots[i];
         uint32_t group = slots[slot];
         const uint64_t *key = at.keys.words + row * at.keys.stride;
-        uint64_t difference = 0;
-        for (size_t word = 0; word < width; word++)
-            difference |= entries[group * stride + word] ^ key[word];
         uint32_t is_empty = !group;
         at.rows[unsettled] = row;
-        if (inserts) {
-            at.origins[next_group - at.first_new] = row;
-            for (size_t word = 0; word < width; word++)
-                entries[next_group * stride + word] = key[word];
-            group |= next_group & -is_empty;
-            next_group += is_empty;
-            slots[slot] = group;
-            at.slots[unsettled] = (slot + 1) & mask;
-            unsettled += (difference != 0) & !is_empty;
-        } else {
-            at.slots[unsettled] = slot;
-            unsettled += (difference != 0) | is_empty;
-        }
-        at.groups[row] = group;
+        at.slots[unsettled] = (slot + 1) & mask;
+        unsettled += (difference(entries + group * stride, key, width) != 0) & !is_empty;
+        at.origins[next_group - at.first_new] = row;
+        for (size_t word = 0; word < width; word++)
+            entries[next_group * stride + word] = key[word];
+        at.groups[row] = slots[slot] = group | (next_group & -is_empty);
+        next_group += is_empty;
     }
     table->limit = next_group;
     probe->count = unsettled;
 }
 
+/* Matches the first `width` words of the keys. */
 SOL_INLINE void probe_rounds(SolGroupTable *table, Probe *probe, size_t width) {
     if (table->expects_hits)
-        probe_round(table, probe, width, false);
+        look_up_round(table, probe, width);
     while (probe->count)
-        probe_round(table, probe, width, true);
+        insert_round(table, probe, width);
 }
 
 static void probe_words(SolGroupTable *table, Probe *probe, size_t width) {
@@ -187,7 +206,7 @@ static void find_each(SolGroupTable *table, SolArena *scratch, SolWordRows keys,
     Probe probe = {
         .keys = keys,
         .groups = groups,
-        .rows = sol_sequence(scratch, 0, keys.count),
+        .rows = sol_sequence(scratch, 0, keys.count + SOL_POSITIONS_SLACK),
         .slots = home_slots(table, keys, SOL_BUFFER(scratch, uint32_t, keys.count)),
         .count = keys.count,
         .origins = SOL_BUFFER(scratch, uint32_t, keys.count + 1),

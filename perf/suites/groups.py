@@ -1,0 +1,58 @@
+"""Group-by sweeps in the manner of the public db-benchmark, on 10 million rows: `--size 10` gives 100 million."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+
+from perf.harness.case import WORKLOADS, Case, Options, tables_in
+
+SUM = ["sum(v1)"]
+
+GROUPINGS = {
+    "no keys": ("", ["sum(v1)", "avg(v3)", "max(v3)", "count(v2)"]),
+    "4 groups": ("tiny", ["sum(v1)", "sum(v3)", "avg(v2)", "count(*)"]),
+    "few integers": ("few", ["avg(v1)", "avg(v2)", "avg(v3)"]),
+    "few strings": ("few_text", SUM),
+    "two few strings": ("few_text, few_text2", SUM),
+    "medium integers": ("medium", ["sum(v1)", "sum(v2)", "sum(v3)"]),
+    "medium integers with NULLs": ("medium_nulls", ["sum(v2)", "count(*)"]),
+    "medium sparse integers": ("medium_sparse", SUM),
+    "medium strings": ("medium_text", ["sum(v1)", "avg(v3)"]),
+    "medium strings, extremes": ("medium_text", ["max(v1)", "min(v2)"]),
+    "many integers": ("many", SUM),
+    "many sparse integers": ("many_sparse", ["sum(v1)", "count(*)"]),
+    "many strings": ("many_text", SUM),
+    "skewed": ("skewed", ["sum(v1)", "count(*)"]),
+    "sorted": ("sorted", ["sum(v1)", "max(v3)"]),
+    "two integers": ("medium, few", SUM),
+    "six keys": ("few_text, few_text2, medium_text, few, few2, medium", ["sum(v3)", "count(*)"]),
+    "no calls": ("medium_sparse, tiny", []),
+    "median and deviation": ("few, few2", ["median(v3)", "stddev(v3)"]),
+    "correlation": ("few_text, few", ["corr(v1, v2)"]),
+    "least string": ("medium", ["min(many_text)"]),
+    "count distinct": ("", ["count(DISTINCT many_sparse)"]),
+    "count distinct strings": ("", ["count(DISTINCT many_text)"]),
+    "count distinct by group": ("few", ["count(DISTINCT medium)", "sum(v1)"]),
+    "two counts distinct": ("few_text", ["count(DISTINCT medium_sparse)", "count(DISTINCT few2)"]),
+}
+
+
+def named(items: list[str]) -> str:
+    return ", ".join(f"{item} AS c{index}" for index, item in enumerate(items))
+
+
+def query(keys: str, calls: list[str]) -> str:
+    """The groups, reduced to one row that depends on every column and that no rewrite gets without them."""
+    if not keys:
+        return f"SELECT {named(calls)} FROM events"
+    columns = [*keys.split(", "), *calls]
+    checks = ["count(*)", *(f"max(c{index})" for index in range(len(columns)))]
+    return f"SELECT {named(checks)} FROM (SELECT {named(columns)} FROM events GROUP BY {keys}) AS g"
+
+
+def cases(options: Options) -> Iterator[Case]:
+    rows = str(int(10_000_000 * options.size))
+    command = [sys.executable, str(WORKLOADS / "make_groups.py"), "--rows", rows]
+    tables = tables_in(options.dataset(f"groups-{rows}", lambda folder: subprocess.run([*command, folder], check=True)))
+    for name, (keys, calls) in GROUPINGS.items():
+        yield Case(name, query(keys, calls), tables)
