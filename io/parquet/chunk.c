@@ -1,6 +1,8 @@
 /* Levels, the dictionary, and the choice of a vector's form. */
 #include "io/parquet/chunk.h"
 
+#include "kernels/decode/levels.h"
+
 /* A dictionary is kept for later operators only if its entries serve this many values each, on average. */
 enum { MIN_USES_OF_NUMBER = 4, MIN_USES_OF_STRING = 2 };
 
@@ -109,11 +111,17 @@ void sol_chunk_load_page(SolChunk *chunk) {
     chunk->unopened_values = body;
 }
 
-void sol_chunk_read_levels(SolChunk *chunk, SolHybrid *cursor, unsigned max_level, uint32_t *levels, size_t count) {
-    if (max_level)
-        require_levels(chunk, sol_unpack_kernels()->hybrid(cursor, levels, count, max_level + 1));
-    else
-        memset(levels, 0, count * sizeof *levels);
+void sol_chunk_read_levels(SolChunk *chunk, SolHybrid *cursor, unsigned max_level, uint8_t *levels, size_t count) {
+    if (!max_level || sol_hybrid_take_repeated(cursor, count)) {
+        require_levels(chunk, cursor->repeated <= max_level);
+        memset(levels, (int)cursor->repeated, count);
+    } else if (max_level == 1) {
+        require_levels(chunk, sol_unpack_kernels()->hybrid_bits(cursor, levels, count));
+    } else {
+        uint32_t wide[SOL_LEVEL_BLOCK + SOL_DECODE_SLACK / sizeof(uint32_t)];
+        require_levels(chunk, sol_unpack_kernels()->hybrid(cursor, wide, count, max_level + 1));
+        sol_level_kernels()->narrow(levels, wide, count);
+    }
 }
 
 static void open_values(SolChunk *chunk) {

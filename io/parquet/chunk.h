@@ -4,6 +4,8 @@
 #include "io/parquet/binding.h"
 #include "io/parquet/values.h"
 
+enum { SOL_LEVEL_BLOCK = 4096 };
+
 typedef struct SolChunkDictionary {
     SolPageHeader header;
     bool is_present;
@@ -37,8 +39,8 @@ void sol_chunk_next_page(SolChunk *chunk);
 /* Must come before the page's levels or values are read. */
 void sol_chunk_load_page(SolChunk *chunk);
 
-/* Decodes levels from `repetitions` or `definitions`. */
-void sol_chunk_read_levels(SolChunk *chunk, SolHybrid *cursor, unsigned max_level, uint32_t *levels, size_t count);
+/* Decodes up to SOL_LEVEL_BLOCK levels from `repetitions` or `definitions`. */
+void sol_chunk_read_levels(SolChunk *chunk, SolHybrid *cursor, unsigned max_level, uint8_t *levels, size_t count);
 /* Passes over `selection.rows` values of the page, and returns the selected ones in any form, spread over the `rows`
  * rows that `valid` describes. If that is NULL, there is a row for each. */
 SolVector sol_chunk_read_values(SolChunk *chunk, SolArena *arena, SolSelection selection, uint8_t *valid, size_t rows);

@@ -64,44 +64,21 @@ static bool refill(SolLeafReader *reader, Collector *collector) {
     return true;
 }
 
-/* The number of the block's next entries in which at most `*rows` rows start. Those rows are subtracted. */
-static size_t entries_of_rows(const SolLeafReader *reader, uint64_t *rows) {
-    enum { STRIDE = 64 };
-    const uint32_t *levels = reader->repetitions + reader->next;
-    size_t available = reader->block_size - reader->next;
-    uint64_t left = *rows;
-    size_t taken = 0;
-    for (; taken + STRIDE <= available && left >= STRIDE; taken += STRIDE) {
-        uint32_t starts = 0;
-        for (size_t i = 0; i < STRIDE; i++)
-            starts += levels[taken + i] == 0;
-        left -= starts;
-    }
-    for (; taken < available && (left || levels[taken]); taken++)
-        left -= levels[taken] == 0;
-    *rows = left;
-    return taken;
-}
-
-static void append_levels(SolText *text, const uint32_t *restrict levels, size_t count) {
-    uint8_t *restrict bytes = (uint8_t *)sol_text_reserve(text, count + SOL_DECODE_SLACK);
-    for (size_t i = 0; i < count; i++)
-        bytes[i] = (uint8_t)levels[i];
+static void append_levels(SolText *text, const uint8_t *levels, size_t count) {
+    memcpy(sol_text_reserve(text, count + SOL_DECODE_SLACK), levels, count);
     text->length += count;
 }
 
-static void take_entries(SolLeafReader *reader, SolArena *arena, Collector *collector, size_t entries) {
-    const uint32_t *definitions = reader->definitions + reader->next;
-    uint32_t max_level = reader->chunk.binding->field->definition_level;
-    uint32_t count = 0;
-    for (size_t i = 0; i < entries; i++)
-        count += definitions[i] == max_level;
-    if (!reads_values(reader))
-        count = 0;
-
+/* Takes the block's next entries in which at most `*rows` rows start, and subtracts those rows. */
+static void take_rows(SolLeafReader *reader, SolArena *arena, Collector *collector, uint64_t *rows) {
+    SolLevels levels = {reader->repetitions + reader->next, reader->definitions + reader->next,
+                        reader->block_size - reader->next};
+    levels.count = sol_level_kernels()->span_rows(levels, rows);
+    SolDepth of_values = {reader->chunk.binding->field->definition_level, UINT8_MAX};
+    size_t count = reads_values(reader) ? sol_level_kernels()->count(levels, of_values) : 0;
     if (collector) {
-        append_levels(&collector->repetitions, reader->repetitions + reader->next, entries);
-        append_levels(&collector->definitions, definitions, entries);
+        append_levels(&collector->repetitions, levels.repetitions, levels.count);
+        append_levels(&collector->definitions, levels.definitions, levels.count);
         if (count) {
             SolVector values = sol_chunk_read_values(&reader->chunk, arena, sol_select_all(count), NULL, count);
             SOL_PUSH(arena, &collector->pieces, (Piece){values, count});
@@ -110,7 +87,7 @@ static void take_entries(SolLeafReader *reader, SolArena *arena, Collector *coll
     } else {
         sol_chunk_skip_values(&reader->chunk, arena, count);
     }
-    reader->next += entries;
+    reader->next += levels.count;
 }
 
 static void walk_rows(SolLeafReader *reader, SolArena *arena, Collector *collector, uint64_t rows) {
@@ -119,7 +96,7 @@ static void walk_rows(SolLeafReader *reader, SolArena *arena, Collector *collect
             break;
         if (is_first && reader->repetitions[reader->next])
             sol_pages_fail(&reader->chunk.pages, "its first entry does not start a row");
-        take_entries(reader, arena, collector, entries_of_rows(reader, &rows));
+        take_rows(reader, arena, collector, &rows);
         if (reader->next < reader->block_size)
             break;
     }
@@ -149,9 +126,9 @@ SolLeafRows sol_leaf_reader_read(SolLeafReader *reader, SolArena *arena, size_t 
     if (collector.repetitions.length > INT32_MAX)
         sol_raise(SOL_LIMIT_EXCEEDED, "Column `%s` of %s has over 2^31 elements in one batch of rows.",
                   reader->chunk.binding->name, reader->chunk.pages.input->path);
-    return (SolLeafRows){collector.repetitions.length, (const uint8_t *)collector.repetitions.data,
-                         (const uint8_t *)collector.definitions.data, collector.value_count,
-                         join_pieces(&collector, reader->chunk.binding->type)};
+    SolLevels levels = {(const uint8_t *)collector.repetitions.data, (const uint8_t *)collector.definitions.data,
+                        collector.repetitions.length};
+    return (SolLeafRows){levels, join_pieces(&collector, reader->chunk.binding->type)};
 }
 
 void sol_leaf_reader_skip(SolLeafReader *reader, SolArena *scratch, uint64_t rows) {

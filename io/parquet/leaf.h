@@ -2,8 +2,7 @@
 #pragma once
 
 #include "io/parquet/chunk.h"
-
-enum { SOL_LEVEL_BLOCK = 4096 };
+#include "kernels/decode/levels.h"
 
 /* Zeroed, it is ready for sol_leaf_reader_open. */
 typedef struct SolLeafReader {
@@ -13,16 +12,12 @@ typedef struct SolLeafReader {
     /* A block of decoded levels, of which those from `next` on are still to be used. */
     size_t block_size;
     size_t next;
-    uint32_t repetitions[SOL_LEVEL_BLOCK + SOL_DECODE_SLACK / sizeof(uint32_t)];
-    uint32_t definitions[SOL_LEVEL_BLOCK + SOL_DECODE_SLACK / sizeof(uint32_t)];
+    uint8_t repetitions[SOL_LEVEL_BLOCK + SOL_DECODE_SLACK];
+    uint8_t definitions[SOL_LEVEL_BLOCK + SOL_DECODE_SLACK];
 } SolLeafReader;
 
-/* An entry is a value, or a NULL or an empty list at some depth. */
 typedef struct SolLeafRows {
-    size_t entries;
-    const uint8_t *repetitions;
-    const uint8_t *definitions;
-    size_t value_count;
+    SolLevels levels;
     SolVector values; /* flat, without NULLs, and with SOL_DECODE_SLACK */
 } SolLeafRows;
 

@@ -20,16 +20,10 @@ struct SolNestedReader {
     uint64_t next_row;
 };
 
-/* Entries that give a field a slot have at least this definition level, and at most this repetition level. */
-typedef struct Slots {
-    uint8_t definition;
-    uint8_t repetition;
-    size_t count;
-} Slots;
-
 typedef struct Assembled {
     SolVector vector;
-    SolLeafRows levels;
+    size_t count;
+    SolLevels levels; /* of a leaf below the field */
 } Assembled;
 
 SolNestedReader *sol_nested_reader_create(SolMemory *memory) {
@@ -85,117 +79,76 @@ void sol_nested_reader_open(SolNestedReader *reader, const SolParquetInput *inpu
     reader->root = open_node(reader, input, group, binding);
 }
 
-static size_t count_slots(const SolLeafRows *levels, Slots slots) {
-    uint32_t count = 0;
-    for (size_t i = 0; i < levels->entries; i++)
-        count += (levels->definitions[i] >= slots.definition) & (levels->repetitions[i] <= slots.repetition);
-    return count;
-}
-
-/* A byte for each slot, or NULL if none is NULL. */
-static uint8_t *slot_validity(SolArena *arena, const SolLeafRows *levels, Slots slots, uint8_t defined) {
-    if (defined == slots.definition || count_slots(levels, (Slots){defined, slots.repetition, 0}) == slots.count)
+/* A byte for each of the `count` slots, or NULL if none is NULL. */
+static uint8_t *slot_validity(SolArena *arena, SolLevels levels, SolDepth slots, size_t count, uint8_t defined) {
+    const SolLevelKernels *kernels = sol_level_kernels();
+    if (defined == slots.definition || kernels->count(levels, (SolDepth){defined, slots.repetition}) == count)
         return NULL;
-    uint8_t *restrict valid = SOL_DECODE_BUFFER(arena, uint8_t, slots.count);
-    const uint8_t *definitions = levels->definitions;
-    const uint8_t *repetitions = levels->repetitions;
-    if (slots.count == levels->entries) {
-        for (size_t i = 0; i < slots.count; i++)
-            valid[i] = definitions[i] >= defined;
-        return valid;
-    }
-    for (size_t i = 0, slot = 0; slot < slots.count; i++) {
-        valid[slot] = definitions[i] >= defined;
-        slot += (definitions[i] >= slots.definition) & (repetitions[i] <= slots.repetition);
-    }
+    uint8_t *valid = SOL_DECODE_BUFFER(arena, uint8_t, count);
+    kernels->validity(valid, levels, slots, defined);
     return valid;
 }
 
-static void point_at_elements(SolNested *lists, const SolVector *fields, const SolLeafRows *levels, Slots slots,
-                              Slots elements) {
-    const uint8_t *definitions = levels->definitions;
-    const uint8_t *repetitions = levels->repetitions;
-    uint32_t offset = 0;
-    for (size_t i = 0, slot = 0; slot < slots.count; i++) {
-        lists[slot].offset = offset;
-        slot += (definitions[i] >= slots.definition) & (repetitions[i] <= slots.repetition);
-        offset += (definitions[i] >= elements.definition) & (repetitions[i] <= elements.repetition);
-    }
-    lists[slots.count].offset = (uint32_t)elements.count;
-    for (size_t slot = 0; slot < slots.count; slot++) {
-        lists[slot].fields = fields;
-        lists[slot].length = lists[slot + 1].offset - lists[slot].offset;
-    }
-}
+static Assembled assemble(SolNestedReader *reader, SolArena *arena, const Node *node, size_t rows, SolDepth slots);
 
-static _Noreturn void refuse_shape(const SolNestedReader *reader) {
-    sol_pages_fail(&reader->readers.items[0]->chunk.pages, "the levels of its fields disagree");
-}
-
-static Assembled assemble(SolNestedReader *reader, SolArena *arena, const Node *node, size_t rows, Slots slots,
-                          size_t *slot_count);
-
-/* Returns the levels of a leaf below the node, and sets `inner->count`. */
-static SolLeafRows assemble_children(SolNestedReader *reader, SolArena *arena, const Node *node, size_t rows,
-                                     Slots *inner, SolVector *fields) {
+/* Fills `fields`, whose slots are the entries at `inner`. Returns the levels of a leaf below the node. */
+static SolLevels assemble_children(SolNestedReader *reader, SolArena *arena, const Node *node, size_t rows,
+                                   SolDepth inner, SolVector *fields) {
     const SolType *type = node->binding->type;
-    SolLeafRows levels = {0};
+    Assembled first = {0};
     if (node->reader) {
-        levels = sol_leaf_reader_read(node->reader, arena, rows);
-        inner->count = count_slots(&levels, *inner);
+        first.levels = sol_leaf_reader_read(node->reader, arena, rows).levels;
+        first.count = sol_level_kernels()->count(first.levels, inner);
     }
     for (size_t i = 0; i < type->field_count; i++) {
         if (!node->children[i].binding->field)
             continue;
-        size_t count;
-        Assembled child = assemble(reader, arena, &node->children[i], rows, *inner, &count);
-        if (levels.entries && count != inner->count)
-            refuse_shape(reader);
-        if (!levels.entries)
-            levels = child.levels;
-        inner->count = count;
+        Assembled child = assemble(reader, arena, &node->children[i], rows, inner);
+        if (!first.levels.count)
+            first = child;
+        if (child.count != first.count)
+            sol_pages_fail(&reader->readers.items[0]->chunk.pages, "the levels of its fields disagree");
         fields[i] = child.vector;
     }
     for (size_t i = 0; i < type->field_count; i++) {
         const SolBinding *child = node->children[i].binding;
         if (!child->field) {
             SolVector constant = sol_vector_constant(arena, child->type, &child->constant);
-            fields[i] = sol_vector_flatten(arena, &constant, inner->count);
+            fields[i] = sol_vector_flatten(arena, &constant, first.count);
         }
     }
-    return levels;
+    return first.levels;
 }
 
-static Assembled assemble(SolNestedReader *reader, SolArena *arena, const Node *node, size_t rows, Slots slots,
-                          size_t *slot_count) {
+static Assembled assemble(SolNestedReader *reader, SolArena *arena, const Node *node, size_t rows, SolDepth slots) {
     const SolType *type = node->binding->type;
     uint8_t defined = node->binding->field->definition_level;
     bool is_list = type->id == SOL_ARRAY || type->id == SOL_MAP;
-    Slots inner = is_list ? (Slots){defined + 1, slots.repetition + 1, 0} : slots;
+    SolDepth inner = is_list ? (SolDepth){defined + 1, slots.repetition + 1} : slots;
     SolVector *fields = SOL_NEW_ARRAY(arena, SolVector, type->field_count);
-    SolLeafRows levels = sol_type_is_nested(type) ? assemble_children(reader, arena, node, rows, &inner, fields)
-                                                  : sol_leaf_reader_read(node->reader, arena, rows);
-    *slot_count = slots.count = count_slots(&levels, slots);
+    SolLeafRows below = sol_type_is_nested(type)
+                            ? (SolLeafRows){.levels = assemble_children(reader, arena, node, rows, inner, fields)}
+                            : sol_leaf_reader_read(node->reader, arena, rows);
+    size_t count = sol_level_kernels()->count(below.levels, slots);
 
-    SolVector vector = {.type = type, .valid = slot_validity(arena, &levels, slots, defined)};
+    SolVector vector = {.type = type, .valid = slot_validity(arena, below.levels, slots, count, defined)};
     if (!sol_type_is_nested(type) && !vector.valid)
-        return (Assembled){levels.values, levels};
-    vector.data = SOL_DECODE_BUFFER(arena, uint8_t, slots.count * type->width);
+        return (Assembled){below.values, count, below.levels};
+    void *data = vector.data = SOL_DECODE_BUFFER(arena, uint8_t, count * type->width);
     if (is_list) {
-        point_at_elements(vector.data, fields, &levels, slots, inner);
+        sol_level_kernels()->lists(data, fields, below.levels, slots, inner);
     } else if (type->id == SOL_STRUCT) {
-        for (uint32_t slot = 0; slot < slots.count; slot++)
-            SOL_SLOTS(SolNested, &vector)[slot] = (SolNested){fields, slot, 1};
+        for (uint32_t slot = 0; slot < count; slot++)
+            ((SolNested *)data)[slot] = (SolNested){fields, slot, 1};
     } else {
-        sol_slot_kernels()->spread(vector.data, levels.values.data, vector.valid, slots.count, type->width);
+        sol_slot_kernels()->spread(data, below.values.data, vector.valid, count, type->width);
     }
-    return (Assembled){vector, levels};
+    return (Assembled){vector, count, below.levels};
 }
 
 SolVector sol_nested_reader_read(SolNestedReader *reader, SolArena *scratch, uint64_t row, size_t rows) {
     for (size_t i = 0; i < reader->readers_in_use; i++)
         sol_leaf_reader_skip(reader->readers.items[i], scratch, row - reader->next_row);
     reader->next_row = row + rows;
-    size_t slot_count;
-    return assemble(reader, scratch, &reader->root, rows, (Slots){0}, &slot_count).vector;
+    return assemble(reader, scratch, &reader->root, rows, (SolDepth){0}).vector;
 }

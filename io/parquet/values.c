@@ -99,18 +99,6 @@ static Stored view_adjacent(SolValues *values, SolArena *arena, SolBytes *bytes,
     return (Stored){strings, {start, bytes->cursor}};
 }
 
-/* Copies in blocks, past the end. The source may end where the target starts. */
-SOL_INLINE void copy_blocks(uint8_t *target, const uint8_t *source, size_t size) {
-    enum { BLOCK = 16 };
-    size_t done = 0;
-    do {
-        uint8_t block[BLOCK];
-        memcpy(block, source + done, BLOCK);
-        memcpy(target + done, block, BLOCK);
-        done += BLOCK;
-    } while (done < size);
-}
-
 /* Each value is a prefix of the one before and then a suffix. They are rebuilt end to end. */
 static Stored read_prefixed(SolValues *values, SolArena *arena, size_t count) {
     const uint32_t *prefixes = read_deltas32(values, arena, &values->prefix_lengths, count);
@@ -129,19 +117,14 @@ static Stored read_prefixed(SolValues *values, SolArena *arena, size_t count) {
     }
     require(values, is_sound);
 
-    const uint8_t *suffix = take_bytes(values, suffix_total).cursor;
+    const uint8_t *stored_suffixes = take_bytes(values, suffix_total).cursor;
+    uint8_t *suffixes = SOL_DECODE_BUFFER(arena, uint8_t, SOL_DECODE_SLACK + suffix_total) + SOL_DECODE_SLACK;
+    memcpy(suffixes, stored_suffixes, suffix_total);
     uint8_t *start = SOL_DECODE_BUFFER(arena, uint8_t, total);
-    uint8_t *end = start;
-    const uint8_t *previous = values->previous_length ? values->previous.data : suffix;
-    for (size_t i = 0; i < count; i++) {
-        copy_blocks(end, previous, prefixes[i]);
-        copy_blocks(end + prefixes[i], suffix, lengths[i]);
-        suffix += lengths[i];
-        lengths[i] += prefixes[i];
-        previous = end;
-        end += lengths[i];
-    }
-    memcpy(sol_read_buffer_reserve(&values->previous, values->pages->input->memory, length), previous, length);
+    uint8_t *end = start + total;
+    sol_page_text_kernels()->join_prefixes(start, values->previous_length ? values->previous.data : suffixes, suffixes,
+                                           prefixes, lengths, count);
+    memcpy(sol_read_buffer_reserve(&values->previous, values->pages->input->memory, length), end - length, length);
     values->previous_length = length;
     SolBytes rebuilt = {start, end};
     return fixed_length ? (Stored){start, rebuilt} : view_adjacent(values, arena, &rebuilt, lengths, count);
@@ -184,9 +167,12 @@ static Stored read_all(SolValues *values, SolArena *arena, size_t count) {
     }
 }
 
-SOL_INLINE void gather_unaligned(uint8_t *target, const uint8_t *source, SolSelection selection, size_t size) {
+/* `copy_size` is at least `size`: the slack on both sides lets an odd size be copied as an even one. */
+SOL_INLINE void gather_unaligned(uint8_t *target, const uint8_t *source, SolSelection selection, size_t size,
+                                 size_t copy_size) {
+#pragma GCC unroll 4
     for (size_t i = 0; i < selection.count; i++)
-        memcpy(target + i * size, source + selection.positions[i] * size, size);
+        memcpy(target + i * size, source + selection.positions[i] * size, copy_size);
 }
 
 static Stored read_selected(SolValues *values, SolArena *arena, SolSelection selection) {
@@ -198,13 +184,14 @@ static Stored read_selected(SolValues *values, SolArena *arena, SolSelection sel
         return stored;
     size_t size = sol_stored_size(leaf);
     uint8_t *selected = SOL_DECODE_BUFFER(arena, uint8_t, selection.count * size);
-    switch (size) {
-    case 1: gather_unaligned(selected, stored.values, selection, 1); break;
-    case 4: gather_unaligned(selected, stored.values, selection, 4); break;
-    case 8: gather_unaligned(selected, stored.values, selection, 8); break;
-    case 16: gather_unaligned(selected, stored.values, selection, 16); break;
-    default: gather_unaligned(selected, stored.values, selection, size);
-    }
+    if (size == 4)
+        gather_unaligned(selected, stored.values, selection, 4, 4);
+    else if (size <= 8)
+        gather_unaligned(selected, stored.values, selection, size, 8);
+    else if (size <= 16)
+        gather_unaligned(selected, stored.values, selection, size, 16);
+    else
+        gather_unaligned(selected, stored.values, selection, size, size);
     stored.values = selected;
     return stored;
 }

@@ -51,6 +51,11 @@ typedef struct SolTextKernels {
                           SolString *strings);
     /* Views of byte arrays that lie end to end. */
     bool (*adjacent_strings)(SolBytes *bytes, const uint32_t *lengths, size_t count, SolString *strings);
+    /* DELTA_BYTE_ARRAY: writes, end to end, values that are each a prefix of the one before and then a suffix.
+     * `lengths` go in as those of the suffixes, and come out as those of the values. `suffixes` has slack before it
+     * too. */
+    void (*join_prefixes)(uint8_t *target, const uint8_t *previous, const uint8_t *suffixes, const uint32_t *prefixes,
+                          uint32_t *lengths, size_t count);
     bool (*is_ascii)(const uint8_t *bytes, size_t size);
     /* Whether each string is well-formed UTF-8. */
     bool (*are_utf8)(const SolString *strings, size_t count);

@@ -55,6 +55,33 @@ static bool adjacent_strings(SolBytes *bytes, const uint32_t *lengths, size_t co
     return true;
 }
 
+/* The vector at `offset` of a value whose first `prefix` bytes are those of `before`. */
+SOL_INLINE SolU8s splice(SolU8s before, const uint8_t *suffix, size_t prefix, size_t offset) {
+    const SolI8s lanes = (SolI8s)(sol_iota32() * 0x04040404 + 0x03020100);
+    size_t kept = SOL_MIN(prefix - SOL_MIN(prefix, offset), (size_t)SOL_LANES8);
+    const uint8_t *added = suffix + (offset - SOL_MIN(prefix, offset)) - kept;
+    return SOL_SELECT(lanes < (int8_t)kept, before, SOL_LOAD(SolU8s, added));
+}
+
+/* The start of the last value stays in a register, since a load of what was just stored in pieces would stall. */
+static void join_prefixes(uint8_t *target, const uint8_t *previous, const uint8_t *suffixes, const uint32_t *prefixes,
+                          uint32_t *lengths, size_t count) {
+    SolU8s head = SOL_LOAD(SolU8s, previous);
+    for (size_t i = 0; i < count; i++) {
+        size_t prefix = prefixes[i];
+        size_t length = prefix + lengths[i];
+        head = splice(head, suffixes, prefix, 0);
+        for (size_t offset = SOL_LANES8; offset < length; offset += SOL_LANES8)
+            SOL_STORE(target + offset,
+                      splice(SOL_LOAD(SolU8s, previous + SOL_MIN(offset, prefix)), suffixes, prefix, offset));
+        SOL_STORE(target, head);
+        suffixes += lengths[i];
+        lengths[i] = (uint32_t)length;
+        previous = target;
+        target += length;
+    }
+}
+
 static bool is_ascii(const uint8_t *bytes, size_t size) {
     enum { STRIDE = 1024 };
     size_t i = 0;
@@ -117,4 +144,4 @@ static bool are_utf8(const SolString *strings, size_t count) {
     return !stage.malformed;
 }
 
-const SolTextKernels SOL_KERNELS(page_text) = {plain_strings, adjacent_strings, is_ascii, are_utf8};
+const SolTextKernels SOL_KERNELS(page_text) = {plain_strings, adjacent_strings, join_prefixes, is_ascii, are_utf8};

@@ -284,6 +284,30 @@ static void string_views_equal_those_made_one_by_one(void **state) {
     }
 }
 
+static void prefixes_and_suffixes_are_joined(void **state) {
+    SolArena *arena = ((SolContext *)*state)->arena;
+    enum { COUNT = 500, MAX_SUFFIX = 150 };
+    uint64_t seed = 6;
+    FOR_EACH_ISA (isa) {
+        uint32_t prefixes[COUNT];
+        uint32_t lengths[COUNT];
+        const uint8_t *suffixes = random_bytes(arena, &seed, SOL_DECODE_SLACK + COUNT * MAX_SUFFIX) + SOL_DECODE_SLACK;
+        uint8_t *value = random_bytes(arena, &seed, COUNT * MAX_SUFFIX);
+        const uint8_t *first = sol_arena_copy(arena, value, 100 + SOL_DECODE_SLACK);
+        SolText expected = {.arena = arena};
+        for (size_t i = 0, length = 100, used = 0; i < COUNT; used += lengths[i++]) {
+            prefixes[i] = (uint32_t)(test_random(&seed) % (length + 1));
+            lengths[i] = (uint32_t)(test_random(&seed) % (i % 16 < 4 ? MAX_SUFFIX : 9));
+            memcpy(value + prefixes[i], suffixes + used, lengths[i]);
+            length = prefixes[i] + lengths[i];
+            sol_text_append(&expected, value, length);
+        }
+        uint8_t *joined = SOL_DECODE_BUFFER(arena, uint8_t, expected.length);
+        sol_page_text_kernels()->join_prefixes(joined, first, suffixes, prefixes, lengths, COUNT);
+        assert_memory_equal(joined, expected.data, expected.length);
+    }
+}
+
 static void utf8_is_judged_at_every_offset(void **state) {
     static const struct {
         const char *bytes;
@@ -334,7 +358,8 @@ int main(void) {
         TEST(hybrid_decodes_every_width_in_every_step), TEST(hybrid_refuses_values_past_the_limit_and_the_end),
         TEST(delta_decodes_every_width_in_every_step),  TEST(values_reach_their_rows_under_every_null_pattern),
         TEST(split_and_big_endian_values_are_rebuilt),  TEST(range_checks_see_every_value),
-        TEST(string_views_equal_those_made_one_by_one), TEST(utf8_is_judged_at_every_offset),
+        TEST(string_views_equal_those_made_one_by_one), TEST(prefixes_and_suffixes_are_joined),
+        TEST(utf8_is_judged_at_every_offset),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
