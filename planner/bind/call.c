@@ -1,0 +1,198 @@
+/* Binds calls: operators, scalar functions and their lambdas. Aggregates and windows are passed on. */
+#include "kernels/functions/function.h"
+#include "kernels/functions/nested/lambda.h"
+#include "planner/bind/binder.h"
+#include "planner/sql/parser.h"
+
+static const SolExpr *bind_lambda(SolBinder *binder, const SolSyntax *call, const SolSyntax *lambda,
+                                  SolExprList earlier_args) {
+    SolBlock *block = binder->block;
+    binder->position = lambda->position;
+    SolTypeList types = sol_lambda_parameter_types(binder->context, call->name, earlier_args, lambda->names.count);
+    SolColumnList parameters = {0};
+    size_t enclosing = block->lambda_parameters.count;
+    for (size_t i = 0; i < types.count; i++) {
+        const char *name = lambda->names.items[i];
+        if (sol_names_find(lambda->names, name) != (long)i)
+            SOL_FAIL(lambda, "INVALID_LAMBDA_FUNCTION_CALL.DUPLICATE_ARG_NAMES", "Two parameters are named `%s`.", name);
+        SOL_PUSH(binder->arena, &parameters, sol_column_new(binder->context, name, types.items[i]));
+        SOL_PUSH(binder->arena, &block->lambda_parameters,
+                 (SolNamed){.name = name, .value = sol_expr_column(binder->context, parameters.items[i])});
+    }
+    const SolExpr *body = sol_bind_expression(binder, lambda->args.items[0]);
+    block->lambda_parameters.count = enclosing;
+    return sol_expr_lambda(binder->context, parameters, body);
+}
+
+static SolExprList bind_args(SolBinder *binder, const SolSyntax *call) {
+    SolExprList args = {0};
+    if (!sol_takes_lambda(call->name))
+        args = sol_bind_expressions(binder, call->args);
+    else
+        SOL_EACH(arg, call->args)
+            SOL_PUSH(binder->arena, &args,
+                     (*arg)->kind == SOL_SYNTAX_LAMBDA ? bind_lambda(binder, call, *arg, args)
+                                                       : sol_bind_expression(binder, *arg));
+    binder->position = call->position;
+    return args;
+}
+
+static void check_arg_count(const SolSyntax *call, size_t count, size_t least, size_t most) {
+    if (count < least || count > most)
+        SOL_FAIL(call, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`%s` cannot take %zu arguments.", call->name, count);
+}
+
+/* The name that a field takes from its expression, or NULL. */
+static const char *field_name(const SolSyntax *syntax) {
+    if (syntax->kind == SOL_SYNTAX_ALIAS || syntax->kind == SOL_SYNTAX_NAME)
+        return syntax->names.items[syntax->names.count - 1];
+    return syntax->kind == SOL_SYNTAX_FIELD ? syntax->name : NULL;
+}
+
+static const SolExpr *bind_struct(SolBinder *binder, const SolSyntax *call) {
+    SolNamedList fields = {0};
+    SOL_EACH(arg, call->args) {
+        if ((*arg)->kind == SOL_SYNTAX_STAR) {
+            sol_expand_star(binder, *arg, &fields);
+            continue;
+        }
+        const char *name = field_name(*arg);
+        name = name ? name : sol_sprintf(binder->arena, "col%zu", fields.count + 1);
+        SOL_PUSH(binder->arena, &fields, (SolNamed){.name = name, .value = sol_bind_expression(binder, *arg)});
+    }
+    return sol_make_struct(binder, fields);
+}
+
+/* The function is given each array after the name of its field. */
+static const SolExpr *bind_arrays_zip(SolBinder *binder, const SolSyntax *call) {
+    SolExprList args = {0};
+    SOL_EACH(arg, call->args) {
+        const char *name = field_name(*arg);
+        name = name ? name : sol_sprintf(binder->arena, "%zu", args.count / 2);
+        SOL_PUSH(binder->arena, &args, sol_expr_string(binder->context, name));
+        SOL_PUSH(binder->arena, &args, sol_bind_expression(binder, *arg));
+    }
+    binder->position = call->position;
+    return sol_expr_call(binder->context, call->name, args);
+}
+
+typedef struct Schema {
+    SolArena *arena;
+    const char *text;
+    const SolType *type;
+} Schema;
+
+static void parse_schema(void *state) {
+    Schema *schema = state;
+    schema->type = sol_parse_schema(schema->arena, schema->text);
+}
+
+/* The function is given, in place of the schema's text, a NULL of that type. */
+static const SolExpr *bind_from_json(SolBinder *binder, const SolSyntax *call) {
+    SolExprList args = bind_args(binder, call);
+    check_arg_count(call, args.count, 2, 3);
+    const SolExpr *text = sol_expr_fold(binder->context, args.items[1]);
+    if (text->kind != SOL_EXPR_CONSTANT || text->type->id != SOL_STRING || text->constant.is_null)
+        SOL_FAIL(call, "INVALID_SCHEMA.NON_STRING_LITERAL", "The schema must be a constant string.");
+    const SolString *string = &text->constant.string;
+    Schema schema = {.arena = binder->arena, .text = sol_strndup(binder->arena, sol_string_data(string), string->length)};
+    SolError error;
+    if (!sol_try(parse_schema, &schema, &error))
+        SOL_FAIL(call->args.items[SOL_MIN(1, call->args.count - 1)], error.error_class, "In the schema: %s", error.message);
+    args.items[1] = sol_expr_null(binder->context, schema.type);
+    return sol_expr_call(binder->context, call->name, args);
+}
+
+static const SolExpr *bind_identifier(SolBinder *binder, const SolSyntax *call) {
+    check_arg_count(call, call->args.count, 1, 1);
+    return sol_bind_name(binder, sol_bind_identifier(binder, call->args.items[0]));
+}
+
+static const SolExpr *bind_grouping(SolBinder *binder, const SolSyntax *call) {
+    bool is_one = sol_syntax_is_call(call, "grouping");
+    if (binder->block->clause >= SOL_IN_GROUP_BY || binder->block->in_aggregate)
+        SOL_FAIL(call, "UNSUPPORTED_GROUPING_EXPRESSION", "%s() cannot stand here.", call->name);
+    check_arg_count(call, call->args.count, is_one, is_one ? 1 : 64);
+    SolDeferred grouping = {.kind = SOL_DEFERRED_GROUPING, .position = call->position, .args = bind_args(binder, call)};
+    grouping.column.type = sol_type(is_one ? SOL_TINYINT : SOL_BIGINT);
+    return sol_defer(binder, grouping);
+}
+
+/* The functions that need to see how their arguments were written. */
+static const SolExpr *bind_syntactic(SolBinder *binder, const SolSyntax *call) {
+    static const struct {
+        const char *name;
+        const SolExpr *(*bind)(SolBinder *binder, const SolSyntax *call);
+    } functions[] = {
+        {"struct", bind_struct},         {"arrays_zip", bind_arrays_zip}, {"from_json", bind_from_json},
+        {"identifier", bind_identifier}, {"grouping", bind_grouping},     {"grouping_id", bind_grouping},
+    };
+    for (size_t i = 0; i < SOL_COUNT_OF(functions); i++)
+        if (!strcmp(call->name, functions[i].name))
+            return functions[i].bind(binder, call);
+    return NULL;
+}
+
+/* The operators that are kinds of expression, and not functions. */
+static const SolExpr *bind_operator(SolContext *context, const SolSyntax *call, SolExprList args) {
+    static const char *const comparisons[] = {"=", "!=", "<", "<=", ">", ">=", "<=>"};
+    for (size_t i = 0; i < SOL_COUNT_OF(comparisons); i++)
+        if (!strcmp(call->name, comparisons[i])) {
+            check_arg_count(call, args.count, 2, 2);
+            return sol_expr_compare(context, (SolComparison)i, args.items[0], args.items[1]);
+        }
+    if (sol_syntax_is_call(call, "and"))
+        return sol_expr_and(context, args);
+    if (sol_syntax_is_call(call, "or"))
+        return sol_expr_or(context, args);
+    if (sol_syntax_is_call(call, "in") && args.count > 1)
+        return sol_expr_in(context, args);
+    if (args.count != 1)
+        return NULL;
+    if (sol_syntax_is_call(call, "not"))
+        return sol_expr_not(context, args.items[0]);
+    if (sol_syntax_is_call(call, "isnotnull"))
+        return sol_expr_not(context, sol_expr_is_null(context, args.items[0]));
+    return sol_syntax_is_call(call, "isnull") ? sol_expr_is_null(context, args.items[0]) : NULL;
+}
+
+static _Noreturn void raise_unknown_function(SolBinder *binder, const SolSyntax *call) {
+    SolNameList names = sol_function_names(binder->arena);
+    for (size_t i = 0; sol_aggregate_name_at(i); i++)
+        SOL_PUSH(binder->arena, &names, sol_aggregate_name_at(i));
+    SOL_FAIL(call, "UNRESOLVED_ROUTINE", "The function `%.200s` is not known.%s", call->name,
+             sol_suggest(binder->arena, call->name, names));
+}
+
+static const SolExpr *bind_scalar(SolBinder *binder, const SolSyntax *call) {
+    const SolNamespace *names = binder->names;
+    const SolExpr *result = bind_syntactic(binder, call);
+    if (result)
+        return result;
+    SolExprList args = bind_args(binder, call);
+    result = bind_operator(binder->context, call, args);
+    if (!result && names->call_host)
+        result = names->call_host(names->state, binder->context, call->name, args);
+    if (!result && !sol_function_exists(call->name))
+        raise_unknown_function(binder, call);
+    return result ? result : sol_expr_call(binder->context, call->name, args);
+}
+
+const SolExpr *sol_bind_call(SolBinder *binder, const SolSyntax *call) {
+    if (sol_syntax_clause(call, SOL_SYNTAX_WINDOW))
+        return sol_bind_window(binder, call);
+    if (sol_aggregate_exists(call->name))
+        return sol_bind_aggregate(binder, call);
+    if (sol_is_window_function(call->name))
+        SOL_FAIL(call, "WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE", "The window function `%s` needs OVER.", call->name);
+    if (sol_is_generator(call->name))
+        SOL_FAIL(call,
+                 binder->block->clause == SOL_IN_SELECT ? "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS"
+                                                        : "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT",
+                 "The generator `%s` must be a whole select item, or stand in FROM.", call->name);
+    const SolExpr *result = bind_scalar(binder, call);
+    if (call->clauses.count || call->flags & (SOL_FLAG_DISTINCT | SOL_FLAG_IGNORE_NULLS))
+        SOL_FAIL(call, "INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
+                 "`%s` is not an aggregate, so it takes no DISTINCT, FILTER, WITHIN GROUP or IGNORE NULLS.", call->name);
+    return result;
+}

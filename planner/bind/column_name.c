@@ -1,0 +1,272 @@
+/* Spark names a result column after its expression, printed in Spark's own way. */
+#include "kernels/functions/spelling.h"
+#include "planner/bind/binder.h"
+#include "planner/sql/lexer.h"
+
+typedef struct Printer {
+    SolBinder *binder;
+    SolText text;
+    SolNameList lambda_parameters;
+} Printer;
+
+/* How a call with so many arguments is printed. `$1` is an argument, `$*` all of them and `$f` the function. */
+typedef struct Form {
+    const char *functions;
+    int arg_count; /* or ANY */
+    const char *pattern;
+} Form;
+
+enum { ANY = -1 };
+
+static const Form forms[] = {
+#include "planner/bind/column_names.def"
+};
+
+static void print(Printer *printer, const SolSyntax *syntax);
+
+static void put(Printer *printer, const char *text) { sol_text_puts(&printer->text, text); }
+
+static void print_list(Printer *printer, SolSyntaxList list, size_t first) {
+    for (size_t i = first; i < list.count; i++) {
+        put(printer, i > first ? ", " : "");
+        print(printer, list.items[i]);
+    }
+}
+
+static const char *upper_type_name(Printer *printer, const SolType *type) {
+    SolArena *arena = printer->binder->arena;
+    if (!sol_type_is_nested(type))
+        return sol_ascii_upper(arena, sol_type_name(arena, type));
+    SolText text = {.arena = arena};
+    sol_text_puts(&text, type->id == SOL_ARRAY ? "ARRAY<" : type->id == SOL_MAP ? "MAP<" : "STRUCT<");
+    for (size_t i = 0; i < type->field_count; i++) {
+        sol_text_puts(&text, i ? ", " : "");
+        if (type->id == SOL_STRUCT)
+            sol_text_printf(&text, "%s: ", type->fields[i].name);
+        sol_text_puts(&text, upper_type_name(printer, type->fields[i].type));
+    }
+    sol_text_putc(&text, '>');
+    return sol_text_string(&text);
+}
+
+static void print_constant(Printer *printer, const SolExpr *constant) {
+    const SolType *type = constant->type;
+    bool is_typed = type->id >= SOL_DATE && type->id <= SOL_TIME;
+    if (constant->constant.is_null) {
+        put(printer, "NULL");
+    } else if (type->id == SOL_BINARY) {
+        const SolString *bytes = &constant->constant.string;
+        put(printer, "X'");
+        for (size_t i = 0; i < bytes->length; i++)
+            sol_text_printf(&printer->text, "%02X", (uint8_t)sol_string_data(bytes)[i]);
+        put(printer, "'");
+    } else {
+        if (is_typed)
+            sol_text_printf(&printer->text, "%s '", type->id == SOL_TIME ? "TIME" : upper_type_name(printer, type));
+        sol_value_spell(printer->binder->context, &printer->text, type, &constant->constant);
+        put(printer, is_typed ? "'" : "");
+    }
+}
+
+/* A column loses its qualifier, but keeps the path to a struct's field. */
+static void print_name(Printer *printer, const SolSyntax *name) {
+    size_t used = 1;
+    if (sol_names_find(printer->lambda_parameters, name->names.items[0]) >= 0)
+        put(printer, "namedlambdavariable()");
+    else if (sol_lookup_name(printer->binder, name, &used))
+        put(printer, name->names.items[used - 1]);
+    else if (sol_name_equal(name->names.items[0], "grouping__id"))
+        put(printer, "grouping__id");
+    else
+        print(printer, sol_syntax_call(printer->binder->arena, name->position,
+                                       sol_ascii_lower(printer->binder->arena, name->names.items[0]), NULL, NULL));
+    for (size_t i = SOL_MAX(used, 1); i < name->names.count; i++)
+        sol_text_printf(&printer->text, ".%s", name->names.items[i]);
+}
+
+static void print_star(Printer *printer, const SolSyntax *star) {
+    SolNamedList columns = {0};
+    sol_expand_star(printer->binder, star, &columns);
+    SOL_EACH(column, columns)
+        sol_text_printf(&printer->text, "%s%s", column == columns.items ? "" : ", ", column->name);
+}
+
+static void print_lambda(Printer *printer, const SolSyntax *lambda) {
+    SOL_EACH(name, lambda->names)
+        SOL_PUSH(printer->binder->arena, &printer->lambda_parameters, *name);
+    put(printer, "lambdafunction(");
+    print(printer, lambda->args.items[0]);
+    for (size_t i = 0; i < lambda->names.count; i++)
+        put(printer, ", namedlambdavariable()");
+    put(printer, ")");
+    printer->lambda_parameters.count -= lambda->names.count;
+}
+
+static void print_case(Printer *printer, SolSyntaxList args) {
+    put(printer, "CASE");
+    for (size_t i = 0; i < args.count; i++) {
+        put(printer, i % 2 ? " THEN " : i + 1 < args.count ? " WHEN " : " ELSE ");
+        print(printer, args.items[i]);
+    }
+    put(printer, " END");
+}
+
+/* ((a AND b) AND c) */
+static void print_chain(Printer *printer, const SolSyntax *call) {
+    for (size_t i = 1; i < call->args.count; i++)
+        put(printer, "(");
+    for (size_t i = 0; i < call->args.count; i++) {
+        put(printer, !i ? "" : call->name[0] == 'a' ? " AND " : " OR ");
+        print(printer, call->args.items[i]);
+        put(printer, i ? ")" : "");
+    }
+}
+
+static bool lists(const char *words, const char *word) {
+    size_t length = strlen(word);
+    for (const char *at = strstr(words, word); at && length; at = strstr(at + 1, word))
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
+            return true;
+    return false;
+}
+
+/* An operator is looked up by its symbol, after a backtick, before it is by its function's name. */
+static const char *pattern_of(Printer *printer, const SolSyntax *call) {
+    const char *symbol = call->text ? sol_sprintf(printer->binder->arena, "`%s", call->name) : "";
+    for (size_t i = 0; i < SOL_COUNT_OF(forms); i++)
+        if ((forms[i].arg_count == ANY || (size_t)forms[i].arg_count == call->args.count) &&
+            (lists(forms[i].functions, call->name) || lists(forms[i].functions, symbol)))
+            return forms[i].pattern;
+    return "$f($*)";
+}
+
+static void print_pattern(Printer *printer, const SolSyntax *call, const char *pattern) {
+    for (const char *at = pattern; *at; at++) {
+        if (*at != '$') {
+            sol_text_putc(&printer->text, *at);
+            continue;
+        }
+        at++;
+        if (*at == 'f' || *at == 'F') {
+            put(printer, *at == 'f' ? call->name : sol_ascii_upper(printer->binder->arena, call->name));
+            continue;
+        }
+        if (call->flags & SOL_FLAG_DISTINCT && (*at == '*' || *at == '1'))
+            put(printer, "DISTINCT ");
+        if (sol_is_digit(*at))
+            print(printer, call->args.items[*at - '1']);
+        else
+            print_list(printer, call->args, *at == '+');
+    }
+}
+
+static void print_frame_edge(Printer *printer, const SolSyntax *edge) {
+    if (edge->args.count)
+        print(printer, edge->args.items[0]);
+    else
+        put(printer, edge->variant == SOL_CURRENT_ROW ? "CURRENT ROW" : "UNBOUNDED");
+    put(printer, edge->variant == SOL_PRECEDING ? " PRECEDING" : edge->variant == SOL_FOLLOWING ? " FOLLOWING" : "");
+}
+
+static void print_default_frame(Printer *printer, const SolSyntax *call, bool is_ordered) {
+    if (sol_syntax_is_call(call, "lead") || sol_syntax_is_call(call, "lag")) {
+        long long offset = call->args.count > 1 ? sol_bind_integer(printer->binder, call->args.items[1], "") : 1;
+        offset = sol_syntax_is_call(call, "lag") ? -offset : offset;
+        sol_text_printf(&printer->text, "ROWS BETWEEN %lld FOLLOWING AND %lld FOLLOWING", offset, offset);
+    } else if (!is_ordered) {
+        put(printer, "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING");
+    } else {
+        put(printer, sol_is_window_function(call->name) && !lists("cume_dist nth_value", call->name) ? "ROWS" : "RANGE");
+        put(printer, " BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW");
+    }
+}
+
+static void print_window(Printer *printer, const SolSyntax *call) {
+    const SolSyntax *window = sol_window_of(printer->binder, call);
+    const SolSyntax *order = sol_syntax_clause(window, SOL_SYNTAX_ORDER_BY);
+    const SolSyntax *frame = sol_syntax_clause(window, SOL_SYNTAX_FRAME);
+    put(printer, " OVER (");
+    if (window->args.count)
+        print_pattern(printer, window, "PARTITION BY $* ");
+    if (order)
+        print_pattern(printer, order, "ORDER BY $* ");
+    if (frame)
+        print_pattern(printer, frame, frame->flags & SOL_FLAG_RANGE ? "RANGE BETWEEN $1 AND $2" : "ROWS BETWEEN $1 AND $2");
+    else
+        print_default_frame(printer, call, order);
+    put(printer, ")");
+}
+
+static void print_call(Printer *printer, const SolSyntax *call) {
+    const SolSyntax *order = sol_syntax_clause(call, SOL_SYNTAX_ORDER_BY);
+    const SolSyntax *filter = sol_syntax_clause(call, SOL_SYNTAX_WHERE);
+    bool counts_rows = sol_syntax_is_call(call, "count") && call->args.count == 1 && !call->flags &&
+                       call->args.items[0]->kind == SOL_SYNTAX_STAR && !call->args.items[0]->names.count;
+    if (lists("and or", call->name))
+        print_chain(printer, call);
+    else
+        print_pattern(printer, call, counts_rows ? "count(1)" : pattern_of(printer, call));
+    if (order && strstr(call->name, "percentile")) {
+        const SolSyntax *key = order->args.items[0];
+        print_pattern(printer, key, key->flags & SOL_FLAG_DESCENDING ? " WITHIN GROUP (ORDER BY $1 DESC)" : " WITHIN GROUP (ORDER BY $1)");
+    } else if (order) {
+        print_pattern(printer, order, " WITHIN GROUP (ORDER BY $*)");
+    }
+    if (filter)
+        print_pattern(printer, filter, " FILTER (WHERE $1)");
+    if (sol_syntax_clause(call, SOL_SYNTAX_WINDOW))
+        print_window(printer, call);
+}
+
+static void print(Printer *printer, const SolSyntax *syntax) {
+    sol_check_stack();
+    switch (syntax->kind) {
+    case SOL_SYNTAX_LITERAL:
+    case SOL_SYNTAX_PARAMETER: print_constant(printer, sol_bind_expression(printer->binder, syntax)); break;
+    case SOL_SYNTAX_NAME: print_name(printer, syntax); break;
+    case SOL_SYNTAX_STAR: print_star(printer, syntax); break;
+    case SOL_SYNTAX_FIELD: print_pattern(printer, syntax, "$1.$f"); break;
+    case SOL_SYNTAX_SUBSCRIPT: print_pattern(printer, syntax, "$1[$2]"); break;
+    case SOL_SYNTAX_CALL: print_call(printer, syntax); break;
+    case SOL_SYNTAX_CAST:
+        print_pattern(printer, syntax, syntax->flags & SOL_FLAG_TRY ? "TRY_CAST($1" : "CAST($1");
+        sol_text_printf(&printer->text, " AS %s)", upper_type_name(printer, syntax->type));
+        break;
+    case SOL_SYNTAX_CASE: print_case(printer, syntax->args); break;
+    case SOL_SYNTAX_LAMBDA: print_lambda(printer, syntax); break;
+    case SOL_SYNTAX_SUBQUERY: put(printer, "scalarsubquery()"); break;
+    case SOL_SYNTAX_EXISTS: put(printer, "exists()"); break;
+    case SOL_SYNTAX_IN_SUBQUERY: print_pattern(printer, syntax, "($+ IN (listquery()))"); break;
+    case SOL_SYNTAX_ALIAS:
+        print(printer, syntax->args.items[0]);
+        sol_text_printf(&printer->text, " AS %s", syntax->names.items[0]);
+        break;
+    case SOL_SYNTAX_SORT_KEY:
+        print_pattern(printer, syntax, syntax->flags & SOL_FLAG_DESCENDING ? "$1 DESC" : "$1 ASC");
+        put(printer, syntax->flags & SOL_FLAG_NULLS_FIRST ? " NULLS FIRST" : " NULLS LAST");
+        break;
+    case SOL_SYNTAX_FRAME_EDGE: print_frame_edge(printer, syntax); break;
+    default: SOL_UNREACHABLE();
+    }
+}
+
+static bool is_cast(const SolSyntax *syntax) {
+    static const char *const cast_functions = "boolean tinyint smallint int bigint float double decimal date timestamp "
+                                              "binary string";
+    return syntax->kind == SOL_SYNTAX_CAST ||
+           (syntax->kind == SOL_SYNTAX_CALL && syntax->args.count == 1 && lists(cast_functions, syntax->name));
+}
+
+const char *sol_column_name(SolBinder *binder, const SolSyntax *syntax) {
+    if (sol_syntax_is_call(syntax, "identifier"))
+        syntax = sol_bind_identifier(binder, syntax->args.items[0]);
+    const SolSyntax *inner = syntax;
+    while (is_cast(inner))
+        inner = inner->args.items[0];
+    size_t used;
+    if (inner->kind == SOL_SYNTAX_NAME && sol_lookup_name(binder, inner, &used))
+        return inner->names.items[inner->names.count - 1];
+    Printer printer = {.binder = binder, .text.arena = binder->arena};
+    print(&printer, syntax);
+    return sol_text_string(&printer.text);
+}

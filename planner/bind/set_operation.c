@@ -1,0 +1,85 @@
+/* UNION, INTERSECT, EXCEPT and DISTINCT. */
+#include "planner/bind/binder.h"
+#include "planner/bind/correlation.h"
+
+static void check_comparable(SolBinder *binder, const SolPlan *plan) {
+    SOL_EACH(column, plan->output)
+        if (!sol_type_is_orderable(column->type))
+            sol_raise("UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE",
+                      "DISTINCT and set operations cannot compare `%s`, which is %s.", column->name,
+                      sol_type_name(binder->arena, column->type));
+}
+
+SolPlan *sol_distinct(SolBinder *binder, SolPlan *input) {
+    check_comparable(binder, input);
+    if (!input->output.count)
+        return sol_limit(binder->context, input, (SolLimit){.count = 1});
+    SolPlan *plan = sol_plan_aggregate(binder->context, input, sol_column_exprs(binder->context, input->output),
+                                       (SolAggregateCallList){0});
+    for (size_t i = 0; i < input->output.count; i++)
+        plan->output.items[i].name = input->output.items[i].name;
+    return plan;
+}
+
+SolPlan *sol_cast_columns(SolBinder *binder, SolPlan *input, SolColumnList wanted) {
+    SolSource source = sol_source_of(binder, input);
+    for (size_t i = 0; i < wanted.count; i++)
+        source.columns.items[i].value = sol_expr_cast(binder->context, source.columns.items[i].value, wanted.items[i].type);
+    return sol_source_plan(binder, source);
+}
+
+/* New columns with the first input's names, and types that hold the values of all. */
+static SolColumnList common_columns(SolBinder *binder, const SolSyntax *operation, SolPlanList inputs) {
+    SolColumnList columns = sol_fresh_columns(binder->context, inputs.items[0]->output);
+    for (size_t input = 1; input < inputs.count; input++) {
+        SolColumnList next = inputs.items[input]->output;
+        const SolSyntax *query = operation->args.items[input];
+        if (next.count != columns.count)
+            SOL_FAIL(query, "NUM_COLUMNS_MISMATCH", "The first query has %zu columns, but this one has %zu.",
+                     columns.count, next.count);
+        for (size_t i = 0; i < columns.count; i++) {
+            const SolType *common = sol_common_type(binder->context, columns.items[i].type, next.items[i].type);
+            if (!common)
+                SOL_FAIL(query, "INCOMPATIBLE_COLUMN_TYPE", "Column %zu is %s here, but %s before.", i + 1,
+                         sol_type_name(binder->arena, next.items[i].type),
+                         sol_type_name(binder->arena, columns.items[i].type));
+            columns.items[i].type = common;
+        }
+    }
+    return columns;
+}
+
+/* A semi or anti join on all the columns. With ALL, each side first numbers its copies of every row. */
+static SolPlan *match_rows(SolBinder *binder, const SolSyntax *operation, SolPlan *left, SolPlan *right) {
+    SolContext *context = binder->context;
+    size_t width = left->output.count;
+    bool all = operation->flags & SOL_FLAG_ALL;
+    check_comparable(binder, left);
+    if (all) {
+        left = sol_number_rows(context, left, sol_column_exprs(context, left->output), (SolSortKeyList){0});
+        right = sol_number_rows(context, right, sol_column_exprs(context, right->output), (SolSortKeyList){0});
+    }
+    SolPlan *join = sol_plan_join(context, operation->variant == SOL_INTERSECT ? SOL_JOIN_SEMI : SOL_JOIN_ANTI, left,
+                                  right, sol_null_safe_equalities(context, left->output, right->output));
+    join->output.count = width;
+    return all ? join : sol_distinct(binder, join);
+}
+
+SolPlan *sol_bind_set_operation(SolBinder *binder, const SolSyntax *operation) {
+    SolPlanList inputs = {0};
+    SOL_EACH(query, operation->args)
+        SOL_PUSH(binder->arena, &inputs, sol_bind_query(binder, *query));
+    SolColumnList columns = common_columns(binder, operation, inputs);
+    binder->position = operation->position;
+    SOL_EACH(input, inputs)
+        *input = sol_cast_columns(binder, *input, columns);
+    if (operation->variant != SOL_UNION) {
+        for (size_t i = 1; i < inputs.count; i++)
+            inputs.items[0] = match_rows(binder, operation, inputs.items[0], inputs.items[i]);
+        return inputs.items[0];
+    }
+    SolPlan *plan = sol_plan_new(binder->context, SOL_PLAN_UNION, NULL, NULL);
+    plan->inputs = inputs;
+    plan->output = columns;
+    return operation->flags & SOL_FLAG_ALL ? plan : sol_distinct(binder, plan);
+}
