@@ -11,7 +11,7 @@ const SolExpr *sol_defer(SolBinder *binder, SolDeferred deferred) {
 
 SolDeferred *sol_find_deferred(SolBlock *block, const SolExpr *expr) {
     if (expr->kind == SOL_EXPR_COLUMN)
-        SOL_EACH(deferred, block->deferred)
+        SOL_EACH (deferred, block->deferred)
             if (deferred->column.id == expr->column.id)
                 return deferred;
     return NULL;
@@ -69,7 +69,7 @@ static SolPlan *strip_for_exists(SolPlan *plan) {
 }
 
 /* Joins an EXISTS or IN subquery by a SEMI, ANTI or MARK join. */
-static void place_test(SolBinder *binder, const SolDeferred *deferred, SolJoinKind kind, SolColumn mark) {
+static void place_test(SolBinder *binder, const SolDeferred *deferred, SolJoinKind kind) {
     SolContext *context = binder->context;
     SolExprList sought = sol_place_all(binder, deferred->args);
     SolPlan *subquery = take_subquery(binder, deferred);
@@ -89,30 +89,25 @@ static void place_test(SolBinder *binder, const SolDeferred *deferred, SolJoinKi
         else
             SOL_PUSH(binder->arena, &join.conditions, equality);
     }
-    SolPlan *plan = sol_plan_join(context, kind == SOL_JOIN_MARK ? SOL_JOIN_SEMI : kind, join.outer, join.inner,
-                                  join.conditions);
-    if (kind == SOL_JOIN_MARK) {
-        plan->join.kind = kind;
-        plan->join.keys = keys;
-        plan->join.mark = mark;
-        sol_pass_on(context, plan, mark);
-    }
-    binder->block->plan = plan;
+    binder->block->plan = sol_plan_join(context, kind, join.outer, join.inner, join.conditions);
+    binder->block->plan->join.keys = keys;
 }
 
-static const SolExpr *place_alias(SolBinder *binder, const SolDeferred *deferred, SolColumn column) {
+static const SolExpr *place_alias(SolBinder *binder, const SolDeferred *deferred) {
+    SolColumn column = sol_column_new(binder->context, deferred->column.name, deferred->column.type);
     const SolExpr *value = sol_place(binder, deferred->args.items[0]);
     binder->block->plan = sol_extend(binder->context, binder->block->plan, column, value);
     return sol_expr_column(binder->context, column);
 }
 
 static const SolExpr *place_deferred(SolBinder *binder, const SolDeferred *deferred) {
-    SolColumn column = sol_column_new(binder->context, deferred->column.name, deferred->column.type);
     switch (deferred->kind) {
     case SOL_DEFERRED_SCALAR: return place_scalar(binder, deferred);
-    case SOL_DEFERRED_ALIAS: return place_alias(binder, deferred, column);
+    case SOL_DEFERRED_ALIAS: return place_alias(binder, deferred);
     case SOL_DEFERRED_GROUPING: return sol_place_grouping_id(binder, deferred);
-    default: place_test(binder, deferred, SOL_JOIN_MARK, column); return sol_expr_column(binder->context, column);
+    default:
+        place_test(binder, deferred, SOL_JOIN_MARK);
+        return sol_expr_column(binder->context, binder->block->plan->join.mark);
     }
 }
 
@@ -133,7 +128,7 @@ const SolExpr *sol_place(SolBinder *binder, const SolExpr *expr) {
 
 SolExprList sol_place_all(SolBinder *binder, SolExprList exprs) {
     SolExprList placed = {0};
-    SOL_EACH(expr, exprs)
+    SOL_EACH (expr, exprs)
         SOL_PUSH(binder->arena, &placed, sol_place(binder, *expr));
     return placed;
 }
@@ -154,7 +149,7 @@ static void place_subquery_conjunct(SolBinder *binder, const SolExpr *conjunct) 
     const SolDeferred *test = sol_find_deferred(block, negated ? conjunct->args.items[0] : conjunct);
     if (test && (test->kind == SOL_DEFERRED_EXISTS || (test->kind == SOL_DEFERRED_IN && !negated)) &&
         !regroup(binder, sol_expr_column(binder->context, test->column))) {
-        place_test(binder, test, negated ? SOL_JOIN_ANTI : SOL_JOIN_SEMI, (SolColumn){0});
+        place_test(binder, test, negated ? SOL_JOIN_ANTI : SOL_JOIN_SEMI);
         return;
     }
     const SolExpr *placed = sol_place(binder, conjunct);
@@ -168,10 +163,10 @@ void sol_place_filter(SolBinder *binder, const SolExpr *condition) {
     SolExprList plain = {0};
     SolExprList with_subqueries = {0};
     sol_expr_collect_conjuncts(binder->arena, condition, &conjuncts);
-    SOL_EACH(conjunct, conjuncts)
+    SOL_EACH (conjunct, conjuncts)
         SOL_PUSH(binder->arena, reads_subquery(block, *conjunct) ? &with_subqueries : &plain, *conjunct);
     plain = sol_place_all(binder, plain);
     block->plan = sol_plan_filter(binder->context, block->plan, plain);
-    SOL_EACH(conjunct, with_subqueries)
+    SOL_EACH (conjunct, with_subqueries)
         place_subquery_conjunct(binder, *conjunct);
 }
