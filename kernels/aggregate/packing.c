@@ -210,9 +210,8 @@ uint64_t *sol_pack(const SolPacking *packing, SolArena *scratch, SolOperand *con
     size_t rows = keys.count;
     size_t digit_words = packing->digits_end - packing->first_digits;
     Packer packer = {packing, scratch, rows, NULL, SOL_BUFFER(scratch, uint64_t, digit_words * rows)};
-    packer.output = packing->width == digit_words && digit_words == 1
-                        ? packer.digits
-                        : SOL_BUFFER(scratch, uint64_t, packing->width * rows);
+    bool is_one_word = packing->width == 1 && digit_words == 1;
+    packer.output = is_one_word ? packer.digits : SOL_BUFFER(scratch, uint64_t, packing->width * rows);
     size_t shared = packing->key && !packing->first_digits ? rows : 0;
     if (shared && keys.stride == 1)
         memcpy(packer.digits, keys.words, rows * sizeof(uint64_t));
@@ -223,7 +222,7 @@ uint64_t *sol_pack(const SolPacking *packing, SolArena *scratch, SolOperand *con
     for (size_t i = 0; i < packing->column_count; i++)
         if (!pack_column(&packer, &packing->columns[i], columns[i]))
             return NULL;
-    if (packer.output == packer.digits)
+    if (is_one_word)
         return packer.output;
     for (size_t word = 0; packing->key && word < packing->first_digits; word++)
         copy_word(&packer, word, keys.words + word, keys.stride);
