@@ -106,7 +106,7 @@ SolExprList sol_exprs_concat(SolArena *arena, SolExprList first, SolExprList sec
     return all;
 }
 
-SolExprList sol_column_exprs(SolContext *context, SolColumnList columns) {
+SolExprList sol_columns_as_exprs(SolContext *context, SolColumnList columns) {
     SolExprList exprs = {0};
     SOL_EACH (column, columns)
         SOL_PUSH(context->arena, &exprs, sol_expr_column(context, *column));
@@ -296,7 +296,7 @@ SolPlan *sol_plan_with_output(SolContext *context, SolPlan *plan, SolColumnList 
                      plan->read.positions.items[sol_column_find(&plan->output, column->id)]);
         plan->read.positions = positions;
     } else if (!sol_plan_passes_columns(plan) || has_repeats(columns)) {
-        return sol_plan_project(context, plan, sol_column_exprs(context, columns), columns);
+        return sol_plan_project(context, plan, sol_columns_as_exprs(context, columns), columns);
     }
     plan->output = columns;
     return plan;

@@ -50,7 +50,7 @@ bool sol_exprs_are_volatile(SolExprList exprs);
 /* New lists. */
 SolColumnList sol_columns_copy(SolArena *arena, SolColumnList columns);
 SolExprList sol_exprs_concat(SolArena *arena, SolExprList first, SolExprList second);
-SolExprList sol_column_exprs(SolContext *context, SolColumnList columns);
+SolExprList sol_columns_as_exprs(SolContext *context, SolColumnList columns);
 /* Whether the cast keeps each value of an integer or decimal exactly. */
 bool sol_cast_is_widening(const SolExpr *expr);
 

@@ -48,7 +48,7 @@ static SolExprList grouped_values(SolArena *arena, const SolPlan *expand, SolCol
 /* An EXPAND over `lower` that gives `columns` as `expand` did, and then the partial results. */
 static SolPlan *expand_groups(SolContext *context, const SolPlan *expand, SolColumnList columns, SolPlan *lower) {
     SolPlan *plan = sol_plan_new(context, SOL_PLAN_EXPAND, lower, NULL);
-    SolExprList groups = sol_column_exprs(context, lower->output);
+    SolExprList groups = sol_columns_as_exprs(context, lower->output);
     const SolExprList *keys = &lower->aggregate.keys;
     plan->output = sol_columns_copy(context->arena, columns);
     for (size_t i = keys->count; i < lower->output.count; i++)

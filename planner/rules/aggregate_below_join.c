@@ -102,7 +102,7 @@ static double gain_at(SolRewriter *rewriter, const SolPlan *plan, Path path, siz
     const Step *target = &path.items[last];
     if (!can_group_by(target->keys))
         return 0;
-    SolExprList keys = sol_column_exprs(rewriter->context, target->keys);
+    SolExprList keys = sol_columns_as_exprs(rewriter->context, target->keys);
     double rows = sol_estimate_rows(estimator, step_input(target));
     double share = sol_estimate_groups(estimator, step_input(target), keys) / rows;
     if (share > MAX_GROUP_SHARE)
@@ -141,11 +141,11 @@ static bool calls_can_move(SolRewriter *rewriter, const SolPlan *plan) {
 static SolPlan *move_below(SolRewriter *rewriter, SolPlan *plan, Path path, size_t last) {
     SolContext *context = rewriter->context;
     const Step *target = &path.items[last];
-    SolExprList keys = sol_column_exprs(context, target->keys);
+    SolExprList keys = sol_columns_as_exprs(context, target->keys);
     sol_rule_fired(rewriter, "aggregates by [%s] before the join with %s", sol_show_exprs(rewriter, keys),
                    sol_show_source(target->join->inputs.items[!target->side]));
     SolPlan *lower = sol_partial_aggregate(rewriter, step_input(target), keys, plan->aggregate.calls);
-    SolExprList grouped = sol_column_exprs(context, sol_aggregate_key_columns(lower));
+    SolExprList grouped = sol_columns_as_exprs(context, sol_aggregate_key_columns(lower));
     sol_replace_plan(&target->join->inputs.items[target->side], lower);
     for (size_t i = last + 1; i-- > 0;) {
         sol_plan_substitute(context, path.items[i].join, target->keys, grouped);

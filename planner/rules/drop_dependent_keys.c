@@ -46,7 +46,7 @@ static SolPlan *regroup(SolRewriter *rewriter, SolPlan *plan, const bool *droppe
     SolContext *context = rewriter->context;
     SolExprList keys = plan->aggregate.keys;
     SolColumnList output = plan->output;
-    SolExprList results = sol_column_exprs(context, output);
+    SolExprList results = sol_columns_as_exprs(context, output);
     SolColumnList sources = {0};
     SolExprList grouped = {0};
     plan->aggregate.keys = (SolExprList){0};

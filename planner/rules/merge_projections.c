@@ -118,7 +118,7 @@ static SolPlan *lift_projections(SolRewriter *rewriter, SolPlan *join) {
     if (!lifts[0] && !lifts[1])
         return join;
     SolPlan *lifted =
-        sol_plan_project(rewriter->context, join, sol_column_exprs(rewriter->context, join->output), join->output);
+        sol_plan_project(rewriter->context, join, sol_columns_as_exprs(rewriter->context, join->output), join->output);
     for (size_t side = 0; side < 2; side++) {
         const SolPlan *project = join->inputs.items[side];
         if (lifts[side]) {

@@ -71,7 +71,7 @@ SolPlan *sol_combine_partials(SolRewriter *rewriter, SolPlan *aggregate, const S
     SolContext *context = rewriter->context;
     size_t key_count = aggregate->aggregate.keys.count;
     SolColumnList output = aggregate->output;
-    SolExprList results = sol_column_exprs(context, output);
+    SolExprList results = sol_columns_as_exprs(context, output);
     aggregate->output = sol_columns_copy(context->arena, output);
     bool needs_projection = false;
     for (size_t i = 0; i < aggregate->aggregate.calls.count; i++) {

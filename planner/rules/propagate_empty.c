@@ -45,7 +45,7 @@ static SolPlan *drop_empty_branches(SolRewriter *rewriter, SolPlan *plan) {
     if (!branches.count)
         return sol_plan_empty(rewriter->context, plan->output);
     if (branches.count == 1) {
-        SolExprList columns = sol_column_exprs(rewriter->context, branches.items[0]->output);
+        SolExprList columns = sol_columns_as_exprs(rewriter->context, branches.items[0]->output);
         return sol_plan_project(rewriter->context, branches.items[0], columns, plan->output);
     }
     plan->inputs = branches;

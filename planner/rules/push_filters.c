@@ -60,7 +60,7 @@ static SolPlan *push_through(SolRewriter *rewriter, SolPlan *plan, SolExprList c
 
 static SolPlan *push_through_columns(SolRewriter *rewriter, SolPlan *plan, SolExprList conjuncts, SolColumnList columns,
                                      bool same_rows) {
-    SolExprList values = conjuncts.count ? sol_column_exprs(rewriter->context, columns) : (SolExprList){0};
+    SolExprList values = conjuncts.count ? sol_columns_as_exprs(rewriter->context, columns) : (SolExprList){0};
     return push_through(rewriter, plan, conjuncts, columns, values, same_rows);
 }
 
@@ -96,7 +96,7 @@ static SolPlan *push_into_union(SolRewriter *rewriter, SolPlan *plan, SolExprLis
     if (!conjuncts.count || sol_exprs_are_volatile(conjuncts))
         return stop_here(rewriter, plan, conjuncts);
     for (size_t i = 0; i < plan->inputs.count; i++) {
-        SolExprList values = sol_column_exprs(rewriter->context, plan->inputs.items[i]->output);
+        SolExprList values = sol_columns_as_exprs(rewriter->context, plan->inputs.items[i]->output);
         SolExprList below = {0};
         SOL_EACH (conjunct, conjuncts)
             SOL_PUSH(rewriter->arena, &below, sol_expr_substitute(rewriter->context, *conjunct, plan->output, values));

@@ -37,7 +37,7 @@ static SolPlan *split(SolRewriter *rewriter, SolPlan *plan) {
     }
     SolExprList keys = sol_exprs_concat(rewriter->arena, aggregate->keys, SOL_EXPRS(context, argument));
     SolPlan *lower = sol_partial_aggregate(rewriter, sol_plan_input(plan), keys, plain);
-    SolExprList grouped = sol_column_exprs(context, lower->output);
+    SolExprList grouped = sol_columns_as_exprs(context, lower->output);
     SolColumn *partials = SOL_NEW_ARRAY(rewriter->arena, SolColumn, aggregate->calls.count);
     for (size_t i = 0, next = keys.count; i < aggregate->calls.count; i++) {
         SolAggregateCall *call = &aggregate->calls.items[i];
