@@ -30,6 +30,16 @@ static void follow_renaming(Merger *merger, SolPlan *plan) {
     }
 }
 
+/* A computed column is named by its expression. Where it has an alias, notes and plans read better with that. */
+static const SolExpr *adopt_alias(SolContext *context, SolPlan *project, SolColumn column, const char *alias) {
+    if (strchr(column.name, '(')) {
+        column.name = alias;
+        for (SolPlan *plan = sol_plan_input(project); plan; plan = sol_plan_provider(plan, column.id))
+            plan->output.items[sol_column_find(&plan->output, column.id)].name = alias;
+    }
+    return sol_expr_column(context, column);
+}
+
 /* Lets plain columns keep their ids. Returns whether nothing else is left. */
 static bool keep_ids(Merger *merger, SolPlan *project) {
     project->output = sol_columns_copy(merger->rewriter->arena, project->output);
@@ -38,8 +48,11 @@ static bool keep_ids(Merger *merger, SolPlan *project) {
         const SolExpr *expr = project->project.items[i];
         SolColumn *column = &project->output.items[i];
         if (expr->kind == SOL_EXPR_COLUMN) {
-            if (!sol_columns_contain(&project->output, expr->column.id))
+            if (!sol_columns_contain(&project->output, expr->column.id)) {
+                expr = adopt_alias(merger->rewriter->context, project, expr->column, column->name);
                 sol_plan_map_put(&merger->renamed, column->id, expr);
+                project->project.items[i] = expr;
+            }
             if (sol_plan_map_get(&merger->renamed, column->id) == expr)
                 *column = expr->column;
         }
