@@ -198,12 +198,12 @@ static bool decimals_kernel(SolCall *call, const SolVector *args, size_t rows, S
         return false;
     if (operation == SOL_DIVIDE) {
         int early = SOL_MAX(shifts.left - 19, 0);
-        if (!sol_narrow_shift(arena, &a, early, rows) ||
+        if (!sol_narrow_shift(arena, &a, early, SOL_HALF_UP, rows) ||
             !divide_narrow(&a, (uint64_t)sol_powers_of_ten[shifts.left - early], &b, result->valid, rows, narrow.data))
             return false;
-    } else if (!sol_narrow_shift(arena, &a, shifts.left, rows) || !sol_narrow_shift(arena, &b, shifts.right, rows) ||
+    } else if (!sol_narrow_shift(arena, &a, shifts.left, SOL_HALF_UP, rows) || !sol_narrow_shift(arena, &b, shifts.right, SOL_HALF_UP, rows) ||
                !sol_numeric_kernels()->integers(operation, SOL_LAYOUT_I64, sol_operand(&a), sol_operand(&b), rows, narrow.data) ||
-               !sol_narrow_shift(arena, &narrow, -shifts.drop, rows)) {
+               !sol_narrow_shift(arena, &narrow, -shifts.drop, SOL_HALF_UP, rows)) {
         return false;
     }
     if (operation == SOL_PMOD)

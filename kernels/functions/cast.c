@@ -216,8 +216,9 @@ static int scale_of(const SolType *type) { return type->id == SOL_DECIMAL ? type
 static bool cast_exact_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
     int shift = scale_of(result->type) - scale_of(args->type);
     SolVector narrow;
-    return (shift >= 0 || result->type->id == SOL_DECIMAL) && sol_decimal_narrow(call->arena, args, rows, &narrow) &&
-           sol_narrow_shift(call->arena, &narrow, shift, rows) && sol_narrow_store(call->arena, &narrow, rows, result);
+    SolRounding rounding = result->type->id == SOL_DECIMAL ? SOL_HALF_UP : SOL_DOWN;
+    return sol_decimal_narrow(call->arena, args, rows, &narrow) &&
+           sol_narrow_shift(call->arena, &narrow, shift, rounding, rows) && sol_narrow_store(call->arena, &narrow, rows, result);
 }
 
 static bool cast_to_double_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {

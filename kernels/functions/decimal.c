@@ -3,7 +3,7 @@
 
 #include "kernels/functions/floating.h"
 
-#include <math.h>
+
 
 enum { LEAST_ADJUSTED_SCALE = 6 };
 
@@ -139,14 +139,10 @@ double sol_decimal_to_double(SolInt128 value, int scale) {
 }
 
 bool sol_decimal_from_double(double value, int scale, SolRounding rounding, SolInt128 *result) {
-    /* The printed digits matter only when the value lies next to a tie. */
-    if (rounding <= SOL_HALF_EVEN && scale >= 0 && scale <= SOL_MOST_EXACT_POWER) {
-        double scaled = fabs(value) * sol_exact_powers[scale];
-        int64_t nearest = scaled < 0x1p40 ? (int64_t)(scaled + 0.5) : 0;
-        if (fabs(scaled - (double)nearest) < 0.499) {
-            *result = value < 0 ? -nearest : nearest;
-            return true;
-        }
+    int64_t nearest;
+    if (rounding <= SOL_HALF_EVEN && sol_round_clear_of_ties(value, scale, &nearest)) {
+        *result = nearest;
+        return true;
     }
     SolDigits printed = sol_double_digits(value);
     SolInt128 digits = value < 0 ? -(SolInt128)printed.digits : (SolInt128)printed.digits;

@@ -3,5 +3,15 @@
 
 #include "kernels/functions/function.h"
 
-extern const SolFamily sol_arithmetic_family;
 extern const SolFamily sol_conditional_family;
+extern const SolFamily sol_arithmetic_family;
+extern const SolFamily sol_rounding_family;
+extern const SolFamily sol_math_family;
+extern const SolFamily sol_bit_family;
+extern const SolFamily sol_substring_family;
+extern const SolFamily sol_string_family;
+extern const SolFamily sol_unicode_family;
+extern const SolFamily sol_like_family;
+extern const SolFamily sol_date_family;
+extern const SolFamily sol_timestamp_family;
+extern const SolFamily sol_interval_family;

@@ -20,3 +20,12 @@ double sol_double_from_digits(SolUint128 digits, int exponent);
 /* The powers of ten that a double holds exactly. */
 enum { SOL_MOST_EXACT_POWER = 22 };
 extern const double sol_exact_powers[SOL_MOST_EXACT_POWER + 1];
+
+/* value * 10^places, rounded to the nearest integer. Returns false next to a tie, where the printed digits decide. */
+SOL_INLINE bool sol_round_clear_of_ties(double value, int places, int64_t *nearest) {
+    if (places < 0 || places > SOL_MOST_EXACT_POWER)
+        return false;
+    double scaled = value * sol_exact_powers[places];
+    *nearest = __builtin_fabs(scaled) < 0x1p40 ? (int64_t)(scaled + __builtin_copysign(0.5, scaled)) : 0;
+    return __builtin_fabs(scaled - (double)*nearest) < 0.499;
+}

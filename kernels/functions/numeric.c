@@ -14,7 +14,7 @@ bool sol_decimal_narrow(SolArena *arena, const SolVector *vector, size_t rows, S
     return sol_numeric_kernels()->to_int64(source.type->layout, source.data, count, narrow->data);
 }
 
-bool sol_narrow_shift(SolArena *arena, SolVector *narrow, int shift, size_t rows) {
+bool sol_narrow_shift(SolArena *arena, SolVector *narrow, int shift, SolRounding rounding, size_t rows) {
     if (!shift || shift > SOL_MAX_NARROW_PRECISION || shift < -SOL_MAX_NARROW_PRECISION)
         return !shift;
     size_t count = narrow->form == SOL_CONSTANT ? 1 : rows;
@@ -24,10 +24,10 @@ bool sol_narrow_shift(SolArena *arena, SolVector *narrow, int shift, size_t rows
     const SolNumericKernels *kernels = sol_numeric_kernels();
     if (shift > 0)
         return kernels->integers(SOL_MULTIPLY, SOL_LAYOUT_I64, (SolOperand){source, false}, (SolOperand){&factor, true}, count, shifted);
-    for (size_t row = 0; row < count; row++) {
-        int64_t rest = source[row] % factor;
-        shifted[row] = source[row] / factor + (2 * rest >= factor) - (2 * rest <= -factor);
-    }
+    if (kernels->divide_rounded(source, factor, rounding, count, shifted))
+        return true;
+    for (size_t row = 0; row < count; row++)
+        shifted[row] = sol_rounded_quotient(source[row] / factor, source[row] % factor, factor, sol_rounding_rule(rounding));
     return true;
 }
 

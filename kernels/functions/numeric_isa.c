@@ -124,6 +124,18 @@ static bool all_within(const int64_t *values, size_t rows, int64_t least, int64_
     return !outside;
 }
 
+static bool divide_rounded(const int64_t *restrict source, int64_t divisor, SolRounding rounding, size_t rows, int64_t *restrict result) {
+    const int64_t most = INT64_C(1) << 52;
+    if (!all_within(source, rows, -most, most))
+        return false;
+    SolRoundingRule rule = sol_rounding_rule(rounding);
+    for (size_t row = 0; row < rows; row++) {
+        int64_t quotient = (int64_t)((double)source[row] / (double)divisor);
+        result[row] = sol_rounded_quotient(quotient, source[row] - quotient * divisor, divisor, rule);
+    }
+    return true;
+}
+
 static void to_double(SolLayout layout, const void *restrict source, double divisor, size_t rows, double *restrict result) {
     switch (layout) {
     case SOL_LAYOUT_I32: CONVERT(double, int32_t); break;
@@ -136,4 +148,4 @@ static void to_double(SolLayout layout, const void *restrict source, double divi
         result[row] /= divisor;
 }
 
-const SolNumericKernels SOL_KERNELS(numeric) = {integers, doubles, to_int64, from_int64, all_within, to_double};
+const SolNumericKernels SOL_KERNELS(numeric) = {integers, doubles, to_int64, from_int64, all_within, divide_rounded, to_double};

@@ -6,8 +6,18 @@
 #include <stdlib.h>
 
 static const SolFamily *const families[] = {
-    &sol_arithmetic_family,
-    &sol_conditional_family,
+&sol_conditional_family,
+&sol_arithmetic_family,
+&sol_rounding_family,
+&sol_math_family,
+&sol_bit_family,
+&sol_substring_family,
+&sol_string_family,
+&sol_unicode_family,
+&sol_like_family,
+&sol_date_family,
+&sol_timestamp_family,
+&sol_interval_family,
 };
 
 const SolFamily *sol_family(size_t index) {

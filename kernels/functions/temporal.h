@@ -15,3 +15,17 @@ void sol_bind_session_zone(SolBinding *binding);
 
 /* Fails with DATETIME_OVERFLOW. */
 SolValue sol_fail_datetime(SolCall *call) __attribute__((cold));
+
+/* The units that functions take by name, from the smallest. */
+typedef enum SolTimeUnit {
+    SOL_UNIT_MICROSECOND, SOL_UNIT_MILLISECOND, SOL_UNIT_SECOND, SOL_UNIT_MINUTE, SOL_UNIT_HOUR, SOL_UNIT_DAY,
+    SOL_UNIT_WEEK, SOL_UNIT_MONTH, SOL_UNIT_QUARTER, SOL_UNIT_YEAR, SOL_UNIT_UNKNOWN
+} SolTimeUnit;
+
+/* The unit of that name, in any case. The last one read is remembered in the call's state. */
+SolTimeUnit sol_time_unit(SolCall *call, const SolValue *name);
+/* The first day of the week, month, quarter or year. */
+int64_t sol_truncate_date(int32_t days, SolTimeUnit unit);
+
+extern const char *const sol_month_names[12];
+extern const char *const sol_day_names[7]; /* from Monday */

@@ -1,0 +1,25 @@
+/* The calendar's arithmetic has no branch, so the compiler vectorizes it for each instruction set. */
+#include "kernels/functions/date_parts.h"
+
+SOL_INLINE bool fill(SolDatePart part, const int32_t *restrict days, size_t rows, int32_t *restrict result) {
+    uint32_t bits = 0;
+    for (size_t row = 0; row < rows; row++) {
+        uint32_t day = (uint32_t)days[row] + SOL_EPOCH_DAY_OF_ERAS;
+        bits |= day;
+        result[row] = sol_date_part(part, days[row], sol_date_from_era_day(day), (day + 2) % 7);
+    }
+    return bits < 1U << 30;
+}
+
+static bool date_part(SolDatePart part, const int32_t *days, size_t rows, int32_t *result) {
+    switch (part) {
+    case SOL_PART_YEAR: return fill(SOL_PART_YEAR, days, rows, result);
+    case SOL_PART_QUARTER: return fill(SOL_PART_QUARTER, days, rows, result);
+    case SOL_PART_MONTH: return fill(SOL_PART_MONTH, days, rows, result);
+    case SOL_PART_DAY: return fill(SOL_PART_DAY, days, rows, result);
+    case SOL_PART_MONTH_START: return fill(SOL_PART_MONTH_START, days, rows, result);
+    default: return fill(SOL_PART_DAY_OF_WEEK, days, rows, result);
+    }
+}
+
+const SolDateKernels SOL_KERNELS(date) = {date_part};

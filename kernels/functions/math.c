@@ -1,0 +1,154 @@
+/* Mathematical functions. */
+#include "kernels/functions/families.h"
+#include "kernels/functions/real_kernels.h"
+
+#include <float.h>
+#include <math.h>
+
+double sol_exp(double x) { return fabs(x) < 746 ? sol_exp_in_range(x) : exp(x); }
+
+double sol_log(double x) {
+    if (!(x > 0 && x <= DBL_MAX))
+        return log(x);
+    return x < DBL_MIN ? sol_log_in_range(x * 0x1p54, -54) : sol_log_in_range(x, 0);
+}
+
+static double decimal_logarithm(double x) {
+    if (!(x <= DBL_MAX))
+        return x;
+    int twos;
+    double fraction = frexp(x, &twos);
+    if (twos > 0) {
+        fraction *= 2;
+        twos--;
+    }
+    return (twos * 3.69423907715893078616e-13 + 4.34294481903251816668e-01 * sol_log(fraction)) + twos * 3.01029995663611771306e-01;
+}
+
+/* A function of one double, which is NULL at and below `bound`, unless that is NaN. */
+typedef struct Real {
+    double (*function)(double);
+    double bound;
+} Real;
+
+SOL_INLINE SolValue real(SolCall *call, const SolValue *args) {
+    const Real *definition = call->data;
+    return args->f64 <= definition->bound ? SOL_NULL_VALUE : SOL_VALUE(f64, definition->function(args->f64));
+}
+SOL_LOOP(real, double, double)
+
+static double cotangent(double x) { return 1 / tan(x); }
+static double secant(double x) { return 1 / cos(x); }
+static double cosecant(double x) { return 1 / sin(x); }
+static double to_degrees(double x) { return x * (180 / M_PI); }
+static double to_radians(double x) { return x * (M_PI / 180); }
+static double sign_of(double x) { return x > 0 ? 1 : x < 0 ? -1 : x; }
+static double binary_logarithm(double x) { return sol_log(x) / M_LN2; }
+
+/* Spark spells the inverse hyperbolic functions out, which decides their last digits. */
+static double inverse_sinh(double x) { return x == -INFINITY ? x : sol_log(x + sqrt(x * x + 1)); }
+static double inverse_cosh(double x) { return sol_log(x + sqrt(x * x - 1)); }
+static double inverse_tanh(double x) { return 0.5 * (log1p(x) - log1p(-x)); }
+
+static bool real_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
+    double (*function)(double) = ((const Real *)call->data)->function;
+    const SolRealKernels *kernels = sol_real_kernels();
+    SolRealKernel *kernel = function == sol_exp ? kernels->exp : function == sol_log ? kernels->log : kernels->sqrt;
+    return kernel(args->data, result->valid, rows, result->data) || real_loop(call, args, rows, result);
+}
+
+SOL_INLINE SolValue power(SOL_UNUSED SolCall *call, const SolValue *args) {
+    double base = args[0].f64;
+    double exponent = args[1].f64;
+    if (exponent == 2)
+        return SOL_VALUE(f64, base * base);
+    return SOL_VALUE(f64, fabs(base) == 1 && !isfinite(exponent) ? NAN : pow(base, exponent));
+}
+SOL_LOOP(power, double, double, double)
+
+static SolValue logarithm(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return args[0].f64 <= 0 || args[1].f64 <= 0 ? SOL_NULL_VALUE : SOL_VALUE(f64, sol_log(args[1].f64) / sol_log(args[0].f64));
+}
+
+static SolValue arc_tangent(SOL_UNUSED SolCall *call, const SolValue *args) { return SOL_VALUE(f64, atan2(args[0].f64 + 0.0, args[1].f64 + 0.0)); }
+static SolValue hypotenuse(SOL_UNUSED SolCall *call, const SolValue *args) { return SOL_VALUE(f64, hypot(args[0].f64, args[1].f64)); }
+static SolValue constant(SolCall *call, SOL_UNUSED const SolValue *args) { return SOL_VALUE(f64, *(const double *)call->data); }
+
+static SolValue factorial(SOL_UNUSED SolCall *call, const SolValue *args) {
+    if (args->i32 < 0 || args->i32 > 20)
+        return SOL_NULL_VALUE;
+    int64_t product = 1;
+    for (int factor = 2; factor <= args->i32; factor++)
+        product *= factor;
+    return SOL_VALUE(i64, product);
+}
+
+static double as_double(const SolCall *call, const SolValue *args, size_t index) {
+    const SolType *type = sol_arg_type(call, index);
+    return type->id == SOL_DOUBLE ? args[index].f64 : (double)sol_value_to_integer(type, &args[index]);
+}
+
+static SolValue interval_sign(SolCall *call, const SolValue *args) { return SOL_VALUE(f64, sign_of(as_double(call, args, 0))); }
+
+static SolValue width_bucket(SolCall *call, const SolValue *args) {
+    double value = as_double(call, args, 0);
+    double from = as_double(call, args, 1);
+    double to = as_double(call, args, 2);
+    int64_t buckets = args[3].i64;
+    if (buckets <= 0 || buckets == INT64_MAX || isnan(value) || from == to || !isfinite(from) || !isfinite(to))
+        return SOL_NULL_VALUE;
+    if (from < to ? value < from : value > from)
+        return SOL_VALUE(i64, 0);
+    if (from < to ? value >= to : value <= to)
+        return SOL_VALUE(i64, buckets + 1);
+    double bucket = (double)buckets * (value - from) / (to - from);
+    return SOL_VALUE(i64, (isnan(bucket) ? 0 : bucket < (double)buckets ? (int64_t)bucket : buckets) + 1);
+}
+
+#define REAL_ABOVE(function, bound) "double -> double", SOL_LOOPED(real), .data = &(const Real){function, bound}
+#define REAL(function) REAL_ABOVE(function, NAN)
+#define VECTORIZED(function, bound) "double -> double", real, real_kernel, .data = &(const Real){function, bound}
+
+static const SolFunction functions[] = {
+    {"sqrt", VECTORIZED(sqrt, NAN)},
+    {"exp", VECTORIZED(sol_exp, NAN)},
+    {"ln", VECTORIZED(sol_log, 0), .aliases = "log"},
+    {"cbrt", REAL(cbrt)},
+    {"expm1", REAL(expm1)},
+    {"log10", REAL_ABOVE(decimal_logarithm, 0)},
+    {"log2", REAL_ABOVE(binary_logarithm, 0)},
+    {"log1p", REAL_ABOVE(log1p, -1)},
+    {"log", "double, double -> double", .body = logarithm},
+    {"power", "double, double -> double", SOL_LOOPED(power), .aliases = "pow"},
+    {"sin", REAL(sin)},
+    {"cos", REAL(cos)},
+    {"tan", REAL(tan)},
+    {"cot", REAL(cotangent)},
+    {"sec", REAL(secant)},
+    {"csc", REAL(cosecant)},
+    {"asin", REAL(asin)},
+    {"acos", REAL(acos)},
+    {"atan", REAL(atan)},
+    {"atan2", "double, double -> double", .body = arc_tangent},
+    {"sinh", REAL(sinh)},
+    {"cosh", REAL(cosh)},
+    {"tanh", REAL(tanh)},
+    {"asinh", REAL(inverse_sinh)},
+    {"acosh", REAL(inverse_cosh)},
+    {"atanh", REAL(inverse_tanh)},
+    {"degrees", REAL(to_degrees)},
+    {"radians", REAL(to_radians)},
+    {"hypot", "double, double -> double", .body = hypotenuse},
+    {"rint", REAL(rint)},
+    {"signum", REAL(sign_of), .aliases = "sign"},
+    {"signum", "year_month -> double", interval_sign, .aliases = "sign"},
+    {"signum", "day_time -> double", interval_sign, .aliases = "sign"},
+    {"pi", "-> double", constant, .data = &(const double){M_PI}},
+    {"e", "-> double", constant, .data = &(const double){M_E}},
+    {"factorial", "int -> bigint", .body = factorial},
+    {"width_bucket", "double, double, double, bigint -> bigint", .body = width_bucket},
+    {"width_bucket", "year_month, year_month, year_month, bigint -> bigint", .body = width_bucket},
+    {"width_bucket", "day_time, day_time, day_time, bigint -> bigint", .body = width_bucket},
+};
+
+const SolFamily sol_math_family = SOL_FAMILY("Mathematics", functions);

@@ -1,0 +1,79 @@
+/* Text kernels. A string's last, partial vector is loaded without touching what follows it. */
+#include "kernels/functions/text.h"
+#include "kernels/simd/simd.h"
+
+SOL_INLINE SolI8s load_up_to(const char *bytes, size_t left) {
+    return left >= SOL_LANES8 ? SOL_LOAD(SolI8s, bytes) : (SolI8s)sol_load_partial(bytes, left);
+}
+
+SOL_INLINE bool same_bytes(const char *a, const char *b, size_t length) {
+    if (length > 16)
+        return !memcmp(a, b, length);
+    if (length >= 8)
+        return sol_load64(a) == sol_load64(b) && sol_load64(a + length - 8) == sol_load64(b + length - 8);
+    if (length >= 4)
+        return sol_load32(a) == sol_load32(b) && sol_load32(a + length - 4) == sol_load32(b + length - 4);
+    return true; /* the search has compared all three bytes */
+}
+
+/* Looks for the needle's first, middle and last bytes at a whole vector of places at once. */
+SOL_INLINE size_t search(SolSpan text, SolSpan needle) {
+    if (text.length < needle.length)
+        return SOL_NOT_FOUND;
+    size_t middle = needle.length / 2;
+    size_t last = needle.length - 1;
+    size_t places = text.length - last;
+    for (size_t base = 0; base < places; base += SOL_LANES8) {
+        if (places - base < SOL_LANES8 && base)
+            base = places - SOL_LANES8;
+        const char *at = text.data + base;
+        size_t left = places - base;
+        uint64_t bits = sol_bits8((load_up_to(at, left) == (int8_t)needle.data[0]) &
+                                  (load_up_to(at + middle, left) == (int8_t)needle.data[middle]) &
+                                  (load_up_to(at + last, left) == (int8_t)needle.data[last])) & sol_first_bits(left);
+        for (; bits; bits &= bits - 1)
+            if (same_bytes(at + __builtin_ctzll(bits), needle.data, needle.length))
+                return base + (size_t)__builtin_ctzll(bits);
+    }
+    return SOL_NOT_FOUND;
+}
+
+static size_t find(SolSpan text, SolSpan needle) { return search(text, needle); }
+
+static void contains(const SolString *strings, size_t rows, SolSpan needle, uint8_t *restrict mask) {
+    for (size_t row = 0; row < rows; row++)
+        mask[row] = search((SolSpan){sol_string_data(&strings[row]), strings[row].length}, needle) != SOL_NOT_FOUND;
+}
+
+static void count_characters(const SolString *strings, size_t rows, int32_t *restrict counts) {
+    for (size_t row = 0; row < rows; row++) {
+        SolSpan text = {sol_string_data(&strings[row]), strings[row].length};
+        SolI8s bits = {0};
+        for (size_t base = 0; base < text.length; base += SOL_LANES8)
+            bits |= load_up_to(text.data + base, text.length - base);
+        counts[row] = (int32_t)(sol_bits8(bits < 0) ? sol_char_count(text) : text.length);
+    }
+}
+
+static bool change_case(const SolString *strings, size_t rows, bool to_upper, SolString *results, char *bytes, uint8_t *mask) {
+    int8_t first = to_upper ? 'a' : 'A';
+    uint8_t any_beyond_ascii = 0;
+    for (size_t row = 0; row < rows; row++) {
+        size_t length = strings[row].length;
+        const char *source = sol_string_data(&strings[row]);
+        SolI8s bits = {0};
+        for (size_t base = 0; base < length || !base; base += SOL_LANES8) {
+            SolI8s letters = load_up_to(source + base, length - base);
+            bits |= letters;
+            SOL_STORE(bytes + base, letters ^ ((letters >= first) & (letters < (int8_t)(first + 26)) & 0x20));
+        }
+        bool is_long = length > SOL_STRING_INLINE;
+        uint64_t words[] = {length | (uint64_t)sol_load32(bytes) << 32, is_long ? (uintptr_t)bytes : sol_load64(bytes + 4)};
+        memcpy(&results[row], words, sizeof words);
+        bytes += is_long ? length : 0;
+        any_beyond_ascii |= mask[row] = sol_bits8(bits < 0) != 0;
+    }
+    return any_beyond_ascii;
+}
+
+const SolTextKernels SOL_KERNELS(text) = {find, contains, count_characters, change_case};
