@@ -5,13 +5,14 @@
 
 #include <math.h>
 
-#define DECODE_BYTE 0.15
+#define DECODE_BYTE 0.1
 #define SPOOL_BYTE 0.3
 #define EVALUATE 0.2
 #define HAND_OVER 0.1
-#define TOUCH_CACHED_TABLE 0.7
+#define FIND_GROUP 0.6
+#define PROBE 0.4
 #define INSERT 8.0
-#define EMIT_JOINED_ROW 1.0
+#define EMIT_JOINED_ROW 0.4
 #define SORT_LEVEL 1.5
 #define LEAST_FILTERED_SHARE 0.3
 #define CACHED_ENTRIES 32768.0
@@ -20,8 +21,8 @@
 /* Building on the side whose rows are kept means marking them and a second pass, so it has to be clearly smaller. */
 #define KEPT_SIDE_PENALTY 1.5
 
-/* Of finding one key in a table of so many entries. */
-static double lookup_cost(double entries) { return TOUCH_CACHED_TABLE + fmin(log2(1 + entries / CACHED_ENTRIES), 8); }
+/* What finding one key costs on top, once a table of so many entries has outgrown the cache. */
+static double miss_cost(double entries) { return fmin(log2(1 + entries / CACHED_ENTRIES), 8); }
 
 double sol_scan_cost(double rows, SolColumnList columns) {
     return rows * (HAND_OVER + DECODE_BYTE * sol_estimate_width(columns));
@@ -31,7 +32,8 @@ double sol_aggregate_cost(double rows, double groups, SolExprList keys, size_t c
     double key_words = 0;
     SOL_EACH (key, keys)
         key_words += (*key)->type->width / 8.0;
-    double find_group = keys.count ? lookup_cost(groups) * fmax(1, key_words / 2) + EVALUATE * key_words : 0;
+    double find_group =
+        keys.count ? (FIND_GROUP + miss_cost(groups)) * fmax(1, key_words / 2) + EVALUATE * key_words : 0;
     return rows * (find_group + EVALUATE * (double)call_count) + groups * INSERT * fmax(1, key_words / 2);
 }
 
@@ -39,7 +41,8 @@ double sol_join_cost(double left_rows, double right_rows, double output_rows) {
     double build = fmin(left_rows, right_rows);
     double probe = fmax(left_rows, right_rows);
     /* A row without a match is turned away by the build side's key filter, which is much smaller than its table. */
-    return build * INSERT + probe * lookup_cost(build / 64) + output_rows * (lookup_cost(build) + EMIT_JOINED_ROW);
+    return build * INSERT + probe * (PROBE + miss_cost(build / 64)) +
+           output_rows * (EMIT_JOINED_ROW + miss_cost(build));
 }
 
 static double table_bytes(SolEstimator *estimator, const SolPlan *plan) {
