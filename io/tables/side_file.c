@@ -8,10 +8,6 @@ static SolScanRequest make_request(SolContext *context, const SolSideFile *file)
         SOL_PUSH(context->arena, &request.columns, sol_column_new(context, field->name, field->type));
         SOL_PUSH(context->arena, &request.fields, i);
     }
-    if (file->first_column_equals)
-        request.filters =
-            SOL_EXPRS(context, sol_expr_compare(context, SOL_EQ, sol_expr_column(context, request.columns.items[0]),
-                                                sol_expr_string(context, file->first_column_equals)));
     return request;
 }
 

@@ -7,7 +7,6 @@ typedef struct SolSideFile {
     const char *path;
     const SolType *schema;           /* the columns to read; those that the file lacks are NULL */
     const SolFieldMapping *mappings; /* may be NULL */
-    const char *first_column_equals; /* if not NULL, only such rows are read */
     void (*visit)(void *state, SolArena *scratch, const SolBatch *batch);
     void *state;
 } SolSideFile;

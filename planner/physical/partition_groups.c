@@ -39,6 +39,11 @@ static SolValue read_key(const KeyReader *reader, SolArena *scratch, const SolDa
     if (part.transform == SOL_TRANSFORM_IDENTITY) {
         sol_evaluate_row(reader->evaluator, scratch, &file->partition_values[index], &value);
         part.type = reader->key->type;
+    } else if (part.transform == SOL_TRANSFORM_TRUNCATE && sol_type_is_integer(part.type) && !value.is_null) {
+        value = (SolValue){.i64 = (int64_t)sol_value_to_integer(part.type, &value)};
+        part.type = reader->key->type;
+        if (value.i64 % part.parameter)
+            sol_raise("ARITHMETIC_OVERFLOW", "The truncated value of '%s' has wrapped around.", file->path);
     }
     return sol_transform_coarsen(&part, &transform, &value);
 }
@@ -200,7 +205,7 @@ SolPartitionGroups *sol_partition_groups_create(SolContext *context, const SolPl
     SolTypeList types = {0};
     for (size_t i = 0; i < region.transforms.count; i++) {
         SolPartitionField *transform = &region.transforms.items[i];
-        if (transform->transform == SOL_TRANSFORM_IDENTITY)
+        if (transform->transform == SOL_TRANSFORM_IDENTITY || transform->transform == SOL_TRANSFORM_TRUNCATE)
             transform->type = region.leaves.items->keys.items[i]->type;
         SOL_PUSH(context->arena, &types, transform->type);
     }

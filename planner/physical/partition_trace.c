@@ -33,8 +33,17 @@ static bool refuse(Trace *trace, const char *reason) {
     return false;
 }
 
+const SolExpr *sol_without_widening(const SolExpr *key) {
+    while (sol_type_is_integer(key->type) && sol_cast_is_widening(key))
+        key = key->args.items[0];
+    return key;
+}
+
+/* Integer keys are traced at any width, and all meet as BIGINT. */
 static void add_leaf(Trace *trace, SolPlan **slot, Demand demand, const SolIndexList *files) {
     SolContext *context = trace->tracer->context;
+    if (sol_type_is_integer(demand.key->type))
+        demand.key = sol_expr_cast(context, sol_without_widening(demand.key), sol_type(SOL_BIGINT));
     SOL_PUSH(context->arena, &trace->region.leaves,
              (SolTraceLeaf){*slot, slot, SOL_EXPRS(context, demand.key), files, demand.can_split, demand.is_built});
 }
@@ -48,18 +57,14 @@ long sol_scan_key_field(SolArena *arena, const SolPlan *scan, const SolExpr *key
 }
 
 long sol_spec_find_key(const SolPartitionSpec *spec, size_t field, const SolExpr *key, SolPartitionField *transform) {
-    bool is_column = key->kind == SOL_EXPR_COLUMN;
-    /* Integers of all widths fall into the same buckets. */
-    bool is_widened = sol_cast_is_widening(key) && sol_type_is_integer(key->type) &&
-                      key->args.items[0]->kind == SOL_EXPR_COLUMN && sol_type_is_integer(key->args.items[0]->type);
+    bool is_column = sol_without_widening(key)->kind == SOL_EXPR_COLUMN;
     long best = -1;
     SolPartitionField best_common = *transform;
     for (size_t i = 0; spec && i < spec->count; i++) {
         const SolPartitionField *part = &spec->items[i];
         SolPartitionField common;
         if (part->field != field || !sol_transform_common(part, transform, &common) ||
-            !(is_column || part->transform == SOL_TRANSFORM_IDENTITY ||
-              (is_widened && part->transform == SOL_TRANSFORM_BUCKET)))
+            (!is_column && part->transform != SOL_TRANSFORM_IDENTITY))
             continue;
         if (best < 0 || (common.transform == transform->transform && common.parameter == transform->parameter)) {
             best = (long)i;
@@ -106,7 +111,7 @@ static bool trace_scan(Trace *trace, SolPlan **slot, Demand demand) {
 
 /* Rewrites `key`, if it is a function of `from` alone, as the same function of the equal value `to`. */
 static const SolExpr *rebase(SolContext *context, const SolExpr *key, const SolExpr *from, const SolExpr *to) {
-    if (sol_expr_equal(key, from))
+    if (sol_expr_equal(sol_without_widening(key), sol_without_widening(from)))
         return to;
     if (from->kind != SOL_EXPR_COLUMN || !sol_equal_means_identical(from->type))
         return NULL;
@@ -156,7 +161,8 @@ static bool trace_sides(Trace *trace, SolPlan *join, const SolJoinKey *pair, con
     for (size_t i = 0; i < 2; i++) {
         size_t side = larger ^ i;
         bool other_is_kept_once = kind == (side ? SOL_JOIN_SEMI : SOL_JOIN_RIGHT_SEMI);
-        bool other_can_repeat = sol_join_drops_unmatched(kind, !side) && !other_is_kept_once;
+        bool other_can_repeat = sol_join_drops_unmatched(kind, !side) && !other_is_kept_once &&
+                                !sol_plan_is_volatile(join->inputs.items[!side]);
         demands[side] = (Demand){.key = keys[side],
                                  .groups_nulls = pair->equality == SOL_KEY_NULL_SAFE ||
                                                  (above.groups_nulls && !sol_join_drops_unmatched(kind, side)),

@@ -167,7 +167,7 @@ void sol_partition_groups_describe(SolText *text, const SolPartitionGroups *grou
         sol_text_printf(text, "%s%s", i ? ", " : "", names[transform->transform]);
         if (transform->parameter)
             sol_text_printf(text, "%d, ", transform->parameter);
-        sol_expr_print(text, groups->region.leaves.items->keys.items[i]);
+        sol_expr_print(text, sol_without_widening(groups->region.leaves.items->keys.items[i]));
         sol_text_puts(text, transform->transform == SOL_TRANSFORM_IDENTITY ? "" : ")");
     }
     sol_text_printf(text, "] partitions=%zu skipped=%zu split=%zu groups=%zu", sol_tuple_map_count(groups->partitions),

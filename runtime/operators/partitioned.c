@@ -147,6 +147,7 @@ static void begin_run(Run *run, SolOperator *op, size_t group, SolWorker *worker
     options.seed = options.seed * 31 + group + 1;
     const SolPlan *plan = sol_plan_input(op->plan);
     run->execution = sol_execution_create(&options, &plan, &(SolSink){emit_rows, run}, 1);
+    sol_execution_offer_key_filters(run->execution, sol_offered_key_filters(op));
 }
 
 /* Returns true, and frees all that the group held, once it is over. */

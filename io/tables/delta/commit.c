@@ -201,7 +201,7 @@ SolTableWriter *sol_delta_begin_write(SolContext *context, const char *warehouse
         sol_raise("DELTA_INVALID_CHARACTERS_IN_COLUMN_NAME", "A column's name is not UTF-8.");
     sol_check_storable(arena, schema, "The row");
     Commit commit = {warehouse, base, mode, sol_text_string(&schema_text)};
-    return sol_table_writer_create((SolWrite){.target = {.context = context, .name_prefix = ""},
+    return sol_table_writer_create((SolWrite){.target.context = context,
                                               .root = root,
                                               .schema = schema,
                                               .partition_by = partition_columns(arena, schema, partition_by),

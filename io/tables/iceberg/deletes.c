@@ -5,17 +5,28 @@
 #include "io/tables/filesystem.h"
 #include "io/tables/iceberg/equality.h"
 #include "io/tables/side_file.h"
+#include "io/tables/tuple_map.h"
 
 #include <stdlib.h>
 
 enum { CONTENT_EQUALITY_DELETES = 2, FILE_PATH_ID = 2147483546, POSITION_ID = 2147483545 };
 
+/* A file of positions, which is read when first needed and then kept, since it may cover many data files. */
+typedef struct PositionFile {
+    const char *path;
+    SolMutex mutex;  /* guards the rest */
+    SolArena *arena; /* NULL until loaded */
+    SolTupleMap *names;
+    SOL_LIST(SolText) positions; /* for each name, as uint64_t */
+} PositionFile;
+
 typedef struct DeleteFile {
     const char *target; /* the one data file that it covers, or else its partition */
     int64_t sequence;
     const char *path;
-    SolEqualityDeletes *equality; /* NULL for positions */
-    bool is_vector;
+    /* With neither, it is a vector. */
+    SolEqualityDeletes *equality;
+    PositionFile *positions;
     int64_t offset, size, rows; /* of a vector */
 } DeleteFile;
 
@@ -27,9 +38,9 @@ struct SolIcebergDeletes {
 };
 
 typedef struct FileDeletes {
-    const char *uri;
+    const char *name;
     const DeleteFile *vector; /* if there is one, it holds all that position files hold */
-    SolNameList position_files;
+    SOL_LIST(PositionFile *) position_files;
     SolEqualityDeletesList equality_files;
 } FileDeletes;
 
@@ -58,13 +69,15 @@ void sol_iceberg_deletes_add(SolIcebergDeletes *deletes, const SolDocument *file
         added.equality = sol_equality_deletes_create(deletes->context, deletes->metadata, &deletes->keys, added.path,
                                                      sol_member_required(file, "equality_ids"));
     } else if (sol_name_equal(sol_member_text(file, "file_format"), "puffin")) {
-        added.is_vector = true;
-        added.target = sol_strdup(arena, sol_member_text(file, "referenced_data_file"));
+        added.target = sol_strdup(arena, sol_iceberg_without_host(sol_member_text(file, "referenced_data_file")));
         added.offset = sol_member_integer(file, "content_offset");
         added.size = sol_member_integer(file, "content_size_in_bytes");
         added.rows = sol_member_integer(file, "record_count");
-    } else if (only_data_file(file)) {
-        added.target = sol_strdup(arena, only_data_file(file));
+    } else {
+        added.positions = SOL_NEW(arena, PositionFile);
+        added.positions->path = added.path;
+        if (only_data_file(file))
+            added.target = sol_strdup(arena, sol_iceberg_without_host(only_data_file(file)));
     }
     SOL_PUSH(arena, &deletes->files, added);
 }
@@ -96,25 +109,53 @@ static void collect(const SolIcebergDeletes *deletes, const char *target, int64_
             continue;
         if (file->equality)
             SOL_PUSH(arena, &found->equality_files, file->equality);
-        else if (file->is_vector)
-            found->vector = file;
+        else if (file->positions)
+            SOL_PUSH(arena, &found->position_files, file->positions);
         else
-            SOL_PUSH(arena, &found->position_files, file->path);
+            found->vector = file;
     }
 }
 
 static void add_positions(void *state, SolArena *scratch, const SolBatch *batch) {
-    SolVector positions = sol_vector_flatten(scratch, &batch->columns[1], batch->rows);
-    for (size_t row = 0; row < batch->rows; row++)
-        if (sol_vector_is_valid(&positions, row) && SOL_SLOTS(int64_t, &positions)[row] >= 0)
-            sol_text_append(state, &SOL_SLOTS(uint64_t, &positions)[row], sizeof(uint64_t));
+    PositionFile *file = state;
+    const uint32_t *names = sol_tuple_map_add_rows(file->names, scratch, batch->columns, batch->rows);
+    while (file->positions.count < sol_tuple_map_count(file->names))
+        SOL_PUSH(file->arena, &file->positions, (SolText){.arena = file->arena});
+    for (size_t row = 0; row < batch->rows; row++) {
+        SolValue position = sol_vector_get(&batch->columns[1], row);
+        if (position.is_null || position.i64 < 0 || sol_tuple_map_values(file->names, names[row])->is_null)
+            sol_raise_damaged(file->path, "a delete has no valid path or position");
+        sol_text_append(&file->positions.items[names[row]], &position.i64, sizeof position.i64);
+    }
 }
 
-static void read_position_file(const SolContext *context, const char *path, const char *uri, SolText *positions) {
+static void load_position_file(const SolContext *context, PositionFile *file) {
     static const SolFieldMapping mappings[] = {{.field_id = FILE_PATH_ID}, {.field_id = POSITION_ID}};
-    SolField fields[] = {{"file_path", sol_type(SOL_STRING)}, {"pos", sol_type(SOL_BIGINT)}};
-    const SolType *schema = sol_type_struct(positions->arena, fields, SOL_COUNT_OF(fields));
-    sol_side_file_read(context, &(SolSideFile){path, schema, mappings, uri, add_positions, positions});
+    sol_lock(&file->mutex);
+    if (!file->arena) {
+        PositionFile loaded = {.path = file->path, .arena = sol_arena_create(context->memory)};
+        SolField fields[] = {{"file_path", sol_type(SOL_STRING)}, {"pos", sol_type(SOL_BIGINT)}};
+        SolTypeList name_type = {0};
+        SOL_PUSH(loaded.arena, &name_type, fields[0].type);
+        loaded.names = sol_tuple_map_create(loaded.arena, name_type);
+        const SolType *schema = sol_type_struct(loaded.arena, fields, SOL_COUNT_OF(fields));
+        sol_side_file_read(context, &(SolSideFile){file->path, schema, mappings, add_positions, &loaded});
+        file->names = loaded.names;
+        file->positions = loaded.positions;
+        file->arena = loaded.arena;
+    }
+    sol_unlock(&file->mutex);
+}
+
+static void find_positions(const PositionFile *file, const char *name, SolText *positions) {
+    for (uint32_t i = 0; i < file->positions.count; i++) {
+        const SolString *uri = &sol_tuple_map_values(file->names, i)->string;
+        const char *bytes = sol_string_data(uri);
+        size_t length = strlen(name);
+        if (uri->length >= length && !memcmp(bytes + uri->length - length, name, length) &&
+            !strcmp(sol_iceberg_without_host(sol_strndup(positions->arena, bytes, uri->length)), name))
+            sol_text_append(positions, file->positions.items[i].data, file->positions.items[i].length);
+    }
 }
 
 static int compare_positions(const void *a, const void *b) { return SOL_ORDER(sol_load64(a), sol_load64(b)); }
@@ -145,8 +186,10 @@ static SolDeletedRows load_deletes(const SolFileTable *table, const SolContext *
             return rows;
         sol_text_append(&positions, rows.positions, rows.count * sizeof *rows.positions);
     } else {
-        SOL_EACH (path, deletes.position_files)
-            read_position_file(context, *path, deletes.uri, &positions);
+        SOL_EACH (position_file, deletes.position_files) {
+            load_position_file(context, *position_file);
+            find_positions(*position_file, deletes.name, &positions);
+        }
     }
     sol_equality_deletes_find(context, table, file, deletes.equality_files, &positions);
     return sorted_and_distinct((uint64_t *)(void *)positions.data, positions.length / sizeof(uint64_t));
@@ -159,8 +202,8 @@ void sol_iceberg_deletes_attach(SolIcebergDeletes *deletes, SolFileTable *table,
     qsort(deletes->files.items, deletes->files.count, sizeof(DeleteFile), compare_targets);
     for (size_t i = 0; i < table->files.count; i++) {
         sol_check_interrupt(deletes->context);
-        FileDeletes found = {.uri = scopes[i].uri};
-        collect(deletes, scopes[i].uri, scopes[i].sequence, &found);
+        FileDeletes found = {.name = scopes[i].file};
+        collect(deletes, scopes[i].file, scopes[i].sequence, &found);
         collect(deletes, scopes[i].partition, scopes[i].sequence, &found);
         if (*scopes[i].partition)
             collect(deletes, "", scopes[i].sequence, &found);

@@ -5,7 +5,7 @@
 
 /* What decides which deletes apply to a data file. */
 typedef struct SolIcebergScope {
-    const char *uri;       /* the data file as the metadata spells it */
+    const char *file;      /* the data file's path in the metadata, without a host */
     const char *partition; /* equal for equal specs and tuples; "" if the spec has no fields */
     int64_t sequence;
 } SolIcebergScope;

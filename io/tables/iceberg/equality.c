@@ -121,8 +121,7 @@ static void load(const SolContext *context, SolEqualityDeletes *deletes) {
         const Key *key = deletes->key;
         SolEqualityDeletes loaded = {.key = key};
         loaded.tuples = sol_tuple_map_create(deletes->arena, (SolTypeList){key->types, key->count, key->count});
-        sol_side_file_read(context,
-                           &(SolSideFile){deletes->path, key->schema, key->mappings, NULL, add_tuples, &loaded});
+        sol_side_file_read(context, &(SolSideFile){deletes->path, key->schema, key->mappings, add_tuples, &loaded});
         deletes->tuples = loaded.tuples;
     }
     sol_unlock(&deletes->mutex);
@@ -175,6 +174,6 @@ void sol_equality_deletes_find(const SolContext *context, const SolFileTable *ta
             continue;
         Search search = {.key = key, .deletes = deletes, .positions = positions};
         const SolFieldMapping *mappings = with_partition_values(positions->arena, key, table, file);
-        sol_side_file_read(context, &(SolSideFile){file->path, key->schema, mappings, NULL, search_batch, &search});
+        sol_side_file_read(context, &(SolSideFile){file->path, key->schema, mappings, search_batch, &search});
     }
 }

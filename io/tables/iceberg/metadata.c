@@ -119,8 +119,7 @@ SolIcebergMetadata sol_iceberg_metadata_read(SolContext *context, const char *pa
     return metadata;
 }
 
-/* Writers spell one place with and without its scheme and host. */
-static const char *without_host(const char *uri) {
+const char *sol_iceberg_without_host(const char *uri) {
     if (!sol_path_has_scheme(uri))
         return sol_starts_with(uri, "./") ? uri + 2 : uri;
     uri = strchr(uri, ':') + 1;
@@ -128,9 +127,9 @@ static const char *without_host(const char *uri) {
 }
 
 const char *sol_iceberg_resolve(SolArena *arena, const SolIcebergMetadata *metadata, const char *uri) {
-    const char *location = without_host(metadata->location);
+    const char *location = sol_iceberg_without_host(metadata->location);
     size_t length = strlen(location) - sol_ends_with(location, "/");
-    const char *path = without_host(uri);
+    const char *path = sol_iceberg_without_host(uri);
     if (!strncmp(path, location, length) && path[length] == '/')
         return sol_path_join(arena, metadata->root, path + length + 1);
     return sol_strdup(arena, sol_path_from_uri(uri));

@@ -15,6 +15,8 @@ typedef struct SolIcebergMetadata {
 
 /* `path` is the table's root or a metadata file. */
 SolIcebergMetadata sol_iceberg_metadata_read(SolContext *context, const char *path, SolAsOf as_of);
+/* Writers spell one place with and without its scheme and host, so paths are compared in this form. */
+const char *sol_iceberg_without_host(const char *uri);
 /* Where a file that the metadata names is now. */
 const char *sol_iceberg_resolve(SolArena *arena, const SolIcebergMetadata *metadata, const char *uri);
 /* The fields of a partition spec. */

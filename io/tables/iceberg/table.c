@@ -147,7 +147,8 @@ static SolBounds *parse_bounds(Reader *reader, const SolDocument *stored, int64_
 static void add_data_file(Reader *reader, const SolDocument *stored, const Spec *spec, const SolValue *values,
                           SolIcebergScope scope) {
     SolArena *arena = reader->context->arena;
-    scope.uri = sol_strdup(arena, sol_member_text(stored, "file_path"));
+    const char *uri = sol_member_text(stored, "file_path");
+    scope.file = sol_strdup(arena, sol_iceberg_without_host(uri));
     int64_t rows = sol_member_integer(stored, "record_count");
     SolBounds *bounds = parse_bounds(reader, stored, rows);
     for (size_t i = 0; i < spec->usable.count; i++) {
@@ -155,7 +156,7 @@ static void add_data_file(Reader *reader, const SolDocument *stored, const Spec 
         sol_transform_bound(field, reader->metadata.schema.type->fields[field->field].type, &values[i],
                             &bounds[field->field]);
     }
-    const char *path = sol_iceberg_resolve(arena, &reader->metadata, scope.uri);
+    const char *path = sol_iceberg_resolve(arena, &reader->metadata, uri);
     SOL_PUSH(arena, &reader->table->files,
              (SolDataFile){.path = path,
                            .rows = SOL_MAX(rows, -1),

@@ -47,6 +47,6 @@ SolTableWriter *sol_directory_begin_write(SolContext *context, const char *path,
         sol_raise("INVALID_EMPTY_LOCATION", "The path of the directory is empty.");
     path = sol_local_path(context->arena, path);
     refuse_foreign_data(context->arena, path);
-    return sol_table_writer_create((SolWrite){
-        .target = {.context = context, .name_prefix = "."}, .root = path, .schema = schema, .publish = publish});
+    return sol_table_writer_create(
+        (SolWrite){.target.context = context, .hides_files = true, .root = path, .schema = schema, .publish = publish});
 }

@@ -33,7 +33,7 @@ typedef struct File {
 
 struct SolPartitionFiles {
     const SolFileTarget *target;
-    const char *folder;
+    const char *stem;
     SolMutex mutex; /* guards the rest */
     SolArena *arena;
     uint64_t arrivals;
@@ -48,10 +48,9 @@ static int compare_places(const void *first, const void *second) {
     return a->order != b->order ? SOL_ORDER(a->order, b->order) : SOL_ORDER(a->arrival, b->arrival);
 }
 
-SolPartitionFiles *sol_partition_files_create(SolArena *arena, const SolFileTarget *target, const char *folder) {
+SolPartitionFiles *sol_partition_files_create(SolArena *arena, const SolFileTarget *target, const char *stem) {
     SolPartitionFiles *files = SOL_NEW(arena, SolPartitionFiles);
-    *files =
-        (SolPartitionFiles){.target = target, .folder = folder, .arena = sol_arena_create(sol_arena_memory(arena))};
+    *files = (SolPartitionFiles){.target = target, .stem = stem, .arena = sol_arena_create(sol_arena_memory(arena))};
     return files;
 }
 
@@ -61,8 +60,8 @@ bool sol_run_is_full(const SolFileTarget *target, const SolStore *run) {
 
 static File *start_file(SolPartitionFiles *files) {
     const SolFileTarget *target = files->target;
-    const char *path = sol_sprintf(files->arena, "%s/%spart-%05zu-%s" SOL_OWN_SUFFIX, files->folder,
-                                   target->name_prefix, files->files.count, sol_changes_id(target->changes));
+    const char *path = sol_sprintf(files->arena, "%s-%03zu-%s" SOL_OWN_SUFFIX, files->stem, files->files.count,
+                                   sol_changes_id(target->changes));
     sol_changes_make_file(target->changes, path);
     sol_changes_write(target->changes, path, 0, SOL_PARQUET_MAGIC, SOL_PARQUET_MAGIC_SIZE);
     SOL_PUSH(files->arena, &files->files, (File){.path = path, .size = SOL_PARQUET_MAGIC_SIZE});

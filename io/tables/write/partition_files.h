@@ -19,7 +19,7 @@ typedef struct SolFileTarget {
     SolContext *context;
     SolChanges *changes;
     const SolFileLayout *layout;
-    const char *name_prefix;
+
     size_t group_bytes; /* of rows in memory, at which a row group ends */
 } SolFileTarget;
 
@@ -32,7 +32,8 @@ typedef struct SolFileWorker {
 
 typedef struct SolPartitionFiles SolPartitionFiles;
 
-SolPartitionFiles *sol_partition_files_create(SolArena *arena, const SolFileTarget *target, const char *folder);
+/* The files' paths start with `stem`. */
+SolPartitionFiles *sol_partition_files_create(SolArena *arena, const SolFileTarget *target, const char *stem);
 /* Whether the rows are as many as a row group should hold. */
 bool sol_run_is_full(const SolFileTarget *target, const SolStore *run);
 

@@ -23,6 +23,8 @@ typedef struct Thread {
     SolFileWorker worker;
     SolTupleMap *partitions; /* those that this thread has met, numbered as `runs` is */
     SOL_LIST(Run) runs;
+    SolMemory *run_memory;
+    size_t used_after_spill;
     _Atomic uint64_t order;
 } Thread;
 
@@ -82,7 +84,9 @@ static SolPartitionFiles *add_partition(SolTableWriter *writer, const SolValue *
                              sol_percent_encode(arena, column->name, "_-"), MAX_FOLDER_NAME,
                              spelled[i] ? sol_percent_encode(arena, spelled[i], "_-.") : SOL_HIVE_NULL);
     }
-    SolPartitionFiles *files = sol_partition_files_create(arena, &write->target, folder);
+    const char *stem =
+        sol_sprintf(arena, "%s/%spart-%05zu", folder, write->hides_files ? "." : "", writer->files.count);
+    SolPartitionFiles *files = sol_partition_files_create(arena, &write->target, stem);
     SOL_PUSH(arena, &write->partitions, (SolWrittenPartition){.values = spelled});
     SOL_PUSH(arena, &writer->files, files);
     return files;
@@ -91,7 +95,7 @@ static SolPartitionFiles *add_partition(SolTableWriter *writer, const SolValue *
 static SolPartitionFiles *find_partition(SolTableWriter *writer, const SolValue *values) {
     sol_lock(&writer->mutex);
     uint32_t index = sol_tuple_map_add(writer->partitions, values);
-    /* After another thread's failure here, the lists no longer match the map, and the write is lost anyway. */
+
     SolPartitionFiles *files = index < writer->files.count ? writer->files.items[index] : add_partition(writer, values);
     sol_unlock(&writer->mutex);
     return files;
@@ -105,6 +109,7 @@ static Thread *open_thread(SolTableWriter *writer, size_t index) {
     const SolFileTarget *target = &writer->write.target;
     thread->worker = (SolFileWorker){arena, sol_arena_create(writer->memory),
                                      sol_row_group_encoder_create(target->context, arena, target->layout)};
+    thread->run_memory = sol_memory_create(writer->memory);
     thread->partitions = sol_tuple_map_create(arena, writer->partition_types);
     if (!writer->partition_types.count)
         SOL_PUSH(arena, &thread->runs, (Run){.files = writer->files.items[0]});
@@ -157,10 +162,23 @@ static void add_rows(void *state, size_t partition, const SolBatch *rows) {
     SolTableWriter *writer = thread->writer;
     Run *run = &thread->runs.items[partition];
     if (!run->rows)
-        run->rows = sol_store_create(writer->write.target.context, writer->memory, writer->spill, writer->stored_types);
+        run->rows =
+            sol_store_create(writer->write.target.context, thread->run_memory, writer->spill, writer->stored_types);
     sol_store_append(run->rows, rows, 0);
     if (sol_run_is_full(&writer->write.target, run->rows))
         end_run(thread, run);
+}
+
+/* A store spills by itself only between chunks, and the open chunks of many partitions add up. */
+static void spill_if_pressed(Thread *thread) {
+    const SolFileTarget *target = &thread->writer->write.target;
+    if (sol_memory_used(thread->run_memory) < thread->used_after_spill + target->group_bytes / 2 ||
+        !sol_should_spill(target->context, 0))
+        return;
+    SOL_EACH (run, thread->runs)
+        if (run->rows)
+            sol_store_spill(run->rows);
+    thread->used_after_spill = sol_memory_used(thread->run_memory);
 }
 
 static SolBatch pick_columns(SolArena *scratch, const SolBatch *batch, SolIndexList columns) {
@@ -199,6 +217,7 @@ void sol_table_writer_append(SolTableWriter *writer, size_t thread_index, uint64
     }
     SolBatch stored = pick_columns(scratch, batch, writer->stored);
     sol_batch_deal(scratch, &stored, partitions, thread->runs.count, add_rows, thread);
+    spill_if_pressed(thread);
 }
 
 /* There are more tasks than partitions, so that the threads can share the last ones. */

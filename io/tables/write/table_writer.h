@@ -13,6 +13,7 @@ typedef struct SolWrittenPartition {
 typedef struct SolWrite {
     SolFileTarget target;
     const char *root;
+    bool hides_files; /* from readers of plain folders, until they are renamed */
     const SolType *schema;
     SolIndexList partition_by; /* these columns are not stored in the files */
     SOL_LIST(SolWrittenPartition) partitions;
@@ -21,5 +22,5 @@ typedef struct SolWrite {
     void *state;
 } SolWrite;
 
-/* Of `write`, the caller sets `target.context`, `target.name_prefix` and all from `root` on but `partitions`. */
+/* Of `write`, the caller sets `target.context`, and all from `root` on but `partitions`. */
 SolTableWriter *sol_table_writer_create(SolWrite write);
