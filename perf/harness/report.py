@@ -1,7 +1,7 @@
 """Results as Markdown, and as a chart."""
 
 import statistics
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from perf.harness.race import Lane, Race
@@ -62,14 +62,24 @@ def summary(races: list[Race]) -> str:
     return "\n".join(lines)
 
 
-def draw_strips(path: Path, strips: Mapping[str, list[float]], axis_label: str, rule: float | None = None) -> None:
-    """A row of dots for each name, on a logarithmic axis."""
-    from matplotlib import pyplot, ticker
+def draw_strips(
+    path: Path,
+    strips: Mapping[str, list[float]],
+    axis_label: str,
+    rule: float | None = None,
+    series: Sequence[str] = (),
+) -> None:
+    """A row of dots for each name, on a logarithmic axis. `series` names the dots of a row, in order."""
+    from matplotlib import lines, pyplot, ticker
 
     pyplot.rcParams["svg.fonttype"] = "none"
     figure, axes = pyplot.subplots(figsize=(8, 1 + 0.27 * len(strips)), layout="constrained")
     for name, values in strips.items():
-        axes.plot(values, [name] * len(values), "o", color="tab:blue", alpha=0.55)
+        colors = [f"C{i if series else 0}" for i in range(len(values))]
+        axes.scatter(values, [name] * len(values), c=colors, alpha=0.6)
+    if series:
+        keys = [lines.Line2D([], [], color=f"C{i}", marker="o", linestyle="") for i in range(len(series))]
+        figure.legend(keys, series, loc="outside upper center", ncols=len(series))
     if rule:
         axes.axvline(rule, color="tab:red", linewidth=1)
     axes.set(xscale="log", xlabel=axis_label, ylim=(len(strips) - 0.5, -0.5))

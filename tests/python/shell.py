@@ -8,6 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SOLITON_BUILD", ROOT / "build"))
+EMULATOR = os.environ.get("SOLITON_EMULATOR", "").split()
 FULL = os.environ.get("SOLITON_FULL") == "1"
 ENGINES = ["vectorized", "row"]
 
@@ -25,7 +26,7 @@ def sample(full, quick):
 
 def run(sql, tables=None, output="csv", **settings):
     """The shell's output for a script. Raises QueryError on a clean error, and fails on a crash."""
-    command = [BUILD / "soliton", "--format", output]
+    command = [*EMULATOR, BUILD / "soliton", "--format", output]
     for name, path in (tables or {}).items():
         command += ["--table", f"{name}={path}"]
     for name, value in {"time_zone": "UTC", **settings}.items():

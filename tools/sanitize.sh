@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# The tests under sanitizers, and the fuzz targets, which share the AddressSanitizer build.
+
+build_sanitized() {
+    local -A checks=([address]="address,undefined,fuzzer-no-link" [thread]=thread)
+    need_packages clang libclang-rt-dev llvm
+    build_in "build-$1" -DCMAKE_C_COMPILER=clang -DSOLITON_SANITIZE="${checks[$1]}" -DSOLITON_MICROBENCHMARKS=OFF
+}
+
+sanitize() {
+    build_sanitized "$1"
+    export UBSAN_OPTIONS=print_stacktrace=1 TSAN_OPTIONS=halt_on_error=1
+    if [[ $1 == thread ]]; then
+        ctest --test-dir build-thread --parallel "$(nproc)" --output-on-failure --tests-regex 'sql|concurrency|parallel'
+        return
+    fi
+    ctest --test-dir build-address --parallel "$(nproc)" --output-on-failure
+    need_python test
+    SOLITON_BUILD=$PWD/build-address python -m pytest -n auto tests/python -m sanitized
+}
+
+fuzz() {
+    local budget=(-seed=1 -runs=20000 -max_total_time=30) target
+    (($# == 0)) || budget=(-max_total_time="$1")
+    build_sanitized address
+    need_python test
+    python tests/fuzz/make_seeds.py build-address/seeds
+    for target in build-address/fuzz/*; do
+        "$target" "${budget[@]}" -timeout=20 -artifact_prefix=build-address/ -verbosity=0 -print_final_stats=1 \
+            "build-address/seeds/${target##*/}"
+    done
+}
