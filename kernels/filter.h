@@ -22,8 +22,6 @@ SolVector sol_lookup_booleans(SolArena *arena, const SolVector *coded, size_t ro
 
 typedef struct SolFilterKernels {
     size_t (*select)(const uint8_t *mask, size_t rows, uint32_t *positions);
-    /* Copies the slots, of 1, 4 or 8 bytes, where the mask is set. May write SOL_PADDING bytes past them. */
-    void (*compress)(void *target, const void *source, size_t width, const uint8_t *mask, size_t rows);
     /* mask[i] = entries[codes[i]], for entries of 0 or 1. */
     void (*lookup)(uint8_t *mask, const uint8_t *entries, size_t entry_count, const uint32_t *codes, size_t rows);
 } SolFilterKernels;

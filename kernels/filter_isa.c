@@ -1,4 +1,4 @@
-/* Kernels that select and compact rows, 64 at a time. */
+/* Kernels that select rows, 64 at a time. */
 #include "kernels/filter.h"
 #include "kernels/simd/simd.h"
 
@@ -27,30 +27,6 @@ static size_t select_mask(const uint8_t *mask, size_t rows, uint32_t *positions)
     return count;
 }
 
-#define COMPRESS_BLOCK(size, Vector)                                                                                   \
-    for (size_t lane = 0; lane < 64; lane += SOL_LANES##size)                                                          \
-    target += width * sol_compress##size(target, SOL_LOAD(Vector, source + (base + lane) * width),                     \
-                                         bits >> lane & LANE_BITS(SOL_LANES##size))
-
-static void compress(void *target_slots, const void *source_slots, size_t width, const uint8_t *mask, size_t rows) {
-    uint8_t *target = target_slots;
-    const uint8_t *source = source_slots;
-    size_t base = 0;
-    for (; base + 64 <= rows; base += 64) {
-        uint64_t bits = sol_nonzero_bits(mask + base);
-        if (width == 1)
-            COMPRESS_BLOCK(8, SolU8s);
-        else if (width == 4)
-            COMPRESS_BLOCK(32, SolU32s);
-        else
-            COMPRESS_BLOCK(64, SolU64s);
-    }
-    for (uint64_t bits = mask_bits(mask + base, rows - base); bits; bits &= bits - 1) {
-        memcpy(target, source + (base + (size_t)__builtin_ctzll(bits)) * width, width);
-        target += width;
-    }
-}
-
 /* Looks whole vectors of codes up in a dictionary whose bits fit one register. Returns the rows done. */
 static size_t lookup_in_register(uint8_t *mask, const uint8_t *entries, size_t entry_count, const uint32_t *codes,
                                  size_t rows) {
@@ -74,4 +50,4 @@ static void lookup(uint8_t *restrict mask, const uint8_t *entries, size_t entry_
         mask[row] = entries[codes[row]];
 }
 
-const SolFilterKernels SOL_KERNELS(filter) = {select_mask, compress, lookup};
+const SolFilterKernels SOL_KERNELS(filter) = {select_mask, lookup};

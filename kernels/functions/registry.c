@@ -15,9 +15,17 @@ static const SolFamily *const families[] = {
 &sol_string_family,
 &sol_unicode_family,
 &sol_like_family,
+&sol_regex_family,
+&sol_printf_family,
+&sol_number_format_family,
+&sol_encoding_family,
+&sol_url_family,
+&sol_hash_family,
 &sol_date_family,
 &sol_timestamp_family,
 &sol_interval_family,
+&sol_datetime_text_family,
+&sol_random_family,
 };
 
 const SolFamily *sol_family(size_t index) {

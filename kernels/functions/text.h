@@ -114,8 +114,14 @@ enum { SOL_REPLACEMENT_CHARACTER = 0xFFFD };
 int32_t sol_take_code_point(SolSpan *span);
 void sol_text_add_code_point(SolText *text, int32_t code_point);
 
+/* The text, with the replacement character for whatever is ill-formed. */
+SolValue sol_well_formed_value(SolCall *call, SolSpan rest);
+
 /* An array of strings. */
 typedef SOL_LIST(SolString) SolStringList;
 SolValue sol_string_array(SolCall *call, SolStringList strings);
 /* A type rule that makes the result an array of strings. */
 void sol_bind_string_array(SolBinding *binding);
+
+/* Two hexadecimal digits for each byte. */
+SolValue sol_hex_value(SolCall *call, SolSpan bytes, bool in_capitals);

@@ -110,15 +110,16 @@ static SolValue validate_utf8(SolCall *call, const SolValue *args) {
     return is_well_formed(sol_span(args)) ? *args : sol_fail(call, "INVALID_UTF8_STRING", "The string has bytes that are not UTF-8.");
 }
 
-static SolValue make_valid_utf8(SolCall *call, const SolValue *args) {
-    SolSpan rest = sol_span(args);
+SolValue sol_well_formed_value(SolCall *call, SolSpan rest) {
     if (is_well_formed(rest))
-        return *args;
+        return sol_span_value(rest);
     SolText text = {.arena = call->arena};
     while (rest.length)
         sol_text_add_code_point(&text, sol_take_code_point(&rest));
     return sol_text_value(&text);
 }
+
+static SolValue make_valid_utf8(SolCall *call, const SolValue *args) { return sol_well_formed_value(call, sol_span(args)); }
 
 SOL_INLINE SolValue ascii(SOL_UNUSED SolCall *call, const SolValue *args) {
     SolSpan text = sol_span(args);
