@@ -57,6 +57,17 @@ static SolValue ranked_result(const SolAggregateCall *call, SOL_UNUSED SolArena 
                                             : sol_value_from_integer(call->type, word);
 }
 
+/* Writes the greatest rank in each group, if the groups are few enough for that to pay. */
+static bool rank_few_groups(const SolUpdate *update, const int64_t *values, uint64_t flip, uint64_t *ranks) {
+    const SolFewGroups *few = update->few;
+    if (!few->count || few->count > SOL_GROUPS_PER_PASS)
+        return false;
+    for (size_t i = 0; i < few->count; i++)
+        ranks[i] = sol_aggregate_loops_kernels()->max_in_group(values, update->states.groups, update->rows,
+                                                               few->groups[i], flip);
+    return true;
+}
+
 static bool ranked_update_batch(const SolAggregateCall *call, const SolUpdate *update) {
     const SolAggregateLoops *loops = sol_aggregate_loops_kernels();
     size_t rows = update->rows;
@@ -69,12 +80,10 @@ static bool ranked_update_batch(const SolAggregateCall *call, const SolUpdate *u
     uint64_t flip = rank_flip(call);
     bool has_flag = has_seen_flag(call);
     SolStates states = update->states;
-    const SolFewGroups *few = update->few;
-    if (few->count && few->count <= SOL_GROUPS_PER_PASS) {
-        for (size_t i = 0; i < few->count; i++) {
-            uint64_t rank = loops->max_in_group(values, states.groups, rows, few->groups[i], flip);
-            raise_rank(sol_few_state(update, i), rank, has_flag);
-        }
+    uint64_t ranks[SOL_GROUPS_PER_PASS];
+    if (rank_few_groups(update, values, flip, ranks)) {
+        for (size_t i = 0; i < update->few->count; i++)
+            raise_rank(sol_few_state(update, i), ranks[i], has_flag);
         return true;
     }
     for (size_t row = 0; row < rows; row++)
@@ -96,6 +105,46 @@ static bool ranked_result_batch(const SolAggregateCall *call, SolArena *arena, S
     }
     *result = sol_vector_from_words(arena, call->type, words, count);
     result->valid = memchr(valid, 0, count) ? valid : NULL;
+    return true;
+}
+
+/* Wide decimals have a rank of two words, which is never zero. */
+
+SOL_INLINE SolUint128 wide_flip(const SolAggregateCall *call) { return ((SolUint128)1 << 127) - seeks_least(call); }
+
+SOL_INLINE void raise_wide_rank(SolUint128 *state, SolUint128 rank) { *state = SOL_MAX(*state, rank); }
+
+static void wide_update(const SolAggregateCall *call, SOL_UNUSED SolArena *arena, void *state, const SolValue *args) {
+    raise_wide_rank(state, (SolUint128)args->i128 ^ wide_flip(call));
+}
+
+static void wide_merge(SOL_UNUSED const SolAggregateCall *call, SOL_UNUSED SolArena *arena, void *target,
+                       const void *source) {
+    raise_wide_rank(target, *(const SolUint128 *)source);
+}
+
+static SolValue wide_result(const SolAggregateCall *call, SOL_UNUSED SolArena *arena, void *state) {
+    SolUint128 rank = *(SolUint128 *)state;
+    return rank ? (SolValue){.i128 = (SolInt128)(rank ^ wide_flip(call))} : SOL_NULL_VALUE;
+}
+
+static bool wide_update_batch(const SolAggregateCall *call, const SolUpdate *update) {
+    const int64_t *values = sol_operand_words(update->scratch, update->args[0], update->rows);
+    if (!values)
+        return false;
+    SolUint128 flip = wide_flip(call);
+    SolStates states = update->states;
+    size_t rows = update->rows;
+    uint64_t best[SOL_GROUPS_PER_PASS];
+    if (rank_few_groups(update, values, rank_flip(call), best)) {
+        states.groups = update->few->groups;
+        rows = update->few->count;
+        for (size_t i = 0; i < rows; i++)
+            best[i] ^= rank_flip(call);
+        values = (const int64_t *)best;
+    }
+    for (size_t row = 0; row < rows; row++)
+        raise_wide_rank(sol_state_at(states, row), (SolUint128)(SolInt128)values[row] ^ flip);
     return true;
 }
 
@@ -203,12 +252,18 @@ static bool held_update_batch(const SolAggregateCall *call, const SolUpdate *upd
         .update_batch = held_update_batch                                                                              \
     }
 
-enum { RANK_ONLY, RANK_AND_FLAG, IN_BUFFER };
+#define WIDE(function_name)                                                                                            \
+    {                                                                                                                  \
+        .name = (function_name), .state_size = sizeof(SolUint128), .marks = true, .update = wide_update,               \
+        .merge = wide_merge, .result = wide_result, .update_batch = wide_update_batch                                  \
+    }
+
+enum { RANK_ONLY, RANK_AND_FLAG, WIDE_RANK, IN_BUFFER };
 
 static const SolAggregateFunction minima[] = {RANKED("min", sizeof(uint64_t)), RANKED("min", sizeof(Ranked)),
-                                              HELD("min", 0)};
+                                              WIDE("min"), HELD("min", 0)};
 static const SolAggregateFunction maxima[] = {RANKED("max", sizeof(uint64_t)), RANKED("max", sizeof(Ranked)),
-                                              HELD("max", 0)};
+                                              WIDE("max"), HELD("max", 0)};
 static const SolAggregateFunction min_by = HELD("min_by", 1);
 static const SolAggregateFunction max_by = HELD("max_by", 1);
 
@@ -218,7 +273,7 @@ static void bind_extreme(SolAggregateBinding *binding) {
     call->type = sol_argument_type(call, 0);
     call->distinct = false;
     if (call->type->width > sizeof(uint64_t))
-        call->function += IN_BUFFER;
+        call->function += call->type->id == SOL_DECIMAL ? WIDE_RANK : IN_BUFFER;
     else if (call->type->layout == SOL_LAYOUT_I64 && call->type->id != SOL_DECIMAL)
         call->function += RANK_AND_FLAG;
 }

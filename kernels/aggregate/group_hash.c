@@ -8,7 +8,6 @@ enum {
     SPARSE_SLOT_BITS = 17, /* up to this many slots, a table that is mostly read is kept an eighth full, not half */
     RUN_SAMPLE = 64,
     PREFETCH_DISTANCE = 24,
-    CACHED_BYTES = 512 * 1024,
 };
 
 #define MAX_GROUPS ((size_t)1 << 30)
@@ -123,12 +122,33 @@ SOL_INLINE void insert_round(SolGroupTable *table, Probe *probe, size_t width) {
     probe->count = unsettled;
 }
 
+/* A store in a round has an address that earlier loads decide, which holds later loads back. So what a round will read
+ * is fetched before it, by loops that wait for nothing. */
+static void fetch_slots(const SolGroupTable *table, const Probe *probe) {
+    for (size_t i = 0; i < probe->count; i++)
+        __builtin_prefetch(&table->slots[probe->slots[i]]);
+}
+
+static void fetch_entries(const SolGroupTable *table, const Probe *probe) {
+    for (size_t i = 0; i < probe->count; i++)
+        __builtin_prefetch(table->entries + table->slots[probe->slots[i]] * entry_words(table));
+}
+
 /* Matches the first `width` words of the keys. */
 SOL_INLINE void probe_rounds(SolGroupTable *table, Probe *probe, size_t width) {
-    if (table->expects_hits)
+    bool is_far = sol_group_table_is_far(table);
+    if (is_far)
+        fetch_slots(table, probe);
+    if (table->expects_hits) {
+        if (is_far)
+            fetch_entries(table, probe);
         look_up_round(table, probe, width);
-    while (probe->count)
+    }
+    while (probe->count) {
+        if (is_far)
+            fetch_entries(table, probe);
         insert_round(table, probe, width);
+    }
 }
 
 static void probe_words(SolGroupTable *table, Probe *probe, size_t width) {
@@ -184,7 +204,7 @@ static void probe_hashed(SolGroupTable *table, Probe *probe) {
     probe_words(table, probe, 1);
     for (size_t group = probe->first_new; group < table->limit; group++)
         store_key(table, group, keys.words + probe->origins[group - probe->first_new] * keys.stride);
-    bool is_cached = sol_memory_used(table->memory) < CACHED_BYTES;
+    bool is_cached = !sol_group_table_is_far(table);
     for (size_t row = 0; row < keys.count; row++) {
         if (!is_cached && row + PREFETCH_DISTANCE < keys.count) {
             const uint64_t *ahead = table->entries + probe->groups[row + PREFETCH_DISTANCE] * entry_words(table);

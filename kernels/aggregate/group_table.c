@@ -4,6 +4,8 @@
 #include "kernels/aggregate/group_hash.h"
 #include "kernels/filter.h"
 
+#define NEAR_BYTES (768 * SOL_KIB)
+
 static SolGroupTable *new_table(SolMemory *parent, const SolPacking *key) {
     SolMemory *memory = sol_memory_create(parent);
     SolGroupTable *table = sol_alloc(memory, sizeof *table);
@@ -50,6 +52,9 @@ SolStates sol_group_table_find(SolGroupTable *table, SolArena *scratch, SolWordR
         uint32_t mask = ((uint32_t)1 << table->key->bits) - 1;
         sol_aggregate_loops_kernels()->index(keys.words, keys.stride, keys.count, 0, mask, (uint32_t)table->first_key,
                                              groups);
+        if (sol_group_table_is_far(table))
+            for (size_t row = 0; row < keys.count; row++)
+                __builtin_prefetch(table->states + groups[row] * table->stride, 1);
     } else {
         sol_group_hash_find(table, scratch, keys, groups);
     }
@@ -101,6 +106,10 @@ bool sol_group_table_read(const SolGroupTable *table, SolArena *scratch, size_t 
                           SolGroups *groups) {
     *groups = (table->is_array ? read_array : read_entries)(table, scratch, position, end);
     return groups->keys.count > 0;
+}
+
+bool sol_group_table_is_far(const SolGroupTable *table) {
+    return table->is_cold || sol_group_table_bytes(table) + sol_arena_allocated(table->arena) > NEAR_BYTES;
 }
 
 size_t sol_group_table_bytes(const SolGroupTable *table) {

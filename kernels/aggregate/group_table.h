@@ -15,6 +15,7 @@ typedef struct SolGroupTable {
     char *states;
     size_t stride;
     size_t limit; /* group numbers are below this */
+    bool is_cold; /* its owner has been away from it */
 
     /* In an array, a group exists if its states are not all zeros or its byte in `present` is set. */
     bool is_array;
@@ -58,6 +59,9 @@ bool sol_group_table_read(const SolGroupTable *table, SolArena *scratch, size_t 
 
 /* The bytes of the keys, states and slots in use, without what they point to. */
 size_t sol_group_table_bytes(const SolGroupTable *table);
+
+/* Whether the table is likely to lie outside the core's own cache. */
+bool sol_group_table_is_far(const SolGroupTable *table);
 
 /* 0, 1, 2 and so on. */
 uint32_t *sol_sequence(SolArena *arena, uint32_t first, size_t count);

@@ -91,14 +91,15 @@ static bool is_scout(const SolPartitions *partitions, size_t index) {
 
 static void learn_from_fold(SolPartitions *partitions, size_t index) {
     SolPartition *partition = &partitions->partitions[index];
-    size_t table_bytes = sol_group_table_bytes(partition->table);
-    size_t share = table_bytes / SOL_MAX(2 * partitions->spec->threads, 4);
-    partition->fold_at = SOL_MAX(share, MIN_FOLD_BYTES);
+    const SolGroupTable *table = partition->table;
+    size_t table_bytes = sol_group_table_bytes(table) + sol_arena_allocated(table->arena);
+    size_t all_lanes = table->is_array ? table_bytes / 2 : 2 * table_bytes;
+    partition->fold_at = SOL_MAX(all_lanes / SOL_MAX(partitions->spec->threads, 2), MIN_FOLD_BYTES);
     if (!is_scout(partitions, index))
         return;
-    bool pays = partition->folded_bytes > table_bytes;
+    bool pays = partition->folded_bytes > 2 * table_bytes;
     partitions->typical_groups = partition->table->limit;
-    partitions->start_at = pays ? partition->fold_at : SOL_MAX(2 * table_bytes, 4 * MIN_FOLD_BYTES);
+    partitions->start_at = pays ? partition->fold_at : SOL_MAX(4 * table_bytes, 4 * MIN_FOLD_BYTES);
 }
 
 /* The caller holds the partition's lock, here and in spill_lane. */
@@ -108,6 +109,7 @@ static void fold_lane(SolPartitions *partitions, SolWorker *worker, size_t index
     SolChunk *chunks = sol_lanes_take(lanes, index, all);
     if (!partition->table) {
         partition->table = sol_partition_new_table(partitions, index, SIZE_MAX);
+        partition->table->is_cold = true;
         partitions->table_count++;
     }
     for (const SolChunk *chunk = chunks; chunk; chunk = chunk->next) {
