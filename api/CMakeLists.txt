@@ -25,3 +25,19 @@ set_target_properties(soliton_static soliton_shared soliton_shell PROPERTIES
     ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+target_link_options(soliton_shared PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+    # Idle workers run the library's code, so dlclose must leave it mapped.
+    LINKER:-z,nodelete)
+
+find_package(Python 3.10 COMPONENTS Interpreter Development.Module)
+if(Python_FOUND OR SKBUILD)
+    add_subdirectory(python)
+endif()
+
+# A wheel holds no symbolic links, and none of the C package.
+if(NOT SKBUILD)
+    set_target_properties(soliton_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    include(${PROJECT_SOURCE_DIR}/cmake/Package.cmake)
+endif()

@@ -34,6 +34,11 @@ soliton_status sol_call(void (*body)(void *argument), void *argument, soliton_er
     return sol_try(body, argument, &raised) ? SOLITON_OK : sol_report(&raised, error);
 }
 
+void sol_check_status(soliton_status status, const soliton_error *error) {
+    if (status != SOLITON_OK)
+        sol_raise_at((long)error->position, error->error_class, "%s", error->message);
+}
+
 void sol_require(const void *argument, const char *name) {
     if (!argument)
         sol_raise(SOL_INVALID_ARGUMENT, "The argument `%s` must not be NULL.", name);

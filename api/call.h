@@ -10,6 +10,9 @@
 soliton_status sol_call(void (*body)(void *argument), void *argument, soliton_error *error);
 soliton_status sol_report(const SolError *raised, soliton_error *error);
 
+/* The other way: raises what a public function reported. */
+void sol_check_status(soliton_status status, const soliton_error *error);
+
 /* Raises if the host passed NULL for the argument. */
 void sol_require(const void *argument, const char *name);
 

@@ -42,13 +42,9 @@ static void list_tables(SolArena *arena, ValueList *values, SolNameList names, b
 
 static SolResult *show_tables(SolRun *run) {
     SolArena *arena = run->context->arena;
-    SolNameList temporary = {0};
-    for (const SolObject *object = run->connection->objects.first; object; object = object->next)
-        if (object->kind != SOL_OBJECT_FUNCTION)
-            SOL_PUSH(arena, &temporary, object->name);
     ValueList values = {0};
     list_tables(arena, &values, sol_warehouse_list(run->context), false);
-    list_tables(arena, &values, temporary, true);
+    list_tables(arena, &values, sol_objects_names(&run->connection->objects, arena), true);
     SolField fields[] = {{"namespace", sol_type(SOL_STRING)},
                          {"tableName", sol_type(SOL_STRING)},
                          {"isTemporary", sol_type(SOL_BOOLEAN)}};

@@ -1,6 +1,7 @@
 /* Connections: opening, settings, and registering tables. */
 #include "api/connection.h"
 
+#include "core/arrow/held.h"
 #include "io/arrow_table.h"
 
 static void *allocate_connection(SolArena *arena, SOL_UNUSED const void *argument) {
@@ -131,7 +132,10 @@ static void register_arrow(soliton_connection *connection, SolArena *scratch, vo
     const Arguments *arguments = argument;
     sol_require(arguments->stream, "stream");
     SolObject *object = sol_connection_new_object(connection, scratch, SOL_OBJECT_ARROW, arguments->name);
-    object->relation.table = sol_arrow_table_create(object->arena, object->name, arguments->stream);
+    const struct ArrowSchema *schema = sol_arrow_stream_schema(sol_arena_memory(scratch), arguments->stream);
+    object->relation.table = sol_arrow_table_create(object->arena, object->name, schema);
+    for (const struct ArrowArray *batch; (batch = sol_arrow_stream_next(object->memory, arguments->stream));)
+        sol_arrow_table_add(object->relation.table, batch);
     sol_connection_publish(connection, object);
 }
 

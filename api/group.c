@@ -70,6 +70,7 @@ static void execute(SolGroup *group, SolPlanList plans, const SolSyntax *const *
         if (i > 0)
             group->records[i] = sol_record_create(run->script, sol_syntax_text(statements[i]));
         SolRecord *record = i > 0 ? group->records[i] : run->record;
+        group->results[i]->plan = plans.items[i];
         sol_output_settle(group->results[i]->output);
         record->produced_rows = sol_output_rows(group->results[i]->output);
         sol_record_plan(record, run->profile, plans.items[i]);

@@ -101,6 +101,18 @@ void sol_history_add(SolHistory *history, SolRecord *record) {
         forget_oldest(history);
 }
 
+SolRecord sol_history_sum(const SolHistory *history, uint64_t script_id) {
+    SolRecord sum = {0};
+    for (const SolRecord *record = history->first; record; record = record->next) {
+        if (record->script_id != script_id)
+            continue;
+        sum.produced_rows += record->produced_rows;
+        for (size_t i = 0; i < SOL_TOTAL_COUNT; i++)
+            sum.totals[i] += record->totals[i];
+    }
+    return sum;
+}
+
 void sol_history_clear(SolHistory *history) {
     while (history->first)
         forget_oldest(history);

@@ -58,6 +58,8 @@ typedef struct SolHistory {
 
 /* Takes the record, and forgets the oldest if there are too many. Never raises. */
 void sol_history_add(SolHistory *history, SolRecord *record);
+/* The sum of `produced_rows` and of each total over a script's statements, in a record with nothing else set. */
+SolRecord sol_history_sum(const SolHistory *history, uint64_t script_id);
 void sol_history_clear(SolHistory *history);
 /* A copy, as a table in the context's scope. */
 SolTable *sol_history_table(const SolHistory *history, SolContext *context);

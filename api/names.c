@@ -2,6 +2,7 @@
 #include "api/names.h"
 
 #include "api/script.h"
+#include "kernels/functions/function.h"
 
 #include <strings.h>
 
@@ -79,13 +80,26 @@ static SolRelation find(void *state, SolContext *context, const char *name, SolA
     return opened.relation;
 }
 
-static SolNameList list(void *state, SolContext *context) {
-    const SolRun *run = state;
-    SolNameList names = sol_warehouse_list(context);
-    for (const SolObject *object = run->connection->objects.first; object; object = object->next)
-        if (object->kind != SOL_OBJECT_FUNCTION)
-            SOL_PUSH(context->arena, &names, sol_strdup(context->arena, object->name));
+SolNameList sol_table_names(const soliton_connection *connection, SolContext *context) {
+    SolNameList names = sol_objects_names(&connection->objects, context->arena);
+    SolNameList managed = sol_warehouse_list(context);
+    SOL_EACH (name, managed)
+        if (!sol_objects_find(&connection->objects, *name))
+            SOL_PUSH(context->arena, &names, *name);
     return names;
+}
+
+static SolNameList list(void *state, SolContext *context) {
+    return sol_table_names(((SolRun *)state)->connection, context);
+}
+
+static const SolExpr *call_host(void *state, SolContext *context, const char *name, SolExprList args) {
+    const SolRun *run = state;
+    SolObject *object = sol_objects_find_function(&run->connection->objects, name);
+    if (!object)
+        return NULL;
+    sol_object_hold(object, context->memory);
+    return sol_expr_apply(context, object->function, args);
 }
 
 SolNamespace sol_run_namespace(SolRun *run) {
@@ -94,6 +108,7 @@ SolNamespace sol_run_namespace(SolRun *run) {
         .find = find,
         .open_path = open_path,
         .list = list,
+        .call_host = call_host,
         .parameters = run->script->parameters.items,
         .parameter_count = run->script->parameters.count,
     };

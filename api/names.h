@@ -4,6 +4,8 @@
 #include "api/run.h"
 
 SolNamespace sol_run_namespace(SolRun *run);
+/* Every table and view that has a name. The caller has the turn. */
+SolNameList sol_table_names(const soliton_connection *connection, SolContext *context);
 /* Whether binding has looked the name up, directly or through views. */
 bool sol_run_has_read(const SolRun *run, const char *name);
 /* The name without Spark's default catalog and schema before it. */

@@ -53,6 +53,14 @@ SolObject *sol_objects_find(const SolObjects *objects, const char *name) { retur
 
 SolObject *sol_objects_find_function(const SolObjects *objects, const char *name) { return find(objects, name, true); }
 
+SolNameList sol_objects_names(const SolObjects *objects, SolArena *arena) {
+    SolNameList names = {0};
+    for (const SolObject *object = objects->first; object; object = object->next)
+        if (object->kind != SOL_OBJECT_FUNCTION)
+            SOL_PUSH(arena, &names, sol_strdup(arena, object->name));
+    return names;
+}
+
 void sol_objects_publish(SolObjects *objects, SolObject *object) {
     SolObject *replaced = find(objects, object->name, object->kind == SOL_OBJECT_FUNCTION);
     atomic_fetch_add(&object->references, 1);

@@ -22,7 +22,7 @@ typedef struct SolObject {
     const char *path;
     SolRelation relation;
     SOL_LIST(const SolStore *) stores; /* the rows of a temporary table */
-    const struct SolHostFunction *function;
+    const SolFunction *function;
 } SolObject;
 
 /* The objects that have names. Functions are named apart from the rest. */
@@ -38,6 +38,8 @@ void sol_object_hold(SolObject *object, SolMemory *holder);
 /* These return NULL if there is none of that name. */
 SolObject *sol_objects_find(const SolObjects *objects, const char *name);
 SolObject *sol_objects_find_function(const SolObjects *objects, const char *name);
+/* The names of all but functions, copied into `arena`. */
+SolNameList sol_objects_names(const SolObjects *objects, SolArena *arena);
 /* Replaces the object of the same name, if there is one. */
 void sol_objects_publish(SolObjects *objects, SolObject *object);
 void sol_objects_remove(SolObjects *objects, SolObject *object);

@@ -13,6 +13,7 @@ typedef struct Chunk {
 
 typedef struct ArrowTable {
     SolTable table;
+    SolArena *arena;
     SolArrowLayout layout;
     SOL_LIST(Chunk) chunks; /* none is empty */
     size_t rows;
@@ -118,48 +119,24 @@ static SolScan *open_scan(SolTable *table, const SolScanOptions *options, const 
 static const SolTableClass arrow_class = {
     .estimate_rows = estimate_rows, .statistics = statistics, .open_scan = open_scan};
 
-static void check_stream(struct ArrowArrayStream *stream, const char *name, int code) {
-    if (!code)
-        return;
-    const char *message = stream->get_last_error(stream);
-    if (message)
-        sol_raise(SOL_INVALID_ARROW, "The Arrow stream for `%s` failed: %s", name, message);
-    sol_raise_errno(code, "The Arrow stream for `%s` failed", name);
-}
-
-static void read_schema(ArrowTable *table, SolArena *arena, struct ArrowArrayStream *stream) {
-    const char *name = table->table.name;
-    if (!stream->release)
-        sol_raise(SOL_INVALID_ARROW, "The Arrow stream for `%s` was already released.", name);
-    struct ArrowSchema *schema = sol_arrow_hold_schema(sol_arena_memory(arena));
-    check_stream(stream, name, stream->get_schema(stream, schema));
+SolTable *sol_arrow_table_create(SolArena *arena, const char *name, const struct ArrowSchema *schema) {
+    ArrowTable *table = SOL_NEW(arena, ArrowTable);
+    table->arena = arena;
     table->layout = sol_arrow_layout(arena, schema);
     if (table->layout.kind != SOL_ARROW_STRUCT)
-        sol_raise(SOL_INVALID_ARROW, "The Arrow stream for `%s` must hold record batches, not the format '%s'.", name,
+        sol_raise(SOL_INVALID_ARROW, "The Arrow data for `%s` must be record batches, not the format '%s'.", name,
                   table->layout.format);
-    table->table.schema = table->layout.type;
+    table->table = (SolTable){.class = &arrow_class, .name = name, .format = "arrow", .schema = table->layout.type};
+    return &table->table;
 }
 
-static void add_chunk(ArrowTable *table, SolArena *arena, const struct ArrowArray *array) {
+void sol_arrow_table_add(SolTable *base, const struct ArrowArray *batch) {
+    ArrowTable *table = (ArrowTable *)base;
     const SolArrowData *previous = table->chunks.count ? &table->chunks.items[table->chunks.count - 1].data : NULL;
-    Chunk chunk = {sol_arrow_prepare(arena, &table->layout, array, previous), table->rows,
-                   table->rows + (size_t)array->length};
-    if (array->null_count > 0)
-        sol_raise(SOL_INVALID_ARROW, "A record batch for `%s` has rows that are NULL as a whole.", table->table.name);
-    if (array->length)
-        SOL_PUSH(arena, &table->chunks, chunk);
-    table->rows = chunk.end_row;
-}
-
-SolTable *sol_arrow_table_create(SolArena *arena, const char *name, struct ArrowArrayStream *stream) {
-    ArrowTable *table = SOL_NEW(arena, ArrowTable);
-    table->table = (SolTable){.class = &arrow_class, .name = name, .format = "arrow"};
-    read_schema(table, arena, stream);
-    for (;;) {
-        struct ArrowArray *array = sol_arrow_hold_array(sol_arena_memory(arena));
-        check_stream(stream, name, stream->get_next(stream, array));
-        if (!array->release)
-            return &table->table;
-        add_chunk(table, arena, array);
-    }
+    SolArrowData data = sol_arrow_prepare(table->arena, &table->layout, batch, previous);
+    if (batch->null_count > 0)
+        sol_raise(SOL_INVALID_ARROW, "A record batch for `%s` has rows that are NULL as a whole.", base->name);
+    if (batch->length)
+        SOL_PUSH(table->arena, &table->chunks, (Chunk){data, table->rows, table->rows + (size_t)batch->length});
+    table->rows += (size_t)batch->length;
 }

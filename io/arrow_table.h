@@ -4,6 +4,7 @@
 #include "core/arrow/abi.h"
 #include "io/table.h"
 
-/* Reads the stream to its end, but leaves its release to the caller. The table lives in `arena`, and the end of
- * that arena's scope releases the arrays. `name` must live as long. */
-SolTable *sol_arrow_table_create(SolArena *arena, const char *name, struct ArrowArrayStream *stream);
+/* An empty table in `arena`. `name` must live as long. */
+SolTable *sol_arrow_table_create(SolArena *arena, const char *name, const struct ArrowSchema *schema);
+/* Borrows a record batch. All are added before the first scan. */
+void sol_arrow_table_add(SolTable *table, const struct ArrowArray *batch);

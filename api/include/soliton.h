@@ -191,6 +191,106 @@ SOLITON_API soliton_status soliton_script_finish(soliton_script *script, struct 
 /* Stops the script and its results for good, whether or not they have started. Safe in a signal handler. */
 SOLITON_API void soliton_script_cancel(soliton_script *script);
 
+/* ---- Functions that the host supplies ---- */
+
+typedef struct soliton_function {
+    const char *name;                  /* hides a built-in scalar function of that name */
+    const char *const *argument_types; /* in SQL, such as "decimal(10,2)"; arguments are cast implicitly */
+    size_t argument_count;
+    const char *result_type;
+    bool is_volatile; /* whether equal arguments may give different results */
+
+    /* Computes a batch of rows, NULLs included. Workers call it at the same time, and it must not use the connection.
+     *
+     * `arguments` is a record batch with a column for each. It and its schema are released after the call, unless you
+     * have moved them. Fill `result` with as many rows, in the layout that query results use for the type; for any
+     * other layout, fill `result_schema` too. Or write `error->message` and return false. */
+    bool (*call)(void *state, struct ArrowSchema *schema, struct ArrowArray *arguments,
+                 struct ArrowSchema *result_schema, struct ArrowArray *result, soliton_error *error);
+    void *state;
+    /* If not NULL, called once when the function is no longer needed, even if registering it fails. */
+    void (*destroy)(void *state);
+} soliton_function;
+
+/* Replaces the host's function of the same name, if there is one. */
+SOLITON_API soliton_status soliton_register_function(soliton_connection *connection, const soliton_function *function,
+                                                     soliton_error *error);
+
+/* ---- Plans, for hosts with a planner of their own ----
+ *
+ * A plan owns the expressions and relations made in it, which never change and may be used more than once. Names and
+ * types are resolved when it runs, just as in SQL. A constructor that fails returns NULL, and so do all later ones:
+ * check only soliton_script_from_plan, which reports the first failure. */
+
+typedef struct soliton_plan soliton_plan;
+typedef struct soliton_expr soliton_expr;
+typedef struct soliton_relation soliton_relation;
+
+/* Returns NULL if memory has run out. Free the plan with soliton_plan_free, which accepts NULL. */
+SOLITON_API soliton_plan *soliton_plan_create(void);
+SOLITON_API void soliton_plan_free(soliton_plan *plan);
+
+/* `qualifier` is NULL, or a table's name or alias. */
+SOLITON_API const soliton_expr *soliton_expr_column(soliton_plan *plan, const char *qualifier, const char *name);
+SOLITON_API const soliton_expr *soliton_expr_literal(soliton_plan *plan, soliton_value value);
+/* Any scalar or aggregate function, or an operator: "+", "=", "<=>", "and", "not", "in", "like", "isnull"... */
+SOLITON_API const soliton_expr *soliton_expr_call(soliton_plan *plan, const char *function,
+                                                  const soliton_expr *const *arguments, size_t count);
+/* The same call of an aggregate function, over distinct values. */
+SOLITON_API const soliton_expr *soliton_expr_distinct(soliton_plan *plan, const soliton_expr *call);
+/* `branches` are condition, result, condition, result..., and perhaps the ELSE. */
+SOLITON_API const soliton_expr *soliton_expr_case(soliton_plan *plan, const soliton_expr *const *branches,
+                                                  size_t count);
+SOLITON_API const soliton_expr *soliton_expr_cast(soliton_plan *plan, const soliton_expr *value, const char *type);
+SOLITON_API const soliton_expr *soliton_expr_field(soliton_plan *plan, const soliton_expr *value, const char *name);
+/* Names a column of a projection or an aggregate. */
+SOLITON_API const soliton_expr *soliton_expr_alias(soliton_plan *plan, const soliton_expr *value, const char *name);
+
+typedef enum soliton_join_kind {
+    SOLITON_JOIN_INNER,
+    SOLITON_JOIN_LEFT,
+    SOLITON_JOIN_RIGHT,
+    SOLITON_JOIN_FULL,
+    SOLITON_JOIN_SEMI,
+    SOLITON_JOIN_ANTI,
+} soliton_join_kind;
+
+typedef struct soliton_sort_key {
+    const soliton_expr *expr;
+    bool descending;
+    bool nulls_first;
+} soliton_sort_key;
+
+/* Any table or view that the connection knows by name. */
+SOLITON_API const soliton_relation *soliton_plan_scan(soliton_plan *plan, const char *table);
+/* Gives all the columns a new qualifier. */
+SOLITON_API const soliton_relation *soliton_plan_alias(soliton_plan *plan, const soliton_relation *input,
+                                                       const char *name);
+SOLITON_API const soliton_relation *soliton_plan_filter(soliton_plan *plan, const soliton_relation *input,
+                                                        const soliton_expr *condition);
+SOLITON_API const soliton_relation *soliton_plan_project(soliton_plan *plan, const soliton_relation *input,
+                                                         const soliton_expr *const *columns, size_t count);
+/* With a NULL condition, every pair of rows matches. */
+SOLITON_API const soliton_relation *soliton_plan_join(soliton_plan *plan, soliton_join_kind kind,
+                                                      const soliton_relation *left, const soliton_relation *right,
+                                                      const soliton_expr *condition);
+/* Gives the keys, then the aggregates. */
+SOLITON_API const soliton_relation *soliton_plan_aggregate(soliton_plan *plan, const soliton_relation *input,
+                                                           const soliton_expr *const *keys, size_t key_count,
+                                                           const soliton_expr *const *aggregates,
+                                                           size_t aggregate_count);
+SOLITON_API const soliton_relation *soliton_plan_sort(soliton_plan *plan, const soliton_relation *input,
+                                                      const soliton_sort_key *keys, size_t count);
+SOLITON_API const soliton_relation *soliton_plan_limit(soliton_plan *plan, const soliton_relation *input, int32_t count,
+                                                       int32_t offset);
+SOLITON_API const soliton_relation *soliton_plan_union_all(soliton_plan *plan, const soliton_relation *first,
+                                                           const soliton_relation *second);
+
+/* A script of one query. The plan may be freed, extended or run again at once. */
+SOLITON_API soliton_status soliton_script_from_plan(soliton_connection *connection, soliton_plan *plan,
+                                                    const soliton_relation *root, soliton_script **script,
+                                                    soliton_error *error);
+
 /* ---- Profiles ---- */
 
 typedef enum soliton_profile_format { SOLITON_PROFILE_JSON, SOLITON_PROFILE_HTML } soliton_profile_format;

@@ -1,12 +1,13 @@
 /* CSV and JSON. Workers spell the rows, so printing a large result is as parallel as making it. */
 #include "api/escape.h"
-#include "api/shell/formats.h"
+#include "api/shell/shell.h"
 #include "kernels/functions/spelling.h"
 
 #include <errno.h>
 #include <math.h>
 
 void sol_shell_write(const char *bytes, size_t size) {
+    sol_progress_hide();
     if (size && fwrite(bytes, 1, size, stdout) != size)
         sol_raise_errno(errno, "Cannot write the output");
 }

@@ -1,4 +1,5 @@
 /* Running a text in the shell, and reporting its errors. */
+#include "api/profile.h"
 #include "api/shell/shell.h"
 #include "api/units.h"
 
@@ -6,11 +7,6 @@
 #include <signal.h>
 
 enum { CONTEXT_BYTES = 60 };
-
-void sol_shell_check(soliton_status status, const soliton_error *error) {
-    if (status != SOLITON_OK)
-        sol_raise(error->error_class, "%s", error->message);
-}
 
 static bool is_continuation_byte(char byte) { return ((unsigned char)byte & 0xC0) == 0x80; }
 
@@ -87,7 +83,9 @@ bool sol_shell_execute(soliton_connection *connection, const SolSource *source, 
     sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESTART}, &before);
     Execution execution = {.connection = connection, .source = source, .encoder = encoder, .use = use, .state = state};
     SolError error;
+    sol_progress_start(connection);
     bool succeeded = sol_try(execute, &execution, &error);
+    sol_progress_stop();
     interruptible = NULL;
     sigaction(SIGINT, &before, NULL);
     sol_free_arena_destroy(execution.scratch);
@@ -114,4 +112,19 @@ bool sol_shell_run(SolShell *shell, const SolSource *source) {
         fprintf(stderr, "Time: %s\n", sol_text_string(&text));
     }
     return succeeded;
+}
+
+void sol_shell_write_profile(soliton_connection *connection, uint64_t first_script, const char *path) {
+    const char *extension = strrchr(path, '.');
+    bool is_page = extension && (sol_name_equal(extension, ".html") || sol_name_equal(extension, ".htm"));
+    SolText text = {.arena = sol_free_arena_create()};
+    sol_profile_write(&text, connection, first_script, UINT64_MAX,
+                      is_page ? SOLITON_PROFILE_HTML : SOLITON_PROFILE_JSON);
+    FILE *file = fopen(path, "we");
+    int failure = file && fwrite(text.data, 1, text.length, file) == text.length ? 0 : errno;
+    if (file && fclose(file))
+        failure = errno;
+    sol_free_arena_destroy(text.arena);
+    if (failure)
+        sol_raise_errno(failure, "Cannot write the profile %s", path);
 }

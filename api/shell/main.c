@@ -51,33 +51,19 @@ SolSource sol_shell_read(SolArena *arena, const char *path) {
     return (SolSource){path, text.data + skip, text.length - skip};
 }
 
-static const char *checked_pair(const char *option, const char *form, const char *argument) {
-    if (!strchr(argument, '=') || argument[0] == '=')
-        sol_raise(SOL_USAGE_ERROR, "%s takes %s, not '%s'.", option, form, argument);
-    return argument;
-}
-
 typedef soliton_status PairUser(soliton_connection *, const char *, const char *, soliton_error *);
 
-static void apply_pairs(soliton_connection *connection, SolArena *arena, SolNameList pairs, PairUser *apply) {
-    SOL_EACH (pair, pairs) {
-        size_t key_length = strcspn(*pair, "=");
-        soliton_error error;
-        sol_shell_check(apply(connection, sol_strndup(arena, *pair, key_length), *pair + key_length + 1, &error),
-                        &error);
-    }
+static void apply_pair(const SolShell *shell, const char *form, const char *pair, PairUser *apply) {
+    size_t key_length = strcspn(pair, "=");
+    if (!key_length || !pair[key_length])
+        sol_raise(SOL_USAGE_ERROR, "Expected %s, not '%s'.", form, pair);
+    soliton_error error;
+    sol_check_status(
+        apply(shell->connection, sol_strndup(shell->arena, pair, key_length), pair + key_length + 1, &error), &error);
 }
 
-static void close_connection(void *connection) { soliton_close(connection); }
-
-soliton_connection *sol_shell_connect(const SolShell *shell, SolArena *holder) {
-    soliton_connection *connection;
-    soliton_error error;
-    sol_shell_check(soliton_open(&connection, &error), &error);
-    sol_memory_defer(sol_arena_memory(holder), close_connection, connection);
-    apply_pairs(connection, holder, shell->settings, soliton_set);
-    apply_pairs(connection, holder, shell->tables, soliton_register_path);
-    return connection;
+void sol_shell_add_table(const SolShell *shell, const char *pair) {
+    apply_pair(shell, "NAME=PATH", pair, soliton_register_path);
 }
 
 typedef struct Invocation {
@@ -105,11 +91,11 @@ static bool parse_options(SolShell *shell, int argc, char **argv) {
         switch (option) {
         case 1: SOL_PUSH(arena, &shell->sources, sol_shell_read(arena, strcmp(optarg, "-") ? optarg : NULL)); break;
         case 'c': SOL_PUSH(arena, &shell->sources, (SolSource){NULL, optarg, strlen(optarg)}); break;
-        case 't': SOL_PUSH(arena, &shell->tables, checked_pair("--table", "NAME=PATH", optarg)); break;
-        case 's': SOL_PUSH(arena, &shell->settings, checked_pair("--set", "KEY=VALUE", optarg)); break;
+        case 't': sol_shell_add_table(shell, optarg); break;
+        case 's': apply_pair(shell, "KEY=VALUE", optarg, soliton_set); break;
         case 'f': shell->format = sol_shell_find_format(optarg); break;
         case 'p': shell->profile_path = optarg; break;
-        case 'a': shell->comparison = checked_pair("--ab", "KEY=A,B", optarg); break;
+        case 'a': shell->comparison = optarg; break;
         case 'T': shell->shows_time = true; break;
         case 'h': fputs(usage, stdout); return false;
         case 'v': printf("soliton %s\n", soliton_version()); return false;
@@ -133,14 +119,18 @@ static void run_shell(void *argument) {
     Invocation *invocation = argument;
     SolShell *shell = &invocation->shell;
     shell->arena = sol_free_arena_create();
-    if (!parse_options(shell, invocation->argc, invocation->argv)) {
-        invocation->succeeded = true;
+    soliton_error error;
+    sol_check_status(soliton_open(&shell->connection, &error), &error);
+    invocation->succeeded = true;
+    if (!parse_options(shell, invocation->argc, invocation->argv))
         return;
-    }
-    shell->connection = sol_shell_connect(shell, shell->arena);
-    if (!shell->sources.count)
+    if (!shell->sources.count && !shell->comparison && isatty(STDIN_FILENO))
+        sol_shell_interact(shell);
+    else if (!shell->sources.count)
         SOL_PUSH(shell->arena, &shell->sources, sol_shell_read(shell->arena, NULL));
-    invocation->succeeded = run_sources(shell);
+    invocation->succeeded = shell->comparison ? sol_shell_compare(shell) : run_sources(shell);
+    if (shell->profile_path)
+        sol_shell_write_profile(shell->connection, 0, shell->profile_path);
 }
 
 int main(int argc, char **argv) {
@@ -149,6 +139,7 @@ int main(int argc, char **argv) {
     bool raised = !sol_try(run_shell, &invocation, &error);
     if (raised)
         sol_shell_print_error(&error, NULL);
+    soliton_close(invocation.shell.connection);
     sol_free_arena_destroy(invocation.shell.arena);
     return invocation.succeeded && !raised ? EXIT_SUCCESS : EXIT_FAILURE;
 }

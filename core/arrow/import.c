@@ -454,27 +454,3 @@ SolArrowData sol_arrow_prepare(SolArena *arena, const SolArrowLayout *layout, co
         data.dictionary = convert_dictionary(arena, &data, previous);
     return data;
 }
-
-static void release_held_schema(void *resource) {
-    struct ArrowSchema *schema = resource;
-    if (schema->release)
-        schema->release(schema);
-}
-
-static void release_held_array(void *resource) {
-    struct ArrowArray *array = resource;
-    if (array->release)
-        array->release(array);
-}
-
-struct ArrowSchema *sol_arrow_hold_schema(SolMemory *memory) {
-    struct ArrowSchema *schema = sol_alloc_zero(memory, sizeof *schema);
-    sol_memory_defer(memory, release_held_schema, schema);
-    return schema;
-}
-
-struct ArrowArray *sol_arrow_hold_array(SolMemory *memory) {
-    struct ArrowArray *array = sol_alloc_zero(memory, sizeof *array);
-    sol_memory_defer(memory, release_held_array, array);
-    return array;
-}

@@ -26,7 +26,3 @@ SolVector sol_arrow_read_field(SolArena *arena, const SolArrowData *data, size_t
 
 /* Whether it is sure that no row is NULL. */
 bool sol_arrow_has_no_nulls(const SolArrowData *data);
-
-/* Empty structs for the host to fill. If it does, they are released when `memory` ends. */
-struct ArrowSchema *sol_arrow_hold_schema(SolMemory *memory);
-struct ArrowArray *sol_arrow_hold_array(SolMemory *memory);
