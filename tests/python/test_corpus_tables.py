@@ -63,16 +63,13 @@ class MovedFileIO(PyArrowFileIO):
         self.marker, self.root = location.rsplit("/", 1)[1] + "/", root
 
     def new_input(self, location):
-        return super().new_input(str(self.root / location.split(self.marker, 1)[1]))
+        return super().new_input(str(self.root / location.rsplit(self.marker, 1)[1]))
 
 
 def test_iceberg_values(corpus, tmp_path):
     for entry in entries(corpus, "iceberg"):
-        if {"equality-deletes", "embedded-manifest-list"} & set(entry["features"]):
-            continue
-        if entry["path"] == "iceberg/v2_position_deletes":
-            # Its delete file spells the data file's path with a host, which pyiceberg does not see through.
-            assert contents(corpus / entry["path"]) == [[1, "a"], [3, "c"]]
+        # These delete files spell paths with a host that the manifests lack, which pyiceberg does not see through.
+        if {"position-deletes", "equality-deletes", "embedded-manifest-list"} & set(entry["features"]):
             continue
         root = corpus / entry["path"]
         metadata = TableMetadataUtil.parse_raw((root / entry["metadata_file"]).read_text())
@@ -83,7 +80,10 @@ def test_iceberg_values(corpus, tmp_path):
         assert contents(root / entry["metadata_file"]) == expected, entry["path"]
 
 
-def test_iceberg_equality_deletes(corpus):
+def test_iceberg_delete_files(corpus):
+    assert contents(corpus / "iceberg/v2_position_deletes") == [[1, "a"], [3, "c"]]
+    ids = contents(corpus / "iceberg/v2_partitioned_position_deletes", "id")
+    assert sorted(ids) == [[id] for id in range(2, 21, 2)]
     assert contents(corpus / "iceberg/v2_equality_deletes", "id") == [[4], [5]]
     assert contents(corpus / "iceberg/v2_equality_deletes_partitioned", "id") == [[1], [4], [5]]
     assert contents(corpus / "iceberg/v2_equality_schema_evolution", "i, j") == [[1, None], [44, 4444], [5, None]]
