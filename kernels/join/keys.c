@@ -1,6 +1,7 @@
 /* Packing, hashing and comparing join keys. */
 #include "kernels/join/keys.h"
 
+#include "kernels/filter.h"
 #include "kernels/hash.h"
 
 typedef struct RangeSearch {
@@ -132,17 +133,17 @@ bool sol_keys_ascend(const SolVector *keys, size_t key_count, size_t rows) {
 /* In three passes, so that the cache misses on the slots overlap, and then those on the bytes. */
 static void flag_different_strings(const SolString *a, const uint32_t *a_rows, const SolString *b,
                                    const uint32_t *b_rows, size_t count, uint8_t *restrict differs) {
-    uint32_t unsettled[SOL_BATCH_ROWS];
-    size_t unsettled_count = 0;
+    uint8_t slots_differ[SOL_BATCH_ROWS];
     for (size_t i = 0; i < count; i++) {
         const SolString *a_string = &a[a_rows[i]];
         const SolString *b_string = &b[b_rows[i]];
-        unsettled[unsettled_count] = (uint32_t)i;
-        unsettled_count += (sol_load64(a_string) != sol_load64(b_string)) | (a_string->pointer != b_string->pointer);
+        slots_differ[i] = (sol_load64(a_string) != sol_load64(b_string)) | (a_string->pointer != b_string->pointer);
     }
-    for (size_t i = 0; i < unsettled_count; i++)
+    uint32_t unsettled[SOL_BATCH_ROWS + SOL_POSITIONS_SLACK];
+    count = sol_select_mask(slots_differ, count, unsettled);
+    for (size_t i = 0; i < count; i++)
         __builtin_prefetch(sol_string_data(&b[b_rows[unsettled[i]]]));
-    for (size_t i = 0; i < unsettled_count; i++)
+    for (size_t i = 0; i < count; i++)
         differs[unsettled[i]] |= !sol_string_equal(&a[a_rows[unsettled[i]]], &b[b_rows[unsettled[i]]]);
 }
 

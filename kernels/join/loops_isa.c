@@ -149,7 +149,7 @@ SOL_INLINE uint32_t slots_with(const uint32_t *slots, uint32_t mask, uint32_t wa
     uint32_t bits = 0;
 #pragma GCC unroll 4
     for (size_t i = 0; i < SOL_BUCKET_SLOTS; i += SOL_LANES32)
-        bits |= sol_bits32((SOL_LOAD(SolU32s, slots + i) & mask) == wanted) << i;
+        bits |= sol_equal_bits32(SOL_LOAD(SolU32s, slots + i) & mask, SOL_SPLAT(SolU32s, wanted)) << i;
     return bits;
 }
 

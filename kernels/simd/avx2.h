@@ -1,7 +1,7 @@
 /* The AVX2 back end, with BMI2. */
 #pragma once
 
-#include "kernels/simd/partial.h"
+#include "kernels/simd/maskless.h"
 
 #include <immintrin.h>
 #include <simde/x86/avx2.h>

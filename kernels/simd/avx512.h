@@ -18,6 +18,11 @@ SOL_INLINE uint64_t sol_bits8(SolI8s mask) { return _mm512_movepi8_mask((simde__
 SOL_INLINE uint32_t sol_bits16(SolI16s mask) { return _mm512_movepi16_mask((simde__m512i)mask); }
 SOL_INLINE uint32_t sol_bits32(SolI32s mask) { return _mm512_movepi32_mask((simde__m512i)mask); }
 SOL_INLINE uint32_t sol_bits64(SolI64s mask) { return _mm512_movepi64_mask((simde__m512i)mask); }
+
+SOL_INLINE uint32_t sol_equal_bits32(SolU32s a, SolU32s b) {
+    return _mm512_cmpeq_epi32_mask((simde__m512i)a, (simde__m512i)b);
+}
+
 SOL_INLINE SolU8s sol_bits_to_bytes(uint64_t bits) { return (SolU8s)_mm512_maskz_set1_epi8(bits, 1); }
 
 /* These compress in a register: the forms that write to memory are microcoded on Zen 4. */

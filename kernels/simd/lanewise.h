@@ -1,7 +1,7 @@
 /* What NEON and plain C both do a lane at a time: with so few lanes, no instruction does better. */
 #pragma once
 
-#include "kernels/simd/partial.h"
+#include "kernels/simd/maskless.h"
 
 #define SOL_EACH_LANE(lane, count) _Pragma("GCC unroll 16") for (size_t lane = 0; lane < (count); lane++)
 

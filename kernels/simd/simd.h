@@ -15,6 +15,8 @@ SOL_INLINE uint64_t sol_bits8(SolI8s mask);
 SOL_INLINE uint32_t sol_bits16(SolI16s mask);
 SOL_INLINE uint32_t sol_bits32(SolI32s mask);
 SOL_INLINE uint32_t sol_bits64(SolI64s mask);
+/* sol_bits32(a == b), for loops that wait on it: on AVX-512, GCC 12 takes the other through a vector register. */
+SOL_INLINE uint32_t sol_equal_bits32(SolU32s a, SolU32s b);
 /* A byte of 0 or 1 for each of the low SOL_LANES8 bits. */
 SOL_INLINE SolU8s sol_bits_to_bytes(uint64_t bits);
 

@@ -20,12 +20,14 @@ KEYS = {
     "string": "f.text = b.text",
     "composite": "f.high = b.high AND f.low = b.low",
 }
-SUMS = "COUNT(*), SUM(f.amount), SUM(b.amount)"
+# Polars would add 32-bit integers up in 32 bits.
+FACT_SUMS = "COUNT(*) AS n, SUM(CAST(f.amount AS BIGINT)) AS facts"
+SUMS = f"{FACT_SUMS}, SUM(CAST(b.amount AS BIGINT)) AS partners"
 SHAPES = {
     "left": f"SELECT {SUMS} FROM {{f}} f LEFT JOIN {{b}} b ON f.sparse = b.sparse",
     "full": f"SELECT {SUMS} FROM {{f}} f FULL JOIN {{b}} b ON f.sparse = b.sparse",
-    "semi": "SELECT COUNT(*), SUM(f.amount) FROM {f} f SEMI JOIN {b} b ON f.sparse = b.sparse",
-    "anti": "SELECT COUNT(*), SUM(f.amount) FROM {f} f ANTI JOIN {b} b ON f.dense = b.dense",
+    "semi": f"SELECT {FACT_SUMS} FROM {{f}} f SEMI JOIN {{b}} b ON f.sparse = b.sparse",
+    "anti": f"SELECT {FACT_SUMS} FROM {{f}} f ANTI JOIN {{b}} b ON f.dense = b.dense",
     "nulls": f"SELECT {SUMS} FROM {{f}} f JOIN {{b}} b ON f.nullable = b.nullable",
     "duplicates": f"SELECT {SUMS} FROM {{f}} f JOIN {{b}} b ON f.dense = b.repeated",
     "skewed": f"SELECT {SUMS} FROM {{f}} f JOIN {{b}} b ON f.skewed = b.sparse",

@@ -127,7 +127,12 @@ def analyzed(sql, tables=None, **settings):
 
 @pytest.mark.parametrize(
     ("key", "method"),
-    [("id", "array"), ("id * 3", "bitmap"), ("id * 1000000007", "packed keys"), ("CAST(id AS STRING)", "hash table")],
+    [
+        ("id % 5000", "array"),
+        ("id * 3", "bitmap"),
+        ("id * 1000000007", "packed keys"),
+        ("CAST(id AS STRING)", "hash table"),
+    ],
 )
 def test_index_suits_the_keys(key, method):
     sql = f"SELECT COUNT(*) FROM (SELECT {key} k FROM range(5000)) JOIN (SELECT {key} k FROM range(100)) USING (k)"
@@ -171,7 +176,7 @@ def test_spilling_shows_in_the_plan():
 def test_adaptive_join_exchanges_misjudged_sides():
     sql = """
         SELECT COUNT(*), SUM(l.id) FROM range(5000) l
-        JOIN (SELECT explode(sequence(id * 40000, id * 40000 + 39999)) * 1009 AS k FROM range(10)) r ON l.id = r.k"""
+        JOIN (SELECT explode(sequence(id * 40000, id * 40000 + 39999)) AS k FROM range(10)) r ON l.id = r.k * 1009"""
     assert rows(sql) == rows(sql, adaptive=False) == [[5, 10090]]
     assert "sides exchanged" in analyzed(sql)
     assert "sides exchanged" not in analyzed(sql, adaptive=False)

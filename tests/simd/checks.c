@@ -36,6 +36,7 @@ static void masks(const uint8_t *bytes, uint64_t bits) {
     CHECK_BITS(sol_bits16(SOL_LOAD(SolI16s, bytes) < 0), SOL_LANES16, SLOT(int16_t, i) < 0);
     CHECK_BITS(sol_bits32(SOL_LOAD(SolI32s, bytes) < 0), SOL_LANES32, SLOT(int32_t, i) < 0);
     CHECK_BITS(sol_bits64(SOL_LOAD(SolI64s, bytes) < 0), SOL_LANES64, SLOT(int64_t, i) < 0);
+    CHECK_BITS(sol_equal_bits32(SOL_LOAD(SolU32s, bytes) & 0xFF, (SolU32s){0}), SOL_LANES32, !bytes[4 * i]);
     CHECK_LANES(sol_bits_to_bytes(bits), bits >> i & 1);
     assert_true(SOL_ANY(sol_iota32() == SOL_LANES32 - 1));
     assert_false(SOL_ANY(sol_iota64() == SOL_LANES64));

@@ -1,7 +1,9 @@
-/* Partial loads and stores for the back ends that have no byte masks. */
+/* What the back ends without mask registers have in common. */
 #pragma once
 
 #include "kernels/simd/types.h"
+
+SOL_INLINE uint32_t sol_equal_bits32(SolU32s a, SolU32s b) { return sol_bits32(a == b); }
 
 SOL_INLINE SolU8s sol_load_partial(const void *source, size_t size) {
     SolU8s vector = {0};
