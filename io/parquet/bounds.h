@@ -3,9 +3,9 @@
 
 #include "io/parquet/binding.h"
 
-/* For statistics of `rows` rows of a top-level leaf. The bounds borrow from `arena` and the statistics. */
+/* For statistics of `rows` rows of a leaf outside lists. The bounds borrow from `arena` and the statistics. */
 SolBounds sol_statistics_bounds(SolArena *arena, const SolBinding *binding, const SolParquetStatistics *statistics,
                                 uint64_t rows);
-/* For any top-level column. */
+/* For any column. */
 SolBounds sol_row_group_bounds(SolArena *arena, const SolBinding *binding, const SolRowGroup *group);
 SolBounds sol_constant_bounds(const SolType *type, const SolValue *value);

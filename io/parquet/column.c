@@ -1,7 +1,8 @@
-/* Flat columns. A read never crosses a page, so that a vector has one form and can point into the page. */
+/* Leaves outside lists. A read never crosses a page, so that a vector has one form and can point into the page. */
 #include "io/parquet/column.h"
 
 #include "io/parquet/nested.h"
+#include "kernels/decode/levels.h"
 
 void sol_column_reader_open(SolColumnReader *reader, const SolParquetInput *input, const SolRowGroup *group,
                             const SolBinding *binding) {
@@ -31,22 +32,28 @@ uint64_t sol_column_reader_seek(SolColumnReader *reader, uint64_t row) {
 /* Returns how many of the next rows have a value. Unless all or none do, `*valid` says which. */
 static size_t read_validity(SolChunk *chunk, SolArena *scratch, size_t rows, uint8_t **valid) {
     SolHybrid *levels = &chunk->definitions;
-    if (!chunk->binding->field->definition_level)
+    uint8_t defined = chunk->binding->field->definition_level;
+    if (!defined)
         return rows;
-    if (sol_hybrid_find_run(levels) && levels->repeated <= 1 && sol_hybrid_take_repeated(levels, rows))
-        return levels->repeated ? rows : 0;
+    if (sol_hybrid_find_run(levels) && levels->repeated <= defined && sol_hybrid_take_repeated(levels, rows))
+        return levels->repeated == defined ? rows : 0;
     *valid = SOL_DECODE_BUFFER(scratch, uint8_t, rows);
-    if (!sol_unpack_kernels()->hybrid_bits(levels, *valid, rows))
-        sol_pages_fail(&chunk->pages, "a page's levels are damaged or cut short");
+    sol_chunk_read_levels(chunk, levels, defined, *valid, rows);
+    if (defined > 1) {
+        const uint8_t *definitions = *valid;
+        *valid = SOL_DECODE_BUFFER(scratch, uint8_t, rows);
+        SolDepth every_entry = {0, UINT8_MAX};
+        sol_level_kernels()->validity(*valid, (SolLevels){definitions, definitions, rows}, every_entry, defined);
+    }
     return sol_slot_kernels()->count_valid(*valid, rows);
 }
 
 static void skip_rows(SolChunk *chunk, SolArena *scratch, uint64_t rows) {
-    enum { STEP = 16 * SOL_BATCH_ROWS };
-    for (uint64_t done = 0; done < rows; done += STEP) {
+    for (uint64_t done = 0; done < rows; done += SOL_LEVEL_BLOCK) {
         SolArenaMark mark = sol_arena_mark(scratch);
         uint8_t *valid;
-        sol_chunk_skip_values(chunk, scratch, read_validity(chunk, scratch, SOL_MIN(STEP, rows - done), &valid));
+        sol_chunk_skip_values(chunk, scratch,
+                              read_validity(chunk, scratch, SOL_MIN(SOL_LEVEL_BLOCK, rows - done), &valid));
         sol_arena_rewind(scratch, mark);
     }
 }

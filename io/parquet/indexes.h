@@ -12,10 +12,10 @@ typedef struct SolPageSummary {
 
 typedef SOL_LIST(SolPageSummary) SolPageSummaries;
 
-/* The page index of a top-level leaf: pages that cover the row group, or none. */
+/* The page index of a leaf outside lists: pages that cover the row group, or none. */
 SolPageSummaries sol_page_index_read(const SolParquetInput *input, SolArena *arena, const SolRowGroup *group,
                                      const SolBinding *binding);
 
-/* False only if the Bloom filter of a top-level leaf shows that it holds none of `values`, which are not NULL. */
+/* False only if the Bloom filter of a leaf outside lists shows that it holds none of `values`, which are not NULL. */
 bool sol_bloom_may_contain(const SolParquetInput *input, const SolRowGroup *group, const SolBinding *binding,
                            const SolValue *values, size_t count);

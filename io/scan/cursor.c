@@ -10,9 +10,8 @@ enum { ROWS_PER_REPORT = 64 << 10 };
 
 struct SolScanCursor {
     SolFileTable *table;
-    const SolScanRequest *request;
+    const SolFileRequest *request;
     SolCounters *counters;
-    SolIndexList filter_columns;
     SolParquetInput input;
     SolSieve *sieve;
     SolColumnReader *readers;
@@ -34,21 +33,20 @@ struct SolScanCursor {
 };
 
 SolScanCursor *sol_scan_cursor_create(SolFileTable *table, const SolScanOptions *options,
-                                      const SolScanRequest *request) {
+                                      const SolFileRequest *request) {
     SolMemory *memory = sol_memory_create(options->memory);
     SolArena *arena = sol_arena_create(memory);
     SolScanCursor *cursor = SOL_NEW(arena, SolScanCursor);
     cursor->table = table;
     cursor->request = request;
     cursor->counters = options->counters;
-    cursor->filter_columns = sol_request_filter_columns(arena, request);
     cursor->input = (SolParquetInput){.context = options->context,
                                       .memory = memory,
                                       .reader = sol_reader_create(options->context, memory, options->counters),
                                       .decompressor = sol_decompressor_create(memory)};
-    cursor->sieve = sol_sieve_create(options->context, arena, request);
-    cursor->readers = SOL_NEW_ARRAY(arena, SolColumnReader, request->columns.count);
-    cursor->bindings = SOL_NEW_ARRAY(arena, SolBinding, request->columns.count);
+    cursor->sieve = sol_sieve_create(options->context, arena, &request->scan);
+    cursor->readers = SOL_NEW_ARRAY(arena, SolColumnReader, request->scan.columns.count);
+    cursor->bindings = SOL_NEW_ARRAY(arena, SolBinding, request->scan.columns.count);
     cursor->file = SIZE_MAX;
     cursor->file_arena = sol_arena_create(memory);
     cursor->group_arena = sol_arena_create(memory);
@@ -62,7 +60,7 @@ static void enter_file(SolScanCursor *cursor, const SolLiveGroup *live) {
     cursor->file = live->file;
     cursor->input.path = file->path;
     cursor->input.footer = live->footer;
-    for (size_t i = 0; i < cursor->request->columns.count; i++)
+    for (size_t i = 0; i < cursor->request->scan.columns.count; i++)
         cursor->bindings[i] =
             sol_data_file_bind(cursor->table, context, cursor->file_arena, live->file, cursor->request, i);
     cursor->deleted = file->deletes ? cursor->table->load_deletes(cursor->table, context, cursor->file_arena, file)
@@ -77,7 +75,7 @@ static void leave_group(SolScanCursor *cursor) {
 /* The filters' columns that are to be read: the others' filters are proven. */
 static SolIndexList tested_columns(const SolScanCursor *cursor) {
     SolIndexList tested = {0};
-    SOL_EACH (column, cursor->filter_columns)
+    SOL_EACH (column, cursor->request->filter_columns)
         SOL_EACH (needed, cursor->needed)
             if (*needed == *column)
                 SOL_PUSH(cursor->group_arena, &tested, *column);
@@ -88,8 +86,8 @@ static void enter_group(SolScanCursor *cursor, const SolRowGroup *group) {
     SolParquetInput *input = &cursor->input;
     SolArena *arena = cursor->group_arena;
     sol_arena_reset(arena);
-    SolBounds *bounds = SOL_NEW_ARRAY(arena, SolBounds, cursor->request->columns.count);
-    SOL_EACH (column, cursor->filter_columns)
+    SolBounds *bounds = SOL_NEW_ARRAY(arena, SolBounds, cursor->request->scan.columns.count);
+    SOL_EACH (column, cursor->request->filter_columns)
         bounds[*column] = sol_row_group_bounds(arena, &cursor->bindings[*column], group);
     cursor->needed = sol_sieve_begin_group(cursor->sieve, arena, group, cursor->bindings, bounds);
 
@@ -99,8 +97,8 @@ static void enter_group(SolScanCursor *cursor, const SolRowGroup *group) {
     cursor->gaps = (SolRowRanges){0};
     if (reads_file) {
         sol_reader_open(input->reader, input->path, &input->footer->identity);
-        cursor->gaps =
-            sol_find_gaps(input, arena, cursor->request, group, cursor->bindings, bounds, tested_columns(cursor));
+        cursor->gaps = sol_find_gaps(input, arena, &cursor->request->scan, group, cursor->bindings, bounds,
+                                     tested_columns(cursor));
     }
     SOL_EACH (column, cursor->needed)
         sol_column_reader_open(&cursor->readers[*column], input, group, &cursor->bindings[*column]);

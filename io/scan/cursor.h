@@ -13,7 +13,7 @@ typedef struct SolScanCursor SolScanCursor;
 
 /* `options` and `request` must outlive it. */
 SolScanCursor *sol_scan_cursor_create(SolFileTable *table, const SolScanOptions *options,
-                                      const SolScanRequest *request);
+                                      const SolFileRequest *request);
 /* `upcoming`, which may be NULL, is a morsel that some thread will soon take. On a cold file it is read ahead. */
 void sol_scan_cursor_begin(SolScanCursor *cursor, const SolMorsel *morsel, size_t morsel_index,
                            const SolMorsel *upcoming);

@@ -44,8 +44,9 @@ static SolEstimate *find_estimate(SolFileTable *table, SolContext *context, cons
         estimate->rows += (double)table->files.items[*file].rows;
     }
     SolIndexList opened = {estimate->files.items, estimate->has_all_groups ? estimate->files.count : 1, 0};
+    SolFileRequest surveyed = sol_file_request(context->arena, table, &without_keys);
     estimate->groups =
-        sol_survey_row_groups(table, context, context->arena, (size_t)context->settings.threads, &without_keys, opened);
+        sol_survey_row_groups(table, context, context->arena, (size_t)context->settings.threads, &surveyed, opened);
     if (estimate->has_all_groups) {
         estimate->rows = 0;
         SOL_EACH (live, estimate->groups)
@@ -97,12 +98,13 @@ typedef struct Sample {
 static Sample cover_row_groups(SolFileTable *table, SolContext *context, const SolScanRequest *request, size_t column,
                                SolLiveGroups groups, Coverage *coverage) {
     SolArena *scratch = sol_arena_create(context->memory);
+    SolFileRequest bound = sol_file_request(context->arena, table, request);
     Sample sample = {0};
     SolBinding binding = {0};
     SOL_EACH (live, groups) {
         if (live == groups.items || live->file != live[-1].file) {
             sol_arena_reset(scratch);
-            binding = sol_data_file_bind(table, context, scratch, live->file, request, column);
+            binding = sol_data_file_bind(table, context, scratch, live->file, &bound, column);
         }
         cover(coverage, context->arena, sol_row_group_bounds(scratch, &binding, live->group));
         if (sol_binding_is_leaf(&binding) && (!sample.live || live->group->rows > sample.live->group->rows))

@@ -1,7 +1,7 @@
 /* Equalities are tried on Bloom filters, and the whole request on each page's bounds. */
 #include "io/scan/gaps.h"
 
-#include "io/scan/survey.h"
+#include "io/scan/request.h"
 
 #include <stdlib.h>
 

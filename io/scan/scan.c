@@ -10,7 +10,7 @@ typedef struct FileScan {
     SolScan scan;
     SolFileTable *table;
     SolScanOptions options;
-    SolScanRequest request;
+    SolFileRequest request;
     SOL_LIST(SolMorsel) morsels;
     SolScanCursor **cursors; /* one for each thread, made when it first works */
 } FileScan;
@@ -45,7 +45,7 @@ static void cut_morsels(FileScan *scan, SolArena *arena, SolLiveGroups groups) {
 }
 
 static void count_pruned(const FileScan *scan, SolIndexList files, SolLiveGroups groups) {
-    const SolScanRequest *request = &scan->request;
+    const SolScanRequest *request = &scan->request.scan;
     uint64_t pruned_groups = 0;
     uint64_t pruned_rows = 0;
     uint64_t read_files = 0;
@@ -68,12 +68,13 @@ static void count_pruned(const FileScan *scan, SolIndexList files, SolLiveGroups
 SolScan *sol_file_table_open_scan(SolTable *table, const SolScanOptions *options, const SolScanRequest *request) {
     SolArena *arena = sol_arena_create(options->memory);
     FileScan *scan = SOL_NEW(arena, FileScan);
-    *scan = (FileScan){.table = (SolFileTable *)table, .options = *options, .request = *request};
+    *scan = (FileScan){.table = (SolFileTable *)table, .options = *options};
+    scan->request = sol_file_request(arena, scan->table, request);
     scan->cursors = SOL_NEW_ARRAY(arena, SolScanCursor *, options->threads);
 
     SolIndexList files = sol_survey_files(scan->table, options->context, arena, request);
     SolLiveGroups groups =
-        sol_survey_row_groups(scan->table, options->context, arena, options->threads, request, files);
+        sol_survey_row_groups(scan->table, options->context, arena, options->threads, &scan->request, files);
     count_pruned(scan, files, groups);
     cut_morsels(scan, arena, groups);
     scan->scan = (SolScan){.morsel_count = scan->morsels.count, .begin_morsel = begin_morsel, .next_batch = next_batch};

@@ -4,7 +4,6 @@
 #include "core/parallel.h"
 #include "io/parquet/bounds.h"
 #include "io/parquet/footer_cache.h"
-#include "kernels/expr/ranges.h"
 
 /* Fewer files than this are surveyed sooner than a thread wakes. */
 enum { FILES_PER_THREAD = 8 };
@@ -50,46 +49,21 @@ SolBounds sol_data_file_bounds(const SolFileTable *table, const SolDataFile *fil
 }
 
 SolBinding sol_data_file_bind(SolFileTable *table, const SolContext *context, SolArena *arena, size_t file,
-                              const SolScanRequest *request, size_t column) {
+                              const SolFileRequest *request, size_t column) {
     const SolDataFile *data_file = &table->files.items[file];
-    size_t field = request->fields.items[column];
-    const SolType *type = request->columns.items[column].type;
+    size_t field = request->scan.fields.items[column];
+    const SolType *type = request->scan.columns.items[column].type;
     const SolValue *value = partition_value(data_file, field);
     if (value)
         return (SolBinding){.type = type, .constant = *value};
     SolBindingFile source = {context, data_file->path, sol_file_table_footer(table, context, file)};
-    return sol_bind_column(&source, arena, &table->table.schema->fields[field], field,
-                           table->mappings ? &table->mappings[field] : NULL, type);
-}
-
-SolIndexList sol_request_filter_columns(SolArena *arena, const SolScanRequest *request) {
-    SolColumnList read = {0};
-    SOL_EACH (filter, request->filters)
-        sol_expr_collect_columns(arena, *filter, &read);
-    SolIndexList places = {0};
-    for (size_t i = 0; i < request->columns.count; i++) {
-        SolColumnId id = request->columns.items[i].id;
-        bool is_read = sol_column_find(&read, id) >= 0;
-        SOL_EACH (key, request->key_filters)
-            is_read |= key->column == id;
-        if (is_read)
-            SOL_PUSH(arena, &places, i);
-    }
-    return places;
-}
-
-bool sol_request_may_match(const SolContext *context, SolArena *scratch, const SolScanRequest *request,
-                           const SolBounds *bounds) {
-    SolKnownBounds known = {request->columns, bounds};
-    SOL_EACH (filter, request->filters)
-        if (sol_expr_verdict(context, scratch, *filter, &known) == SOL_NO_ROWS)
-            return false;
-    SOL_EACH (key, request->key_filters) {
-        long column = sol_column_find(&request->columns, key->column);
-        if (column >= 0 && !sol_key_filter_may_match(key->filter, &bounds[column]))
-            return false;
-    }
-    return true;
+    SolBinding binding =
+        sol_bind_column(&source, arena, &table->table.schema->fields[field], field,
+                        table->mappings ? &table->mappings[field] : NULL, request->bound_types.items[column]);
+    while (binding.type != type && binding.children)
+        binding = binding.children[0];
+    binding.type = type;
+    return binding;
 }
 
 SolIndexList sol_survey_files(const SolFileTable *table, const SolContext *context, SolArena *arena,
@@ -117,16 +91,15 @@ SolIndexList sol_survey_files(const SolFileTable *table, const SolContext *conte
 typedef struct Survey {
     SolFileTable *table;
     const SolContext *context;
-    const SolScanRequest *request;
+    const SolFileRequest *request;
     SolIndexList files;
-    SolIndexList filter_columns;
     SolArena **arenas;     /* one for each thread */
     SolLiveGroups *groups; /* one list for each file */
 } Survey;
 
 static void survey_file(void *state, size_t index, size_t thread) {
     Survey *survey = state;
-    const SolScanRequest *request = survey->request;
+    const SolFileRequest *request = survey->request;
     SolArena *arena = survey->arenas[thread];
     size_t file = survey->files.items[index];
     const SolFooter *footer = sol_file_table_footer(survey->table, survey->context, file);
@@ -134,18 +107,18 @@ static void survey_file(void *state, size_t index, size_t thread) {
     live->items = SOL_BUFFER(arena, SolLiveGroup, footer->row_group_count);
 
     SolArenaMark file_mark = sol_arena_mark(arena);
-    SolBounds *bounds = SOL_NEW_ARRAY(arena, SolBounds, request->columns.count);
-    SolBinding *bindings = SOL_BUFFER(arena, SolBinding, survey->filter_columns.count);
-    for (size_t i = 0; footer->rows && i < survey->filter_columns.count; i++)
+    SolBounds *bounds = SOL_NEW_ARRAY(arena, SolBounds, request->scan.columns.count);
+    SolBinding *bindings = SOL_BUFFER(arena, SolBinding, request->filter_columns.count);
+    for (size_t i = 0; footer->rows && i < request->filter_columns.count; i++)
         bindings[i] =
-            sol_data_file_bind(survey->table, survey->context, arena, file, request, survey->filter_columns.items[i]);
+            sol_data_file_bind(survey->table, survey->context, arena, file, request, request->filter_columns.items[i]);
     for (const SolRowGroup *group = footer->row_groups; group < footer->row_groups + footer->row_group_count; group++) {
         if (!group->rows)
             continue;
         SolArenaMark group_mark = sol_arena_mark(arena);
-        for (size_t i = 0; i < survey->filter_columns.count; i++)
-            bounds[survey->filter_columns.items[i]] = sol_row_group_bounds(arena, &bindings[i], group);
-        if (sol_request_may_match(survey->context, arena, request, bounds))
+        for (size_t i = 0; i < request->filter_columns.count; i++)
+            bounds[request->filter_columns.items[i]] = sol_row_group_bounds(arena, &bindings[i], group);
+        if (sol_request_may_match(survey->context, arena, &request->scan, bounds))
             live->items[live->count++] = (SolLiveGroup){file, footer, group};
         sol_arena_rewind(arena, group_mark);
     }
@@ -153,13 +126,13 @@ static void survey_file(void *state, size_t index, size_t thread) {
 }
 
 SolLiveGroups sol_survey_row_groups(SolFileTable *table, const SolContext *context, SolArena *arena, size_t threads,
-                                    const SolScanRequest *request, SolIndexList files) {
+                                    const SolFileRequest *request, SolIndexList files) {
     threads = SOL_MIN(threads, files.count / FILES_PER_THREAD + 1);
     Survey survey = {table,
                      context,
                      request,
                      files,
-                     sol_request_filter_columns(arena, request),
+
                      SOL_NEW_ARRAY(arena, SolArena *, threads),
                      SOL_NEW_ARRAY(arena, SolLiveGroups, files.count)};
     for (size_t i = 0; i < threads; i++)

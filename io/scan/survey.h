@@ -1,8 +1,8 @@
 /* Finds the row groups of a file table that a request may need. Planning and scanning both start here. */
 #pragma once
 
-#include "io/file_table.h"
 #include "io/parquet/binding.h"
+#include "io/scan/request.h"
 
 typedef struct SolLiveGroup {
     size_t file;
@@ -27,17 +27,11 @@ const SolFooter *sol_file_table_footer(SolFileTable *table, const SolContext *co
 SolBounds sol_data_file_bounds(const SolFileTable *table, const SolDataFile *file, size_t field);
 /* How a file gives column `column` of the request. */
 SolBinding sol_data_file_bind(SolFileTable *table, const SolContext *context, SolArena *arena, size_t file,
-                              const SolScanRequest *request, size_t column);
-
-/* The places in the request of the columns that its filters and key filters read. */
-SolIndexList sol_request_filter_columns(SolArena *arena, const SolScanRequest *request);
-/* False only if no row can pass. `bounds` has an entry for each of the request's columns. */
-bool sol_request_may_match(const SolContext *context, SolArena *scratch, const SolScanRequest *request,
-                           const SolBounds *bounds);
+                              const SolFileRequest *request, size_t column);
 
 /* The request's files that partition values and the table's own bounds do not rule out. */
 SolIndexList sol_survey_files(const SolFileTable *table, const SolContext *context, SolArena *arena,
                               const SolScanRequest *request);
 /* The row groups of `files` that have rows and that their statistics do not rule out. Footers are read in parallel. */
 SolLiveGroups sol_survey_row_groups(SolFileTable *table, const SolContext *context, SolArena *arena, size_t threads,
-                                    const SolScanRequest *request, SolIndexList files);
+                                    const SolFileRequest *request, SolIndexList files);

@@ -12,6 +12,7 @@ import shell
 def spell_time(value, unit):
     """A timestamp as CAST(x AS STRING) gives it."""
     text = np.datetime_as_string(np.datetime64(value, unit)).replace("T", " ")
+    text = "+" + text if text.find("-") > 4 else text
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
@@ -61,4 +62,4 @@ def assert_reads_as(path, table, where="true", **settings):
     for index, name in enumerate(table.column_names):
         wanted = [expected(scalar, top_level=True) for scalar in table.column(index)]
         for row, (found, value) in enumerate(zip(rows, wanted, strict=True)):
-            assert found[index] == value, f"column {name}, row {row}"
+            assert found[index] == value, f"{path.name}, column {name}, row {row}"
