@@ -14,9 +14,9 @@ SolCollector *sol_collector_create(const SolContext *context, SolMemory *memory,
         SOL_PUSH(arena, &own_types, sol_type_copy(arena, *type));
     SolCollector *collector = SOL_NEW(arena, SolCollector);
     *collector = (SolCollector){threads, SOL_BUFFER(arena, SolStore *, threads)};
-    SolSpillFile *file = sol_spill_create(context, memory);
+    /* A file each, since writers of one file wait for one another. */
     for (size_t i = 0; i < threads; i++)
-        collector->stores[i] = sol_store_create(context, memory, file, own_types);
+        collector->stores[i] = sol_store_create(context, memory, sol_spill_create(context, memory), own_types);
     return collector;
 }
 

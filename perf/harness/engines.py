@@ -84,8 +84,8 @@ def open_shell(tables: Tables, threads: int, settings: Settings) -> Run:
 def open_duckdb(tables: Tables, threads: int, _: Settings) -> Run:
     import duckdb
 
-    connection = duckdb.connect(config={"threads": threads, "parquet_metadata_cache": True})
-    connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+    connection = duckdb.connect(config={"threads": threads})
+    connection.execute("SET enable_progress_bar = false; SET parquet_metadata_cache = true; SET TimeZone = 'UTC'")
     for name, table in tables.items():
         if isinstance(table, Path):
             connection.read_parquet(glob(table)).create_view(name)

@@ -2,9 +2,6 @@
 #include "core/machine.h"
 #include "tests/unit/support.h"
 
-#include <ftw.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 static void values_read_back_in_their_usual_units(void **state) {
@@ -52,11 +49,6 @@ static void the_row_engine_turns_fusion_off_unless_it_is_set(void **state) {
     assert_false(sol_rewrite_enabled(settings, SOL_REWRITE_FUSE_AGGREGATES));
 }
 
-static int remove_entry(const char *path, SOL_UNUSED const struct stat *status, SOL_UNUSED int kind,
-                        SOL_UNUSED struct FTW *walk) {
-    return remove(path);
-}
-
 /* `entries` are paths and their contents, or NULL for a folder. */
 static SolMachine machine_under(SolArena *arena, const char *const (*entries)[2], size_t count) {
     char root[] = "/tmp/cgroup-XXXXXX";
@@ -73,7 +65,7 @@ static SolMachine machine_under(SolArena *arena, const char *const (*entries)[2]
     }
     SolMachine machine = {.threads = 64, .memory = 1LL << 40};
     sol_machine_apply_cgroups(&machine, sol_sprintf(arena, "%s/self", root), root);
-    nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    test_remove_tree(root);
     return machine;
 }
 

@@ -3,8 +3,11 @@
 
 #include "core/context.h"
 
+#include <ftw.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
 
@@ -42,4 +45,16 @@ static inline void assert_raises(const char *error_class, void (*body)(void *), 
     SolError error;
     assert_false(sol_try(body, argument, &error));
     assert_string_equal(error.error_class, error_class);
+}
+
+/* Whether to run whole matrices, as under `./dev test --full`. */
+static inline bool test_is_full(void) { return getenv("SOLITON_FULL") && !strcmp(getenv("SOLITON_FULL"), "1"); }
+
+static inline int test_remove_entry(const char *path, SOL_UNUSED const struct stat *status, SOL_UNUSED int kind,
+                                    SOL_UNUSED struct FTW *walk) {
+    return remove(path);
+}
+
+static inline int test_remove_tree(const char *folder) {
+    return nftw(folder, test_remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }

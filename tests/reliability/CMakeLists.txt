@@ -1,0 +1,5 @@
+foreach(name faults concurrency)
+    add_executable(${name}_test ${name}_test.c workload.c)
+    target_link_libraries(${name}_test PRIVATE soliton_api ${SOLITON_ENGINE_LAYERS} PkgConfig::CMOCKA)
+    add_test(NAME ${name}_test COMMAND ${name}_test)
+endforeach()
