@@ -42,7 +42,7 @@ static void rebuild_slots(SolGroupTable *table, unsigned bits) {
     }
 }
 
-void sol_group_hash_reserve(SolGroupTable *table, size_t more) {
+static void reserve_entries(SolGroupTable *table, size_t more) {
     size_t wanted = table->limit + more + 1; /* a round writes its key to the next entry, needed or not */
     if (wanted > MAX_GROUPS)
         sol_raise(SOL_LIMIT_EXCEEDED, "One partition of an aggregate has over %zu groups.", MAX_GROUPS);
@@ -52,8 +52,12 @@ void sol_group_hash_reserve(SolGroupTable *table, size_t more) {
         table->states = (char *)(table->entries + table->key->width);
         table->capacity = capacity;
     }
+}
+
+void sol_group_hash_reserve(SolGroupTable *table, size_t more) {
+    reserve_entries(table, more);
     unsigned sparse_bits = table->expects_hits ? SOL_MIN(sol_bit_width(8 * table->limit), SPARSE_SLOT_BITS) : 0;
-    unsigned bits = SOL_MAX(sol_bit_width(2 * wanted - 1), sparse_bits);
+    unsigned bits = SOL_MAX(sol_bit_width(2 * (table->limit + more)), sparse_bits);
     if (bits > table->slot_bits)
         rebuild_slots(table, bits);
 }
@@ -208,7 +212,7 @@ static void probe_hashed(SolGroupTable *table, Probe *probe) {
     for (size_t row = 0; row < keys.count; row++) {
         if (!is_cached && row + PREFETCH_DISTANCE < keys.count) {
             const uint64_t *ahead = table->entries + probe->groups[row + PREFETCH_DISTANCE] * entry_words(table);
-            __builtin_prefetch(((const SolString *)(ahead + table->key->first_view))->pointer);
+            sol_prefetch_string((const SolString *)(ahead + table->key->first_view));
         }
         const uint64_t *key = keys.words + row * keys.stride;
         if (SOL_UNLIKELY(!holds_key(table, probe->groups[row], key)))
@@ -216,13 +220,18 @@ static void probe_hashed(SolGroupTable *table, Probe *probe) {
     }
 }
 
-static void find_each(SolGroupTable *table, SolArena *scratch, SolWordRows keys, uint32_t *groups) {
-    sol_group_hash_reserve(table, keys.count);
-    size_t reach = table->limit + keys.count + 1;
+static void zero_entries(SolGroupTable *table, size_t more) {
+    size_t reach = table->limit + more + 1;
     if (reach > table->zeroed) {
         memset(table->entries + table->zeroed * entry_words(table), 0, (reach - table->zeroed) * table->stride);
         table->zeroed = reach;
     }
+}
+
+static void find_each(SolGroupTable *table, SolArena *scratch, SolWordRows keys, uint32_t *groups) {
+    sol_group_hash_reserve(table, keys.count);
+    zero_entries(table, keys.count);
+    table->lookups += keys.count;
     Probe probe = {
         .keys = keys,
         .groups = groups,
@@ -240,32 +249,63 @@ static void find_each(SolGroupTable *table, SolArena *scratch, SolWordRows keys,
 }
 
 static bool comes_in_runs(const SolGroupTable *table, SolWordRows keys) {
-    if (table->key->width > 1 || keys.count < RUN_SAMPLE)
+    if (table->key->has_hash || keys.count < RUN_SAMPLE)
         return false;
     size_t repeats = 0;
-    for (size_t row = 1; row < RUN_SAMPLE; row++)
-        repeats += keys.words[row * keys.stride] == keys.words[(row - 1) * keys.stride];
+    for (const uint64_t *key = keys.words + keys.stride; key < keys.words + RUN_SAMPLE * keys.stride;
+         key += keys.stride)
+        repeats += !difference(key, key - keys.stride, table->key->width);
     return repeats > RUN_SAMPLE / 2;
+}
+
+/* Numbers the runs of equal keys from `first`, and writes the key of run n at `heads + n * stride`. */
+SOL_INLINE void number_runs(SolWordRows keys, size_t width, uint32_t first, uint64_t *heads, size_t stride,
+                            uint32_t *runs) {
+    const uint64_t *previous = keys.words;
+    uint32_t run = first;
+    for (size_t row = 0; row < keys.count; row++) {
+        const uint64_t *key = keys.words + row * keys.stride;
+        run += difference(key, previous, width) != 0;
+        for (size_t word = 0; word < width; word++)
+            heads[run * stride + word] = key[word];
+        runs[row] = run;
+        previous = key;
+    }
+}
+
+/* Returns the number after that of the last run. */
+static size_t split_runs(SolWordRows keys, size_t width, uint32_t first, uint64_t *heads, size_t stride,
+                         uint32_t *runs) {
+    if (width == 1)
+        number_runs(keys, 1, first, heads, stride, runs);
+    else
+        number_runs(keys, width, first, heads, stride, runs);
+    return runs[keys.count - 1] + 1;
 }
 
 /* Looks up one key of each run. */
 static void find_runs(SolGroupTable *table, SolArena *scratch, SolWordRows keys, uint32_t *groups) {
-    uint64_t *heads = SOL_BUFFER(scratch, uint64_t, keys.count);
+    size_t width = table->key->width;
+    uint64_t *heads = SOL_BUFFER(scratch, uint64_t, keys.count * width);
     uint32_t *runs = SOL_BUFFER(scratch, uint32_t, keys.count);
-    uint64_t previous = keys.words[0];
-    uint32_t run = 0;
-    for (size_t row = 0; row < keys.count; row++) {
-        uint64_t key = keys.words[row * keys.stride];
-        run += key != previous;
-        heads[run] = previous = key;
-        runs[row] = run;
-    }
-    uint32_t *run_groups = SOL_BUFFER(scratch, uint32_t, run + 1);
-    find_each(table, scratch, (SolWordRows){heads, 1, run + 1}, run_groups);
+    size_t count = split_runs(keys, width, 0, heads, width, runs);
+    uint32_t *run_groups = SOL_BUFFER(scratch, uint32_t, count);
+    find_each(table, scratch, (SolWordRows){heads, width, count}, run_groups);
     sol_gather(groups, run_groups, runs, keys.count, sizeof *groups);
 }
 
+static void append_runs(SolGroupTable *table, SolWordRows keys, uint32_t *groups) {
+    reserve_entries(table, keys.count);
+    zero_entries(table, keys.count);
+    table->limit =
+        split_runs(keys, table->key->width, (uint32_t)table->limit, table->entries, entry_words(table), groups);
+}
+
 void sol_group_hash_find(SolGroupTable *table, SolArena *scratch, SolWordRows keys, uint32_t *groups) {
+    if (table->only_joins_runs) {
+        append_runs(table, keys, groups);
+        return;
+    }
     table->is_clustered = comes_in_runs(table, keys);
     (table->is_clustered ? find_runs : find_each)(table, scratch, keys, groups);
 }

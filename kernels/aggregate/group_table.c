@@ -5,6 +5,9 @@
 #include "kernels/filter.h"
 
 #define NEAR_BYTES (768 * SOL_KIB)
+#define WARMABLE_BYTES (4 * SOL_MIB)
+
+enum { CACHE_LINE = 64 };
 
 static SolGroupTable *new_table(SolMemory *parent, const SolPacking *key) {
     SolMemory *memory = sol_memory_create(parent);
@@ -106,6 +109,21 @@ bool sol_group_table_read(const SolGroupTable *table, SolArena *scratch, size_t 
                           SolGroups *groups) {
     *groups = (table->is_array ? read_array : read_entries)(table, scratch, position, end);
     return groups->keys.count > 0;
+}
+
+static void read_lines(const void *bytes, size_t size) {
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
+        (void)((const volatile char *)bytes)[offset];
+}
+
+void sol_group_table_warm(SolGroupTable *table, size_t rows) {
+    size_t bytes = sol_group_table_bytes(table);
+    table->is_cold = bytes > WARMABLE_BYTES || rows < bytes / CACHE_LINE / 2;
+    if (table->is_cold)
+        return;
+    read_lines(table->is_array ? table->states : (char *)table->entries, table->limit * table->stride);
+    if (!table->is_array)
+        read_lines(table->slots, sizeof(uint32_t) << table->slot_bits);
 }
 
 bool sol_group_table_is_far(const SolGroupTable *table) {

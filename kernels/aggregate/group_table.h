@@ -15,7 +15,8 @@ typedef struct SolGroupTable {
     char *states;
     size_t stride;
     size_t limit; /* group numbers are below this */
-    bool is_cold; /* its owner has been away from it */
+
+    bool is_cold;
 
     /* In an array, a group exists if its states are not all zeros or its byte in `present` is set. */
     bool is_array;
@@ -28,6 +29,10 @@ typedef struct SolGroupTable {
     size_t zeroed; /* entries below this are initialized */
     uint32_t *slots;
     unsigned slot_bits;
+    size_t lookups;
+    /* Its owner may set this while it is empty, unless keys have views. Each run of equal keys is then a new group, so
+     * nothing is probed, and a key may have several groups. */
+    bool only_joins_runs;
     bool collides;     /* for tests: all keys hash alike */
     bool expects_hits; /* the last batch brought few new groups */
     bool is_clustered; /* in the last batch, equal keys came in runs */
@@ -60,6 +65,9 @@ bool sol_group_table_read(const SolGroupTable *table, SolArena *scratch, size_t 
 /* The bytes of the keys, states and slots in use, without what they point to. */
 size_t sol_group_table_bytes(const SolGroupTable *table);
 
+/* Readies a table that has left the cache for about `rows` rows. If they are many, it is read in from end to end, which
+ * is several times as fast as missing its lines one by one. */
+void sol_group_table_warm(SolGroupTable *table, size_t rows);
 /* Whether the table is likely to lie outside the core's own cache. */
 bool sol_group_table_is_far(const SolGroupTable *table);
 

@@ -7,16 +7,18 @@
 
 typedef struct SolInterner SolInterner;
 
-/* One thread's memory of the last dictionary, and of how well interning has paid. It starts zeroed. */
+/* One thread's memory of the numbers that it has been given, and of how well interning has paid. It starts zeroed. */
 typedef struct SolInternCache {
+    struct SolGroupTable *known;
     uint64_t dictionary_id;
     SolDictionary numbers;
     size_t rows;
     size_t lookups;
+    bool has_failed;
 } SolInternCache;
 
 /* Whether a key that arrives like this is worth interning. `distinct` is an estimate, or 0. */
-bool sol_interner_suits(SolArena *scratch, const SolVector *key, double distinct);
+bool sol_interner_suits(SolArena *scratch, const SolVector *key, size_t rows, double distinct, bool has_other_keys);
 SolInterner *sol_interner_create(const SolContext *context, SolMemory *memory, const SolType *type);
 
 /* Gives the rows' numbers, as INTs. Returns false, now and for ever, once there are too many values or lookups. */

@@ -164,6 +164,8 @@ static void hash_bits(const uint64_t *packed, size_t stride, size_t width, size_
         hash_words(packed, stride, 1, rows, shift, mask, bits);
     else if (width == 2)
         hash_words(packed, stride, 2, rows, shift, mask, bits);
+    else if (width == 3)
+        hash_words(packed, stride, 3, rows, shift, mask, bits);
     else
         hash_words(packed, stride, width, rows, shift, mask, bits);
 }

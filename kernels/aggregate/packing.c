@@ -7,7 +7,7 @@
 /* Keys with up to this many combinations are numbered without gaps, so that they can index an array. */
 #define MAX_SPAN ((uint64_t)1 << 30)
 
-enum { WORD_BITS = 64, SLOT_WORDS = 2 };
+enum { WORD_BITS = 64, SLOT_WORDS = 2, PREFETCH_ROWS = 8 };
 
 static uint64_t extent(const SolShape *shape) { return (uint64_t)shape->range.max - (uint64_t)shape->range.min; }
 
@@ -197,6 +197,8 @@ static void store_hashes(const Packer *packer) {
             hash = sol_hash_combine(hash, words[word]);
         for (size_t word = packing->first_view; word < packing->width; word += SLOT_WORDS) {
             const SolString *view = (const SolString *)&words[word];
+            if (row + PREFETCH_ROWS < packer->rows)
+                sol_prefetch_string((const SolString *)&words[word + PREFETCH_ROWS * packing->width]);
             if (view->length > SOL_STRING_INLINE)
                 hash = sol_hash_combine(hash, sol_hash_bytes(view->pointer, view->length));
             else

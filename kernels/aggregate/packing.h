@@ -44,6 +44,10 @@ typedef struct SolWordRows {
  * Views borrow from the columns or from `scratch`. */
 uint64_t *sol_pack(const SolPacking *packing, SolArena *scratch, SolOperand *const *columns, SolWordRows keys);
 
+SOL_INLINE void sol_prefetch_string(const SolString *view) {
+    __builtin_prefetch(view->length > SOL_STRING_INLINE ? view->pointer : (const char *)view);
+}
+
 /* Strings borrow what the rows' views do. */
 SolOperand **sol_unpack(const SolPacking *packing, SolArena *arena, SolWordRows rows);
 

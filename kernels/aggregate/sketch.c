@@ -1,13 +1,13 @@
 /* A hierarchy of compactors, after Manku, Rajagopalan and Lindsay. An item of level h stands for 2^h of the input.
  * A full level is sorted, and every other item moves up. That shifts any rank by at most 2^h, upward if the first of
- * each pair is kept and downward if the second is, so the two are used in turn. With levels of 8 * accuracy items,
- * each costs 1 / (16 * accuracy) of the count; upper levels are larger, so that all together stay within the bound. */
+ * each pair is kept and downward if the second is, so the two are used in turn. A level of 4 * accuracy items
+ * then costs an eighth of the allowed error. Levels double after each four, so that all together stay within it. */
 #include "kernels/aggregate/sketch.h"
 
 #include "kernels/aggregate/loops.h"
 #include "kernels/aggregate/ordinal.h"
 
-enum { LEVELS = 56, FIRST_LARGER_LEVEL = 10 };
+enum { LEVELS = 56, LEVELS_PER_DOUBLING = 4, MIN_LEVEL_ITEMS = 1024, SMALL_BUFFER_BYTES = 2048 };
 
 /* It is followed by the items of level 1, 2 and so on, each sorted. */
 typedef struct Summary {
@@ -21,6 +21,12 @@ typedef struct Levels {
     int64_t *items[LEVELS];
 } Levels;
 
+static size_t level_bytes(int64_t accuracy, size_t level) {
+    return (size_t)SOL_MAX(4 * accuracy, MIN_LEVEL_ITEMS) * sizeof(int64_t) << level / LEVELS_PER_DOUBLING;
+}
+
+static size_t fresh_bytes(const SolSketch *sketch) { return sol_buffer_length(sketch) - sketch->summary_bytes; }
+
 static Levels open_levels(const SolSketch *sketch) {
     Levels levels = {.summary.range = {INT64_MAX, INT64_MIN}};
     SolStateBuffer *buffer = sol_buffer_of(sketch);
@@ -33,7 +39,7 @@ static Levels open_levels(const SolSketch *sketch) {
             levels.items[level] = next;
     }
     levels.items[0] = (int64_t *)(buffer->bytes + sketch->summary_bytes);
-    levels.summary.counts[0] = (buffer->length - sketch->summary_bytes) / sizeof(int64_t);
+    levels.summary.counts[0] = fresh_bytes(sketch) / sizeof(int64_t);
     return levels;
 }
 
@@ -41,7 +47,7 @@ static void cover(Summary *summary, SolWordRange range) {
     summary->range = (SolWordRange){SOL_MIN(summary->range.min, range.min), SOL_MAX(summary->range.max, range.max)};
 }
 
-/* Merges every `step`th of some sorted items into a level, which then lies in `arena`. */
+/* Merges every `step`th of some items into a level, which then lies in `arena`, and is sorted if both were. */
 static void merge_into(SolArena *arena, Levels *levels, size_t level, const int64_t *items, size_t count, size_t step) {
     const int64_t *held = levels->items[level];
     size_t held_count = levels->summary.counts[level];
@@ -77,62 +83,65 @@ static void compact(SolArena *arena, Levels *levels, size_t level) {
     merge_into(arena, levels, level + 1, items + count % 2 + keeps_second, count / 2, 2);
 }
 
-/* Compacts the full levels and writes all back. The buffer has room for that. */
-static void close_levels(SolArena *arena, SolSketch *sketch, Levels *levels, int64_t accuracy, size_t fresh_slack) {
-    size_t *counts = levels->summary.counts;
-    size_t total = 0;
-    for (size_t level = 0; level < LEVELS; total += counts[level++]) {
-        size_t growth = level > FIRST_LARGER_LEVEL ? (level - FIRST_LARGER_LEVEL) / 2 : 0;
-        size_t limit = (sol_sketch_fresh_limit(accuracy) << growth) * (level ? 1 : fresh_slack);
-        if (counts[level] * sizeof(int64_t) >= limit && level + 1 < LEVELS)
-            compact(arena, levels, level);
-    }
-    int64_t *items = SOL_BUFFER(arena, int64_t, total);
-    int64_t *next = items;
-    for (size_t i = 1; i <= LEVELS; i++) {
-        size_t level = i % LEVELS;
-        if (counts[level])
-            next = mempcpy(next, levels->items[level], counts[level] * sizeof *next);
-    }
-    SolStateBuffer *buffer = sol_buffer_of(sketch);
-    memcpy(mempcpy(buffer->bytes, &levels->summary, sizeof(Summary)), items, total * sizeof *items);
-    buffer->length = sizeof(Summary) + total * sizeof *items;
-    sketch->summary_bytes = buffer->length - counts[0] * sizeof *items;
+static void add_levels(SolArena *scratch, Levels *levels, const Levels *added) {
+    Summary *summary = &levels->summary;
+    for (size_t level = 0; level < LEVELS; level++)
+        if (added->summary.counts[level])
+            merge_into(scratch, levels, level, added->items[level], added->summary.counts[level], 1);
+    summary->raised += added->summary.raised;
+    summary->lowered += added->summary.lowered;
+    cover(summary, added->summary.range);
 }
 
-void sol_sketch_summarize(SolArena *arena, SolSketch *sketch, int64_t accuracy) {
-    SolArenaMark mark = sol_arena_mark(arena);
+static void store_levels(SolArena *arena, SolArena *scratch, SolSketch *sketch, const Levels *levels) {
+    const size_t *counts = levels->summary.counts;
+    size_t size = sizeof(Summary);
+    for (size_t level = 0; level < LEVELS; level++)
+        size += counts[level] * sizeof(int64_t);
+    char *bytes = sol_arena_alloc(scratch, size); /* some levels still lie in the buffer */
+    char *next = mempcpy(bytes, &levels->summary, sizeof(Summary));
+    for (size_t i = 1; i <= LEVELS; i++)
+        if (counts[i % LEVELS])
+            next = mempcpy(next, levels->items[i % LEVELS], counts[i % LEVELS] * sizeof(int64_t));
+    memcpy(sol_buffer_resize(arena, sketch, size), bytes, size);
+    sketch->summary_bytes = size - counts[0] * sizeof(int64_t);
+}
+
+/* Adds `source`, which may be NULL, and compacts the full levels. */
+static void summarize(SolArena *arena, SolSketch *sketch, const SolSketch *source, int64_t accuracy) {
+    SolArena *scratch = sol_arena_create(sol_arena_memory(arena));
     Levels levels = open_levels(sketch);
-    close_levels(arena, sketch, &levels, accuracy, 1);
-    sol_arena_rewind(arena, mark);
+    if (source) {
+        Levels added = open_levels(source);
+        add_levels(scratch, &levels, &added);
+    }
+    for (size_t level = 0; level + 1 < LEVELS; level++)
+        if (levels.summary.counts[level] * sizeof(int64_t) > level_bytes(accuracy, level))
+            compact(scratch, &levels, level);
+    store_levels(arena, scratch, sketch, &levels);
+    sol_arena_destroy(scratch);
 }
 
-/* Fresh items may pile up to twice their limit here, which spares the last merge a sort. */
-void sol_sketch_merge(SolArena *arena, SolSketch *target, const SolSketch *source, int64_t accuracy) {
-    Levels added = open_levels(source);
-    size_t fresh_bytes = added.summary.counts[0] * sizeof(int64_t);
-    if (source->summary_bytes)
-        sol_buffer_reserve(arena, target, sol_buffer_length(target) + sol_buffer_length(source));
-    if (fresh_bytes)
-        memcpy(sol_buffer_extend(arena, target, fresh_bytes), added.items[0], fresh_bytes);
-    if (!source->summary_bytes &&
-        sol_buffer_length(target) - target->summary_bytes < 2 * sol_sketch_fresh_limit(accuracy))
-        return;
+/* An arena does not reuse an outgrown buffer, so a large one grows in few steps, to the size that it will need. */
+void sol_sketch_make_room(SolArena *arena, SolSketch *sketch, int64_t accuracy) {
+    size_t length = sol_buffer_length(sketch);
+    size_t limit = level_bytes(accuracy, 0);
+    if (fresh_bytes(sketch) > limit)
+        summarize(arena, sketch, NULL, accuracy);
+    else if (length >= SMALL_BUFFER_BYTES)
+        sol_buffer_reserve(arena, sketch, 4 * length < limit ? 4 * length : SOL_MAX(2 * limit, length + 1));
+}
 
-    SolArenaMark mark = sol_arena_mark(arena);
-    Levels levels = open_levels(target);
-    for (size_t level = 1; level < LEVELS; level++)
-        if (added.summary.counts[level])
-            merge_into(arena, &levels, level, added.items[level], added.summary.counts[level], 1);
-    levels.summary.raised += added.summary.raised;
-    levels.summary.lowered += added.summary.lowered;
-    cover(&levels.summary, added.summary.range);
-    close_levels(arena, target, &levels, accuracy, 2);
-    sol_arena_rewind(arena, mark);
+void sol_sketch_merge(SolArena *arena, SolSketch *target, const SolSketch *source, int64_t accuracy) {
+    if (source->summary_bytes || fresh_bytes(target) + fresh_bytes(source) > level_bytes(accuracy, 0))
+        summarize(arena, target, source, accuracy);
+    else if (fresh_bytes(source))
+        memcpy(sol_buffer_extend(arena, target, fresh_bytes(source)), sol_buffer_of(source)->bytes,
+               fresh_bytes(source));
 }
 
 uint64_t sol_sketch_count(const SolSketch *sketch) {
-    uint64_t count = (sol_buffer_length(sketch) - sketch->summary_bytes) / sizeof(int64_t);
+    uint64_t count = fresh_bytes(sketch) / sizeof(int64_t);
     for (size_t level = 1; sketch->summary_bytes && level < LEVELS; level++)
         count += ((const Summary *)sol_buffer_of(sketch)->bytes)->counts[level] << level;
     return count;

@@ -10,17 +10,14 @@ typedef struct SolSketch {
     size_t summary_bytes;
 } SolSketch;
 
-/* The bytes of fresh items at which they are summarized. Fewer items than that are ranked exactly. */
-SOL_INLINE size_t sol_sketch_fresh_limit(int64_t accuracy) {
-    return (size_t)SOL_MAX(8 * accuracy, 1024) * sizeof(int64_t);
-}
-
-void sol_sketch_summarize(SolArena *arena, SolSketch *sketch, int64_t accuracy);
+/* Grows the buffer, or summarizes the fresh items. Up to 4 * `accuracy` items are never summarized, so rank exactly. */
+void sol_sketch_make_room(SolArena *arena, SolSketch *sketch, int64_t accuracy);
 
 SOL_INLINE void sol_sketch_add(SolArena *arena, SolSketch *sketch, int64_t accuracy, int64_t item) {
+    const SolStateBuffer *buffer = sol_buffer_of(sketch);
+    if (SOL_UNLIKELY(!buffer || buffer->length + sizeof item > buffer->capacity))
+        sol_sketch_make_room(arena, sketch, accuracy);
     *(int64_t *)sol_buffer_extend(arena, sketch, sizeof item) = item;
-    if (SOL_UNLIKELY(sol_buffer_length(sketch) - sketch->summary_bytes >= sol_sketch_fresh_limit(accuracy)))
-        sol_sketch_summarize(arena, sketch, accuracy);
 }
 
 void sol_sketch_merge(SolArena *arena, SolSketch *target, const SolSketch *source, int64_t accuracy);

@@ -13,7 +13,11 @@ typedef struct SolFeedCall {
 typedef struct SolFeed {
     SolTypeList types;
     SOL_LIST(SolFeedCall) calls;
-    bool merges; /* each call's one argument is a serialized state */
+    enum {
+        SOL_FEED_ARGUMENTS,
+        SOL_FEED_SERIALIZED, /* each call's one argument is a serialized state */
+        SOL_FEED_WORDS,      /* the columns are the words of all states, which link to no buffer */
+    } kind;
 } SolFeed;
 
 typedef struct SolStateLayout {
@@ -22,7 +26,7 @@ typedef struct SolStateLayout {
     size_t *offsets;
     size_t size;
     bool is_ordered;
-    SolFeed serialized; /* takes what sol_states_serialize gives */
+    SolFeed serialized, words;
 } SolStateLayout;
 
 const SolStateLayout *sol_state_layout(SolArena *arena, const SolAggregateCall *calls, size_t count);
@@ -33,8 +37,9 @@ void sol_states_update(const SolStateLayout *layout, SolGroupTable *table, SolAr
 /* Adds groups from elsewhere. */
 void sol_states_merge(const SolStateLayout *layout, SolGroupTable *table, SolArena *scratch, SolGroups groups);
 
-/* Whether any of the states links to a buffer, so that copying its bytes would not do. */
-bool sol_states_have_buffers(const SolStateLayout *layout, SolStates states, size_t count);
+/* States as the columns of a feed, which it returns: as words, which pack narrowly, unless one links to a buffer. */
+const SolFeed *sol_states_as_columns(const SolStateLayout *layout, SolArena *arena, SolStates states, size_t count,
+                                     SolBatch *columns);
 /* Each writes a vector for each call. Results may borrow from the states. */
 void sol_states_serialize(const SolStateLayout *layout, SolArena *arena, SolStates states, size_t count,
                           SolVector *vectors);

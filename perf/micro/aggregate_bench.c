@@ -19,7 +19,7 @@ static void aggregate(MicroRun *run, const char *function, size_t groups, uint64
         sol_aggregate_bind(context, &(SolAggregateRequest){.name = function, .args = SOL_EXPRS(context, argument)});
     const SolStateLayout *layout = sol_state_layout(arena, &call, 1);
     SolFeed feed = layout->serialized;
-    feed.merges = false;
+    feed.kind = SOL_FEED_ARGUMENTS;
 
     SolShape shape = sol_shape_empty(type, true);
     sol_shape_cover_range(&shape, (SolWordRange){0, (int64_t)((groups - 1) * spacing)});

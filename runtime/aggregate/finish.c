@@ -24,14 +24,11 @@ SolGroupTable *sol_partition_new_table(const SolPartitions *partitions, size_t i
     return sol_group_array_create(partitions->memory, partitions->key, state_size, index * cells, cells);
 }
 
-static SolWordRows keys_of(const SolRowFormat *format, SolArena *scratch, SolWordRows rows) {
-    return format->feed ? sol_packed_keys(format->arguments, scratch, rows) : rows;
-}
-
 static SolWordRows keep_share(const SolPartitions *partitions, SolArena *scratch, const SolRowFormat *format,
                               SolWordRows rows, SolKeyShare share) {
     uint32_t *shares = SOL_BUFFER(scratch, uint32_t, rows.count);
-    sol_packed_hash_bits(partitions->key, keys_of(format, scratch, rows), SHARE_SKIPPED_BITS, share.bits, shares);
+    sol_packed_hash_bits(partitions->key, sol_packed_keys(format->arguments, scratch, rows), SHARE_SKIPPED_BITS,
+                         share.bits, shares);
     uint64_t *kept = SOL_BUFFER(scratch, uint64_t, rows.count * rows.stride);
     size_t count = 0;
     for (size_t row = 0; row < rows.count; row++)
@@ -49,14 +46,10 @@ void sol_partition_fold(const SolPartitions *partitions, SolArena *scratch, SolG
     SolWordRows rows = {chunk->words, format->width, chunk->rows};
     if (share.bits)
         rows = keep_share(partitions, scratch, format, rows, share);
-    if (rows.count && format->feed) {
+    if (rows.count) {
         /* An array ignores the bits above the key by itself. */
-        SolWordRows keys = table->is_array ? rows : keys_of(format, scratch, rows);
+        SolWordRows keys = table->is_array ? rows : sol_packed_keys(format->arguments, scratch, rows);
         sol_states_update(layout, table, scratch, keys, format->feed, sol_unpack(format->arguments, scratch, rows));
-    } else if (rows.count) {
-        SolStates states = {(char *)(rows.words + partitions->key->width), rows.stride * sizeof(uint64_t),
-                            sol_sequence(scratch, 0, rows.count)};
-        sol_states_merge(layout, table, scratch, (SolGroups){rows, states});
     }
     sol_arena_rewind(scratch, mark);
 }
@@ -133,9 +126,11 @@ void sol_partitions_finish(SolPartitions *partitions, SolWorker *worker, size_t 
         for (*end = sol_lanes_take(partitions->writers[writer].lanes, index, true); *end; end = &(*end)->next)
             finish.rows += (*end)->rows;
     }
-    if (partition->table)
+    if (partition->table) {
+        sol_group_table_warm(partition->table, finish.rows);
         finish_share(&finish, partition->table, (SolKeyShare){0});
-    else if (finish.rows)
+    } else if (finish.rows) {
         finish_share(&finish, sol_partition_new_table(partitions, index, finish.rows), (SolKeyShare){0});
+    }
     partition->table = NULL;
 }

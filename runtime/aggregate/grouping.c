@@ -9,6 +9,7 @@
 /* A worker's table is first judged when it leaves the core's own cache, and never outgrows its share of the last. */
 #define NEAR_CACHE_BYTES (1 * SOL_MIB)
 #define FAR_CACHE_BYTES (8 * SOL_MIB)
+#define RUN_TABLE_BYTES (256 * SOL_KIB)
 #define SMALL_ARRAY_BYTES (64 * SOL_KIB)
 #define SERIAL_MERGE_BYTES (2 * SOL_MIB)
 #define MIN_ALLOWANCE (512 * SOL_KIB)
@@ -18,6 +19,7 @@ enum {
     ALLOWANCE_SHARE = 16,
     CELLS_PER_ROW = 8,  /* an array is made once the rows so far pay for clearing and reading it */
     GOOD_REDUCTION = 3, /* rows for each group, with which a full table is emptied and used again */
+    RUN_REDUCTION = 2,  /* likewise if they come in runs */
     BYPASS_FACTOR = 16, /* otherwise it is tried again after this many times the rows so far */
     PARTS_PER_THREAD = 4,
     MIN_PART_GROUPS = 8 * SOL_BATCH_ROWS,
@@ -29,7 +31,8 @@ typedef struct Local {
     SolGroupTable *table; /* may be NULL */
     size_t table_rows;
     size_t rows;
-    size_t bypass_until; /* while `rows` is below this, there is no table */
+    size_t bypass_until;  /* while `rows` is below this, there is no table */
+    bool keys_are_sorted; /* in the last full table, a key came in one run and never again */
     uint64_t first_order;
     char apart[SOL_PADDING]; /* keeps workers off each other's cache lines */
 } Local;
@@ -89,10 +92,12 @@ static bool array_pays(const SolGroupingSpec *spec, const Local *local) {
 static SolGroupTable *table_of(SolGrouping *grouping, Local *local) {
     const SolGroupingSpec *spec = &grouping->spec;
     const SolPacking *key = local->coding->packing;
-    if (!local->table)
-        local->table = array_pays(spec, local)
-                           ? sol_group_array_create(spec->memory, key, spec->layout->size, 0, key->span)
-                           : sol_group_hash_create(spec->memory, key, spec->layout->size, 0, spec->collides);
+    if (!local->table && array_pays(spec, local)) {
+        local->table = sol_group_array_create(spec->memory, key, spec->layout->size, 0, key->span);
+    } else if (!local->table) {
+        local->table = sol_group_hash_create(spec->memory, key, spec->layout->size, 0, spec->collides);
+        local->table->only_joins_runs = local->keys_are_sorted && !key->has_hash;
+    }
     return local->table;
 }
 
@@ -146,6 +151,8 @@ static void flush_table(SolGrouping *grouping, Local *local, SolWorker *worker, 
 static bool is_full(const SolGroupingSpec *spec, const Local *local) {
     const SolGroupTable *table = local->table;
     size_t bytes = sol_group_table_bytes(table);
+    if (table->only_joins_runs)
+        return bytes > RUN_TABLE_BYTES;
     if (bytes < NEAR_CACHE_BYTES)
         return false;
     return bytes > largest_table(spec) || table->is_clustered || local->table_rows * 10 < table->limit * 11 ||
@@ -160,7 +167,10 @@ static void review_table(SolGrouping *grouping, Local *local, SolWorker *worker)
     if (table->limit > SOL_FEW_GROUPS + 1 && array_pays(spec, local)) {
         rebuild_table(grouping, local, worker, local->coding);
     } else if (array_bytes(spec, table->key) > largest_table(spec) && is_full(spec, local)) {
-        if (local->table_rows < table->limit * GOOD_REDUCTION)
+        bool is_cheap = table->is_clustered || table->only_joins_runs;
+        bool reduces = local->table_rows >= table->limit * (is_cheap ? RUN_REDUCTION : GOOD_REDUCTION);
+        local->keys_are_sorted = reduces && table->lookups * 10 < table->limit * 11;
+        if (!reduces)
             local->bypass_until = local->rows * BYPASS_FACTOR;
         flush_table(grouping, local, worker, local->coding);
     }

@@ -16,7 +16,7 @@ static void add_plain_call(SolArena *arena, SolAggregateInputs *inputs, size_t i
     SolFeedCall fed = {.call = index, .filter = -1};
     for (size_t i = 0; i < call->args.count; i++)
         SOL_PUSH(arena, &fed.args, position_of(arena, &inputs->exprs, first, call->args.items[i]) - first);
-    if (call->filter && !inputs->feed.merges)
+    if (call->filter && inputs->feed.kind == SOL_FEED_ARGUMENTS)
         fed.filter = (long)(position_of(arena, &inputs->exprs, first, call->filter) - first);
     SOL_PUSH(arena, &inputs->feed.calls, fed);
 }
@@ -56,7 +56,7 @@ static bool is_distinct(const SolAggregatePlan *plan, size_t call) {
 
 SolAggregateInputs sol_aggregate_inputs(SolArena *arena, const SolAggregatePlan *plan) {
     SolAggregateInputs inputs = {.layout = sol_state_layout(arena, plan->calls.items, plan->calls.count)};
-    inputs.feed.merges = plan->phase == SOL_AGGREGATE_FINAL;
+    inputs.feed.kind = plan->phase == SOL_AGGREGATE_FINAL ? SOL_FEED_SERIALIZED : SOL_FEED_ARGUMENTS;
     for (size_t key = 0; key < plan->keys.count; key++) {
         SOL_PUSH(arena, &inputs.exprs, plan->keys.items[key]);
         SOL_PUSH(arena, &inputs.key_types, plan->keys.items[key]->type);

@@ -62,7 +62,7 @@ static SolShape hinted_shape(const SolKeys *keys, size_t key) {
 static bool start_interning(SolKeys *keys, size_t key, const Sample *sample) {
     const SolGroupingSpec *spec = keys->spec;
     const SolVector *vector = &sample->columns[key]->vector;
-    if (!sol_interner_suits(sample->scratch, vector, hint_for(keys, key)->distinct))
+    if (!sol_interner_suits(sample->scratch, vector, sample->rows, hint_for(keys, key)->distinct, keys->count > 1))
         return false;
     keys->interners[key] = sol_interner_create(spec->context, spec->memory, vector->type);
     return true;

@@ -176,6 +176,13 @@ SolChunk *sol_lanes_take(SolLanes *lanes, size_t lane, bool all) {
     return first;
 }
 
+size_t sol_chunk_rows(const SolChunk *chunks) {
+    size_t rows = 0;
+    for (; chunks; chunks = chunks->next)
+        rows += chunks->rows;
+    return rows;
+}
+
 SolSpilledChunk sol_chunk_spill(const SolChunk *chunk, SolSpillFile *file) {
     const SolRowFormat *format = chunk->format;
     size_t size = format->views.count ? chunk->size : sizeof *chunk + chunk->rows * format->width * sizeof(uint64_t);

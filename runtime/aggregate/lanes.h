@@ -7,7 +7,7 @@
 
 /* What follows the key in a row. */
 typedef struct SolRowFormat {
-    const SolFeed *feed;         /* NULL if it is a group's states */
+    const SolFeed *feed;
     const SolPacking *arguments; /* the feed's columns */
     size_t width;                /* of the whole row, in words */
     SolIndexList views;          /* the words at which string views start */
@@ -47,5 +47,7 @@ size_t sol_lanes_memory(const SolLanes *lanes);
 /* Frees the memory of all chunks, none of which may be in use. */
 void sol_lanes_release(SolLanes *lanes);
 
+/* The rows of a list of chunks. */
+size_t sol_chunk_rows(const SolChunk *chunks);
 SolSpilledChunk sol_chunk_spill(const SolChunk *chunk, SolSpillFile *file);
 SolChunk *sol_chunk_load(const SolSpilledChunk *spilled, SolSpillFile *file, SolArena *arena);

@@ -67,8 +67,6 @@ SolPartitions *sol_partitions_create(const SolGroupingSpec *spec, const SolPacki
     choose_split(partitions);
     partitions->partitions = SOL_NEW_ARRAY(arena, SolPartition, partitions->count);
     partitions->writers = SOL_NEW_ARRAY(arena, SolPartitionWriter, spec->threads);
-    partitions->states_format.width = key->width + spec->layout->size / sizeof(uint64_t);
-    add_views(arena, &partitions->states_format, key);
     return partitions;
 }
 
@@ -93,7 +91,7 @@ static void learn_from_fold(SolPartitions *partitions, size_t index) {
     SolPartition *partition = &partitions->partitions[index];
     const SolGroupTable *table = partition->table;
     size_t table_bytes = sol_group_table_bytes(table) + sol_arena_allocated(table->arena);
-    size_t all_lanes = table->is_array ? table_bytes / 2 : 2 * table_bytes;
+    size_t all_lanes = table->is_array ? table_bytes : 2 * table_bytes;
     partition->fold_at = SOL_MAX(all_lanes / SOL_MAX(partitions->spec->threads, 2), MIN_FOLD_BYTES);
     if (!is_scout(partitions, index))
         return;
@@ -109,9 +107,9 @@ static void fold_lane(SolPartitions *partitions, SolWorker *worker, size_t index
     SolChunk *chunks = sol_lanes_take(lanes, index, all);
     if (!partition->table) {
         partition->table = sol_partition_new_table(partitions, index, SIZE_MAX);
-        partition->table->is_cold = true;
         partitions->table_count++;
     }
+    sol_group_table_warm(partition->table, sol_chunk_rows(chunks));
     for (const SolChunk *chunk = chunks; chunk; chunk = chunk->next) {
         sol_partition_fold(partitions, worker->scratch, partition->table, chunk, (SolKeyShare){0});
         partition->folded_bytes += chunk->size;
@@ -137,19 +135,18 @@ static void spill_lane(SolPartitions *partitions, SolWorker *worker, size_t inde
     sol_lanes_recycle(lanes, chunks);
 }
 
-static bool is_due(const SolPartitions *partitions, const SolLanes *lanes, size_t index, const SolRowFormat *format) {
+static bool is_due(const SolPartitions *partitions, const SolLanes *lanes, size_t index, const SolFeed *feed) {
     size_t pending = sol_lanes_pending(lanes, index);
     size_t fold_at = partitions->partitions[index].fold_at;
     if (fold_at || is_scout(partitions, index))
         return pending >= SOL_MAX(fold_at, 1);
     /* Groups that a worker has already aggregated are less likely to repeat than rows. */
-    return pending / (format->feed ? 1 : 4) >= partitions->start_at;
+    return pending / (feed->kind == SOL_FEED_ARGUMENTS ? 1 : 4) >= partitions->start_at;
 }
 
-static void fold_due_lanes(SolPartitions *partitions, SolWorker *worker, SolIndexList filled,
-                           const SolRowFormat *format) {
+static void fold_due_lanes(SolPartitions *partitions, SolWorker *worker, SolIndexList filled, const SolFeed *feed) {
     SOL_EACH (index, filled) {
-        if (!is_due(partitions, partitions->writers[worker->index].lanes, *index, format))
+        if (!is_due(partitions, partitions->writers[worker->index].lanes, *index, feed))
             continue;
         SolPartition *partition = &partitions->partitions[*index];
         sol_lock(&partition->mutex);
@@ -189,18 +186,18 @@ static SolRowFormat **format_slot(SolPartitionWriter *writer, const SolFeed *fee
     return &writer->formats.items[writer->formats.count - 1];
 }
 
-/* Packs the rows in the writer's format for the feed, which it widens if need be. */
-static SolWordRows pack_rows(SolPartitions *partitions, SolWorker *worker, SolWordRows keys, const SolFeed *feed,
-                             SolOperand *const *columns, const SolRowFormat **used) {
+/* Packs the rows in the writer's format for the feed, which it widens if need be. Returns the lanes that filled a
+ * chunk. */
+static SolIndexList append(SolPartitions *partitions, SolWorker *worker, SolWordRows keys, const SolFeed *feed,
+                           SolOperand *const *columns) {
     SolPartitionWriter *writer = writer_of(partitions, worker);
     SolRowFormat **format = format_slot(writer, feed);
     for (;;) {
         const SolPacking *packing = *format ? (*format)->arguments : NULL;
         const uint64_t *words = packing ? sol_pack(packing, worker->scratch, columns, keys) : NULL;
-        if (words) {
-            *used = *format;
-            return (SolWordRows){words, packing->width, keys.count};
-        }
+        if (words)
+            return sol_lanes_append(writer->lanes, *format, (SolWordRows){words, packing->width, keys.count},
+                                    choose_lanes(partitions, worker->scratch, keys));
         SolShape *shapes = SOL_BUFFER(worker->scratch, SolShape, feed->types.count);
         for (size_t i = 0; i < feed->types.count; i++) {
             shapes[i] = packing ? packing->columns[i].shape : sol_shape_empty(feed->types.items[i], false);
@@ -210,49 +207,16 @@ static SolWordRows pack_rows(SolPartitions *partitions, SolWorker *worker, SolWo
     }
 }
 
-/* Returns the groups as rows: with their states as they are, unless those link to buffers. */
-static SolWordRows pack_groups(SolPartitions *partitions, SolWorker *worker, SolGroups groups,
-                               const SolRowFormat **used) {
-    const SolStateLayout *layout = partitions->spec->layout;
-    SolArena *scratch = worker->scratch;
-    size_t count = groups.keys.count;
-    if (sol_states_have_buffers(layout, groups.states, count)) {
-        SolBatch bytes = sol_batch_new(scratch, layout->call_count, count);
-        sol_states_serialize(layout, scratch, groups.states, count, bytes.columns);
-        return pack_rows(partitions, worker, groups.keys, &layout->serialized, sol_operands(scratch, &bytes), used);
-    }
-    *used = &partitions->states_format;
-    size_t width = (*used)->width;
-    size_t key_width = partitions->key->width;
-    if (groups.keys.stride == width && sol_state_at(groups.states, 0) == groups.keys.words + key_width)
-        return groups.keys;
-    uint64_t *words = SOL_BUFFER(scratch, uint64_t, count * width);
-    for (size_t word = 0; word < key_width; word++)
-        for (size_t row = 0; row < count; row++)
-            words[row * width + word] = groups.keys.words[row * groups.keys.stride + word];
-    for (size_t word = key_width; word < width; word++)
-        for (size_t row = 0; row < count; row++)
-            words[row * width + word] = ((const uint64_t *)sol_state_at(groups.states, row))[word - key_width];
-    return (SolWordRows){words, width, count};
-}
-
-static SolIndexList append(SolPartitions *partitions, SolWorker *worker, SolWordRows keys, const SolRowFormat *format,
-                           SolWordRows rows) {
-    return sol_lanes_append(writer_of(partitions, worker)->lanes, format, rows,
-                            choose_lanes(partitions, worker->scratch, keys));
-}
-
 void sol_partitions_add_rows(SolPartitions *partitions, SolWorker *worker, SolWordRows keys, const SolFeed *feed,
                              SolOperand *const *columns) {
-    const SolRowFormat *format;
-    SolWordRows rows = pack_rows(partitions, worker, keys, feed, columns, &format);
-    fold_due_lanes(partitions, worker, append(partitions, worker, keys, format, rows), format);
+    fold_due_lanes(partitions, worker, append(partitions, worker, keys, feed, columns), feed);
 }
 
 void sol_partitions_add_groups(SolPartitions *partitions, SolWorker *worker, SolGroups groups) {
-    const SolRowFormat *format;
-    SolWordRows rows = pack_groups(partitions, worker, groups, &format);
-    fold_due_lanes(partitions, worker, append(partitions, worker, groups.keys, format, rows), format);
+    SolBatch states;
+    const SolFeed *feed =
+        sol_states_as_columns(partitions->spec->layout, worker->scratch, groups.states, groups.keys.count, &states);
+    sol_partitions_add_rows(partitions, worker, groups.keys, feed, sol_operands(worker->scratch, &states));
 }
 
 typedef struct TableSpill {
@@ -262,9 +226,10 @@ typedef struct TableSpill {
 
 static bool spill_groups(void *state, SolWorker *worker, SolGroups groups) {
     const TableSpill *spill = state;
-    const SolRowFormat *format;
-    SolWordRows rows = pack_groups(spill->partitions, worker, groups, &format);
-    append(spill->partitions, worker, groups.keys, format, rows);
+    SolBatch states;
+    const SolFeed *feed = sol_states_as_columns(spill->partitions->spec->layout, worker->scratch, groups.states,
+                                                groups.keys.count, &states);
+    append(spill->partitions, worker, groups.keys, feed, sol_operands(worker->scratch, &states));
     spill_lane(spill->partitions, worker, spill->index);
     return true;
 }

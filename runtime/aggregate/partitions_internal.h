@@ -31,7 +31,6 @@ struct SolPartitions {
     size_t count;
     SolPartition *partitions;
     SolPartitionWriter *writers;
-    SolRowFormat states_format;
 
     _Atomic size_t table_count;
     _Atomic size_t typical_groups; /* in a partition, as last seen */

@@ -142,9 +142,9 @@ static void feed_row(const RowAggregate *aggregate, Table *table, SolArena *scra
         const SolAggregateCall *call = &aggregate->inputs.layout->calls[fed->call];
         void *state = state_of(aggregate, group, fed->call);
         const SolValue *args = pick_values(scratch, columns, fed->args);
-        if (feed->merges && !args->is_null)
+        if (feed->kind == SOL_FEED_SERIALIZED && !args->is_null)
             sol_aggregate_merge_serialized(call, table->arena, scratch, state, &args->string);
-        else if (!feed->merges && passes(columns, fed->filter))
+        else if (feed->kind == SOL_FEED_ARGUMENTS && passes(columns, fed->filter))
             sol_aggregate_update(call, table->arena, state, args);
     }
 }
