@@ -5,7 +5,7 @@
 
 typedef void Rule(SolRewriter *rewriter);
 
-enum { MAX_ROUNDS = 4 };
+enum { MAX_ROUNDS = 4, MAX_EARLY_STAGES = 4 };
 
 /* Runs a rule if its switch is on, and returns whether it changed anything. */
 static bool run(SolRewriter *rewriter, SolRewrite name, Rule *rule) {
@@ -71,6 +71,14 @@ static void rewrite(SolRewriter *rewriter) {
         run(rewriter, SOL_REWRITE_PRUNE_COLUMNS, sol_prune_columns);
 }
 
+/* Runs only on the plan that has won, as stages are real work. */
+static void replan_between_stages(SolRewriter *rewriter) {
+    for (int stage = 0; stage < MAX_EARLY_STAGES && run(rewriter, SOL_REWRITE_ADAPTIVE, sol_run_doubtful_stage); stage++) {
+        if (run(rewriter, SOL_REWRITE_REORDER_JOINS, sol_reorder_joins))
+            run(rewriter, SOL_REWRITE_PRUNE_COLUMNS, sol_prune_columns);
+    }
+}
+
 void sol_optimize(SolOptimizer *optimizer, SolPlanList *queries) {
     SolContext *context = optimizer->context;
     optimizer->estimator = sol_estimator_create(context);
@@ -84,7 +92,8 @@ void sol_optimize(SolOptimizer *optimizer, SolPlanList *queries) {
     };
     run(&rewriter, SOL_REWRITE_SHARE_SUBPLANS, sol_find_repeated_subplans);
     sol_share_subplans(&rewriter, rewrite);
-    *queries = rewriter.queries;
+    replan_between_stages(&rewriter);
+*queries = rewriter.queries;
     SOL_EACH (note, rewriter.notes) {
         const char *line = sol_sprintf(context->arena, "%s%s: %s", sol_rewrite_name(note->rule),
                                        note->is_refusal ? " refused" : "", note->text);

@@ -34,7 +34,7 @@ typedef struct StatisticsEntry {
 SolEstimator *sol_estimator_create(SolContext *context) {
     SolEstimator *estimator = SOL_NEW(context->arena, SolEstimator);
     SolPlanMap empty = {.arena = context->arena};
-    *estimator = (SolEstimator){context, empty, empty, empty, empty, .generation = 1};
+    *estimator = (SolEstimator){context, empty, empty, empty, empty, .generation = 1, .guesses = 0};
     return estimator;
 }
 
@@ -204,4 +204,19 @@ double sol_estimate_rows(SolEstimator *estimator, const SolPlan *plan) {
         entry->generation = estimator->generation;
     }
     return entry->rows;
+}
+
+bool sol_estimate_is_guess(SolEstimator *estimator, const SolPlan *plan) {
+    sol_check_stack();
+    if (plan->kind == SOL_PLAN_AGGREGATE && !plan->aggregate.keys.count)
+        return false;
+    SOL_EACH (input, plan->inputs) {
+        if (sol_estimate_is_guess(estimator, *input))
+            return true;
+    }
+    if (plan->kind != SOL_PLAN_SCAN && plan->kind != SOL_PLAN_FILTER)
+        return false;
+    size_t guesses = estimator->guesses;
+    sol_selectivity(estimator, plan, plan->kind == SOL_PLAN_SCAN ? plan->scan.request.filters : plan->filter);
+    return estimator->guesses > guesses;
 }

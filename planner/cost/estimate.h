@@ -13,6 +13,7 @@ typedef struct SolEstimator {
     SolPlanMap nodes;      /* by node, for one generation */
     SolPlanMap columns;    /* by node and column id, for one generation */
     uint32_t generation;
+ size_t guesses; /* how often a selectivity had nothing to go by */
 } SolEstimator;
 
 typedef struct SolColumnFacts {
@@ -30,6 +31,8 @@ void sol_estimator_forget(SolEstimator *estimator);
 
 /* At least 1. */
 double sol_estimate_rows(SolEstimator *estimator, const SolPlan *plan);
+/* Whether that estimate rests on a condition that statistics say nothing about. */
+bool sol_estimate_is_guess(SolEstimator *estimator, const SolPlan *plan);
 /* Bytes in a row of these columns, by their types. */
 double sol_estimate_width(SolColumnList columns);
 /* The number of different combinations of `keys` in the rows of `input`. */

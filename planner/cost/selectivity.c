@@ -19,11 +19,16 @@ typedef struct Interval {
 
 typedef SOL_LIST(Interval) IntervalList;
 
+static double guess(SolEstimator *estimator, double share) {
+    estimator->guesses++;
+    return share;
+}
+
 static double equality_share(SolEstimator *estimator, const SolPlan *plan, const SolExpr *value) {
     SolColumnFacts facts = sol_expr_facts(estimator, plan, value);
     /* A function of a column, or text of which only the row count is known, usually has few values. */
     bool may_be_key = value->kind == SOL_EXPR_COLUMN && (!facts.guessed || sol_type_is_int64_backed(value->type));
-    return may_be_key ? 1 / facts.domain : fmax(1 / facts.domain, EQUALITY_SHARE);
+    return may_be_key ? 1 / facts.domain : guess(estimator, fmax(1 / facts.domain, EQUALITY_SHARE));
 }
 
 static Interval *find_interval(SolEstimator *estimator, const SolPlan *plan, const SolExpr *value,
@@ -45,12 +50,12 @@ static double inequality_share(SolEstimator *estimator, const SolPlan *plan, con
     const SolExpr *value = comparison->args.items[0];
     const SolExpr *constant = comparison->args.items[1];
     if (constant->kind != SOL_EXPR_CONSTANT)
-        return INEQUALITY_SHARE;
+        return guess(estimator, INEQUALITY_SHARE);
     SolBounds point = {.has_min = true, .has_max = true, .min = constant->constant, .max = constant->constant};
     Interval *interval = find_interval(estimator, plan, value, intervals);
     double limit;
     if (!interval || !sol_bounds_as_numbers(constant->type, &point, &limit, &limit))
-        return INEQUALITY_SHARE;
+        return guess(estimator, INEQUALITY_SHARE);
     double unit = sol_type_is_floating(value->type) ? 1e-9 : 1 / (double)sol_powers_of_ten[value->type->scale];
     double before = interval->high - interval->low + unit;
     switch (comparison->comparison) {
@@ -90,7 +95,7 @@ static double condition_share(SolEstimator *estimator, const SolPlan *plan, cons
     case SOL_EXPR_NOT: return fmax(1 - condition_share(estimator, plan, args.items[0], &(IntervalList){0}), NULL_SHARE);
     case SOL_EXPR_IS_NULL: return sol_expr_facts(estimator, plan, args.items[0]).bounds.no_nulls ? 0 : NULL_SHARE;
     case SOL_EXPR_IN: return fmin(1, (double)(args.count - 1) * equality_share(estimator, plan, args.items[0]));
-    default: return OTHER_SHARE;
+    default: return guess(estimator, OTHER_SHARE);
     }
 }
 

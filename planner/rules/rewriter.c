@@ -68,6 +68,29 @@ const char *sol_show_source(const SolPlan *plan) {
     }
 }
 
+typedef struct Run {
+    const SolOptimizer *optimizer;
+    SolPlan *plan;
+    SolTable *rows;
+} Run;
+
+static void run_plan(void *argument) {
+    Run *run = argument;
+    run->rows = run->optimizer->run_early(run->optimizer->run_early_state, run->plan);
+}
+
+SolTable *sol_run_while_planning(SolRewriter *rewriter, const SolPlan *plan) {
+    Run run = {rewriter->optimizer, sol_plan_clone(rewriter->context, plan), NULL};
+    if (plan->inputs.count)
+        sol_plan_physical(rewriter->optimizer, &(SolPlanList){&run.plan, 1, 1});
+    SolError error;
+    if (sol_try(run_plan, &run, &error))
+        run.rows->name = sol_show_source(plan);
+    else if (sol_error_is_fatal(&error))
+        sol_rethrow(&error);
+    return run.rows;
+}
+
 void sol_replace_plan(SolPlan **slot, SolPlan *replacement) {
     if ((*slot)->hint)
         replacement->hint = (*slot)->hint;

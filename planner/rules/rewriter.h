@@ -45,6 +45,10 @@ const char *sol_show_call(SolRewriter *rewriter, const SolAggregateCall *call);
 /* The name of the first table or shared subplan below the node. */
 const char *sol_show_source(const SolPlan *plan);
 
+/* Runs a copy of the plan now, and returns its rows. NULL if a value made it raise: it will do so again in its turn,
+ * if the query gets that far. */
+SolTable *sol_run_while_planning(SolRewriter *rewriter, const SolPlan *plan);
+
 /* Returns the node, or what is to take its place. */
 typedef SolPlan *SolPlanRule(SolRewriter *rewriter, SolPlan *plan);
 

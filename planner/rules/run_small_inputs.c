@@ -1,4 +1,4 @@
-/* The planner's part of `adaptive`. Files declare no keys, so it reads the small inputs of joins first. Their exact
+/* The first part of `adaptive`. Files declare no keys, so it reads the small inputs of joins first. Their exact
  * sizes, ranges and uniqueness then order the joins, and let other rules drop keys, aggregates and whole joins. */
 #include "core/error.h"
 #include "planner/rules/plan_equality.h"
@@ -6,10 +6,13 @@
 
 /* Below this, the whole query is over before knowing more could pay. */
 #define MIN_LARGEST_ROWS 10000.0
-/* A small input reads at most this share of the largest one's rows, and keeps at most so many. */
+/* A small input reads, and keeps, at most these shares of the largest one's rows and at most so many. */
 #define MAX_READ_SHARE 0.04
-#define MAX_KEPT_ROWS 262144.0
 #define MAX_READ_ROWS 4e6
+#define MAX_KEPT_SHARE 0.005
+#define MAX_KEPT_ROWS 262144.0
+/* This many can always be kept. */
+#define FEW_ROWS 16384.0
 #define MAX_MEMORY_SHARE 0.02
 
 enum { MAX_EARLY_RUNS = 32 };
@@ -35,7 +38,7 @@ static bool is_small(SolRewriter *rewriter, const SolPlan *scan, double largest_
         return false;
     double kept = sol_estimate_rows(rewriter->estimator, scan);
     double room = MAX_MEMORY_SHARE * (double)rewriter->context->settings.memory_limit;
-    return kept <= MAX_KEPT_ROWS && kept * sol_estimate_width(scan->output) <= room;
+    return kept <= SOL_MIN(MAX_KEPT_ROWS, SOL_MAX(MAX_KEPT_SHARE * largest_rows, FEW_ROWS)) && kept * sol_estimate_width(scan->output) <= room;
 }
 
 /* Makes `scan` read the rows of the early run, if that read the same rows and all the columns it needs. */
@@ -59,17 +62,6 @@ static bool reuse(SolRewriter *rewriter, SolPlan *scan, const SolEarlyRun *run) 
     return true;
 }
 
-typedef struct Attempt {
-    const SolOptimizer *optimizer;
-    const SolPlan *scan;
-    SolTable *rows;
-} Attempt;
-
-static void run_scan(void *argument) {
-    Attempt *attempt = argument;
-    attempt->rows = attempt->optimizer->run_early(attempt->optimizer->run_early_state, attempt->scan);
-}
-
 static void run_first(SolRewriter *rewriter, SolPlan *scan) {
     SolEarlyRunList *runs = rewriter->early_runs;
     SOL_EACH (run, *runs) {
@@ -78,16 +70,10 @@ static void run_first(SolRewriter *rewriter, SolPlan *scan) {
     }
     if (runs->count == MAX_EARLY_RUNS)
         return;
-    /* The profile keeps the node that ran. */
-    Attempt attempt = {rewriter->optimizer, sol_arena_copy(rewriter->arena, scan, sizeof *scan), NULL};
-    SolError error;
-    if (!sol_try(run_scan, &attempt, &error)) {
-        if (sol_error_is_fatal(&error))
-            sol_rethrow(&error);
-        return; /* it will raise again in its turn, if the query gets that far */
-    }
-    attempt.rows->name = scan->scan.table->name;
-    SOL_PUSH(rewriter->arena, runs, (SolEarlyRun){scan->scan, attempt.rows});
+    SolTable *rows = sol_run_while_planning(rewriter, scan);
+    if (!rows)
+        return;
+    SOL_PUSH(rewriter->arena, runs, (SolEarlyRun){scan->scan, rows});
     reuse(rewriter, scan, &runs->items[runs->count - 1]);
 }
 
