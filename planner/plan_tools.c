@@ -210,13 +210,19 @@ void sol_join_pass_all(SolArena *arena, SolPlan *join) {
         SOL_PUSH(arena, &join->output, join->join.mark);
 }
 
-const SolExpr *sol_expand_common_value(const SolPlan *expand, size_t position) {
-    const SolExpr *value = expand->expand.items[0].items[position];
-    SOL_EACH (projection, expand->expand) {
-        if (value->is_volatile || !sol_expr_equal(projection->items[position], value))
-            return NULL;
+SolExprList sol_expand_common_values(SolArena *arena, const SolPlan *expand, SolColumnList *columns) {
+    SolExprList values = {0};
+    for (size_t i = 0; i < expand->output.count; i++) {
+        const SolExpr *value = expand->expand.items[0].items[i];
+        bool is_common = !value->is_volatile;
+        SOL_EACH (projection, expand->expand)
+            is_common &= sol_expr_equal(projection->items[i], value);
+        if (is_common) {
+            SOL_PUSH(arena, columns, expand->output.items[i]);
+            SOL_PUSH(arena, &values, value);
+        }
     }
-    return value;
+    return values;
 }
 
 typedef struct ExprCollector {
@@ -245,6 +251,12 @@ bool sol_plan_is_empty(const SolPlan *plan) { return plan->kind == SOL_PLAN_VALU
 SolPlan *sol_plan_empty(SolContext *context, SolColumnList output) {
     SolPlan *plan = sol_plan_new(context, SOL_PLAN_VALUES, NULL, NULL);
     plan->output = output;
+    return plan;
+}
+
+SolPlan *sol_plan_one_row(SolContext *context) {
+    SolPlan *plan = sol_plan_new(context, SOL_PLAN_VALUES, NULL, NULL);
+    SOL_PUSH(context->arena, &plan->values, (SolExprList){0});
     return plan;
 }
 

@@ -70,14 +70,16 @@ void sol_join_swap(SolPlan *join);
 SolExprList sol_join_conjuncts(SolContext *context, const SolPlan *join);
 /* Makes the join's output all the columns that it can give. */
 void sol_join_pass_all(SolArena *arena, SolPlan *join);
-/* The expression that every projection of an EXPAND has at this position, or NULL. */
-const SolExpr *sol_expand_common_value(const SolPlan *expand, size_t position);
+/* The expressions that all projections of an EXPAND have in common. Adds their columns to `columns`. */
+SolExprList sol_expand_common_values(SolArena *arena, const SolPlan *expand, SolColumnList *columns);
 /* The expressions of this one node, and the columns that they read. */
 SolExprList sol_plan_exprs(SolArena *arena, const SolPlan *plan);
 void sol_exprs_collect_columns(SolArena *arena, SolExprList exprs, SolColumnList *columns);
 /* Whether the node is VALUES with no rows, and such a node. */
 bool sol_plan_is_empty(const SolPlan *plan);
 SolPlan *sol_plan_empty(SolContext *context, SolColumnList output);
+/* One row of no columns. */
+SolPlan *sol_plan_one_row(SolContext *context);
 /* A plan that gives `columns`, which `plan` gives among others. It may be `plan` itself, changed. */
 SolPlan *sol_plan_with_output(SolContext *context, SolPlan *plan, SolColumnList columns);
 /* Substitutes in each expression of this one node. */

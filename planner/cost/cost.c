@@ -10,8 +10,10 @@
 #define EVALUATE 0.2
 #define HAND_OVER 0.1
 #define FIND_GROUP 0.6
+#define GROUP_MISS_FACTOR 2.0 /* rows are partitioned, where a probe is only prefetched */
 #define PROBE 0.4
-#define INSERT 8.0
+#define INSERT 6.0
+#define MISS 0.8
 #define EMIT_JOINED_ROW 0.4
 #define SORT_LEVEL 1.5
 #define LEAST_FILTERED_SHARE 0.3
@@ -22,7 +24,7 @@
 #define KEPT_SIDE_PENALTY 1.5
 
 /* What finding one key costs on top, once a table of so many entries has outgrown the cache. */
-static double miss_cost(double entries) { return fmin(log2(1 + entries / CACHED_ENTRIES), 8); }
+static double miss_cost(double entries) { return MISS * fmin(log2(1 + entries / CACHED_ENTRIES), 6); }
 
 double sol_scan_cost(double rows, SolColumnList columns) {
     return rows * (HAND_OVER + DECODE_BYTE * sol_estimate_width(columns));
@@ -33,7 +35,7 @@ double sol_aggregate_cost(double rows, double groups, SolExprList keys, size_t c
     SOL_EACH (key, keys)
         key_words += (*key)->type->width / 8.0;
     double find_group =
-        keys.count ? (FIND_GROUP + miss_cost(groups)) * fmax(1, key_words / 2) + EVALUATE * key_words : 0;
+        keys.count ? (FIND_GROUP + GROUP_MISS_FACTOR * miss_cost(groups)) * fmax(1, key_words / 2) + EVALUATE * key_words : 0;
     return rows * (find_group + EVALUATE * (double)call_count) + groups * INSERT * fmax(1, key_words / 2);
 }
 

@@ -210,9 +210,13 @@ SolColumnList sol_determined_columns(SolEstimator *estimator, const SolPlan *pla
 }
 
 bool sol_plan_has_one_row(const SolPlan *plan) {
-    while (plan->kind == SOL_PLAN_PROJECT || plan->kind == SOL_PLAN_SHARED_READ)
-        plan = plan->kind == SOL_PLAN_PROJECT ? sol_plan_input(plan) : plan->read.shared->plan;
-    if (plan->kind == SOL_PLAN_AGGREGATE)
-        return !plan->aggregate.keys.count;
-    return plan->kind == SOL_PLAN_VALUES && plan->values.count == 1;
+    sol_check_stack();
+    switch (plan->kind) {
+    case SOL_PLAN_VALUES: return plan->values.count == 1;
+    case SOL_PLAN_AGGREGATE: return !plan->aggregate.keys.count;
+    case SOL_PLAN_PROJECT: return sol_plan_has_one_row(sol_plan_input(plan));
+    case SOL_PLAN_SHARED_READ: return sol_plan_has_one_row(plan->read.shared->plan);
+    case SOL_PLAN_JOIN: return plan->join.kind == SOL_JOIN_SINGLE && sol_plan_has_one_row(sol_join_left(plan));
+    default: return false;
+    }
 }

@@ -172,8 +172,10 @@ static SolPlan *aggregate_early(SolRewriter *rewriter, SolPlan *plan) {
             best_gain = gain;
         }
     }
-    if (best_gain > 0)
-        return move_below(rewriter, plan, path, best);
+    if (best_gain > 0) {
+ SolPlan *with_sums = sol_rewrite_without_averages(rewriter, plan, aggregate_early);
+ return with_sums ? with_sums : move_below(rewriter, plan, path, best);
+}
     sol_rule_refused(rewriter, "aggregating %s first would cost more than it saves",
                      sol_show_source(step_input(&path.items[path.count - 1])));
     return plan;

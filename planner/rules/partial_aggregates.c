@@ -1,4 +1,4 @@
-/* SUM, COUNT, MIN and MAX of a group follow from those of its parts. */
+/* SUM, COUNT, AVG, MIN and MAX of a group follow from those of its parts. */
 #include "planner/rules/partial_aggregates.h"
 
 #include <math.h>
@@ -45,11 +45,62 @@ static bool partial_sums_fit(SolRewriter *rewriter, const SolPlan *aggregate, co
     return sol_bounds_as_numbers(term->type, &bounds, &low, &high) && fmax(-low, high) * MAX_PART_ROWS < largest;
 }
 
+/* The quotient of a decimal SUM and a COUNT is rounded twice on its way to the type of AVG. Up to this precision, the
+ * first rounding keeps ten digits more than the second, and so cannot change the result for MAX_PART_ROWS rows. */
+enum { MAX_AVERAGED_PRECISION = 14 };
+
+static bool is_plain_average(const SolAggregateCall *call) {
+    if (!sol_call_is(call, "avg") || call->distinct)
+        return false;
+    const SolType *type = call->args.items[0]->type;
+    return call->type->id == SOL_DOUBLE || (type->id == SOL_DECIMAL && type->precision <= MAX_AVERAGED_PRECISION);
+}
+
+static const SolExpr *add_call(SolContext *context, SolPlan *aggregate, const char *name, const SolExpr *argument,
+                               const SolExpr *filter) {
+    SolAggregateCall call = sol_aggregate_bind(context, &(SolAggregateRequest){.name = name, .args = SOL_EXPRS(context, argument), .filter = filter});
+    SolColumn column = sol_column_new(context, name, call.type);
+    SOL_PUSH(context->arena, &aggregate->aggregate.calls, call);
+    SOL_PUSH(context->arena, &aggregate->output, column);
+    return sol_expr_column(context, column);
+}
+
+static const SolExpr *add_average(SolContext *context, SolPlan *aggregate, const SolAggregateCall *average) {
+    const SolExpr *value = average->args.items[0];
+    const SolExpr *term = value->type->id == SOL_BIGINT ? sol_expr_cast(context, value, average->type) : value;
+    const SolExpr *sum = add_call(context, aggregate, "sum", term, average->filter);
+    const SolExpr *count = add_call(context, aggregate, "count", value, average->filter);
+    return sol_expr_cast(context, sol_expr_call(context, "/", SOL_EXPRS(context, sum, count)), average->type);
+}
+
+SolPlan *sol_rewrite_without_averages(SolRewriter *rewriter, SolPlan *aggregate, SolPlanRule *rule) {
+    SolContext *context = rewriter->context;
+    SolAggregateCallList calls = aggregate->aggregate.calls;
+    bool has_average = false;
+    SOL_EACH (call, calls)
+        has_average |= is_plain_average(call);
+    if (!has_average)
+        return NULL;
+    SolColumnList output = aggregate->output;
+    SolExprList results = sol_columns_as_exprs(context, output);
+    aggregate->output = sol_aggregate_key_columns(aggregate);
+    aggregate->aggregate.calls = (SolAggregateCallList){0};
+    for (size_t i = 0, position = aggregate->output.count; i < calls.count; i++, position++) {
+        if (is_plain_average(&calls.items[i])) {
+            results.items[position] = add_average(context, aggregate, &calls.items[i]);
+        } else {
+            SOL_PUSH(context->arena, &aggregate->aggregate.calls, calls.items[i]);
+            SOL_PUSH(context->arena, &aggregate->output, output.items[position]);
+        }
+    }
+    return sol_plan_project(context, rule(rewriter, aggregate), results, output);
+}
+
 const char *sol_call_split_obstacle(SolRewriter *rewriter, const SolPlan *aggregate, const SolAggregateCall *call) {
     if (sol_exprs_are_volatile(call->args) || (call->filter && call->filter->is_volatile))
         return "is not deterministic";
-    if (sol_call_is_extreme(call))
-        return NULL;
+    if (sol_call_is_extreme(call) || is_plain_average(call))
+ return NULL;
     if (call->distinct || !(sol_call_is(call, "sum") || sol_call_is(call, "count")))
         return "needs each row";
     if (sol_call_is(call, "sum") && !partial_sums_fit(rewriter, aggregate, call))

@@ -12,6 +12,9 @@ const SolExpr *sol_count_of_one_row(SolContext *context, const SolAggregateCall 
 
 /* Why the call cannot be computed from its results on parts of a group, or NULL if it can. */
 const char *sol_call_split_obstacle(SolRewriter *rewriter, const SolPlan *aggregate, const SolAggregateCall *call);
+/* Applies `rule` to the aggregate after replacing each AVG by a SUM and a COUNT, which the functions below need.
+ * Returns NULL if it has no AVG. */
+SolPlan *sol_rewrite_without_averages(SolRewriter *rewriter, SolPlan *aggregate, SolPlanRule *rule);
 /* The first step. It has its own copy of the calls, as nodes are changed in place. */
 SolPlan *sol_partial_aggregate(SolRewriter *rewriter, SolPlan *input, SolExprList keys, SolAggregateCallList calls);
 /* Makes call i of the aggregate combine the partial results in column i of `partials`, unless its id is 0.

@@ -120,14 +120,7 @@ static SolPlan *push_into_aggregate(SolRewriter *rewriter, SolPlan *plan, SolExp
 
 static SolPlan *push_into_expand(SolRewriter *rewriter, SolPlan *plan, SolExprList conjuncts) {
     SolColumnList columns = {0};
-    SolExprList values = {0};
-    for (size_t i = 0; i < plan->output.count; i++) {
-        const SolExpr *value = sol_expand_common_value(plan, i);
-        if (value) {
-            SOL_PUSH(rewriter->arena, &columns, plan->output.items[i]);
-            SOL_PUSH(rewriter->arena, &values, value);
-        }
-    }
+    SolExprList values = sol_expand_common_values(rewriter->arena, plan, &columns);
     return push_through(rewriter, plan, conjuncts, columns, values, true);
 }
 

@@ -28,7 +28,10 @@ static SolPlan *split(SolRewriter *rewriter, SolPlan *plan) {
     const SolExpr *argument = plan->kind == SOL_PLAN_AGGREGATE ? distinct_argument(rewriter, plan) : NULL;
     if (!argument)
         return plan;
-    SolContext *context = rewriter->context;
+    SolPlan *with_sums = sol_rewrite_without_averages(rewriter, plan, split);
+    if (with_sums)
+        return with_sums;
+SolContext *context = rewriter->context;
     SolAggregatePlan *aggregate = &plan->aggregate;
     SolAggregateCallList plain = {0};
     SOL_EACH (call, aggregate->calls) {

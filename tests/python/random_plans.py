@@ -93,6 +93,7 @@ class Generator:
                 f"EXISTS (SELECT 1 FROM {other.sql} WHERE {match})",
                 f"NOT EXISTS (SELECT 1 FROM {other.sql} WHERE {match} AND {self.condition(other, 0)})",
                 f"{key} > (SELECT {self.rng.choice(['MAX', 'COUNT'])}({other.keys[1]}) FROM {other.sql} WHERE {match})",
+                f"{key} = (SELECT DISTINCT {other.keys[0]} FROM {other.sql} WHERE {other.keys[0]} + 0 = 3)",
                 f"{key} >= (SELECT MIN({other.keys[1]}) FROM {other.sql})",
             ]
         )
@@ -139,8 +140,8 @@ class Generator:
         rng = self.rng
         value = rng.choice(rows.numbers if rows.numbers and self.chance(0.8) else rows.keys)
         calls = [f"SUM({value})"] * 6 + [f"MIN({value})", f"MAX({value})", f"COUNT({value})", "COUNT(*)"] * 2
-        call = rng.choice([*calls, f"COUNT(DISTINCT {value})", f"SUM(DISTINCT {value})"])
-        return f"{call} FILTER (WHERE {self.condition(rows, 0)})" if self.chance(0.1) else call
+        call = rng.choice([*calls, f"COUNT(DISTINCT {value})", f"SUM(DISTINCT {value})", f"FLOOR(AVG({value}) + 0.013)"])
+        return f"{call} FILTER (WHERE {self.condition(rows, 0)})" if self.chance(0.1) and "AVG" not in call else call
 
     def select(self, keys, numbers, texts, rest, size):
         names = [[self.name("c") for _ in values] for values in (keys, numbers, texts)]
@@ -155,7 +156,7 @@ class Generator:
         grouping = ", ".join(keys + texts)
         if self.chance(0.1):
             # Spark gives no row for the empty grouping set of an empty input, and DuckDB one.
-            grouping = f"ROLLUP({grouping}) HAVING COUNT(*) > 0"
+            grouping = f"{self.rng.choice(['ROLLUP', 'CUBE'])}({grouping}) HAVING COUNT(*) > 0"
         return self.select(keys, calls, texts, f"{rest} GROUP BY {grouping}", min(rows.size, 15 ** len(keys)))
 
     def projection(self, rows, rest):
