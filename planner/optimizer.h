@@ -9,6 +9,7 @@ typedef struct SolOptimizer {
      * be planned with what was seen. NULL where nothing may run, as under a plain EXPLAIN. */
     SolTable *(*run_early)(void *state, const SolPlan *plan);
     void *run_early_state;
+    bool for_cluster;               /* stages will run as tasks in other processes; `run_early` is then NULL */
     struct SolEstimator *estimator; /* left by sol_optimize, so that tables are asked once */
     SolNameList notes;              /* for EXPLAIN EXTENDED: the rules that fired, and why others did not */
 } SolOptimizer;

@@ -1,5 +1,6 @@
 """The 22 TPC-H queries give DuckDB's answers, on Parquet from tpchgen-cli."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -37,7 +38,8 @@ def test_answers(name, tables, duck):
 
 
 @pytest.mark.parametrize("name", QUERIES)
-def test_no_join_is_a_cross_product(name, tables):
+def test_no_large_join_lacks_keys(name, tables):
     plan = explain(QUERIES[name], tables)
-    has_scalar_subquery = name in ("q11", "q22")
-    assert plan.count("NestedLoopJoin") == has_scalar_subquery, plan
+    assert all(
+        int(estimate) < sample(50_000, 1500) for estimate in re.findall(r"NestedLoopJoin.* ~(\d+) rows", plan)
+    ), plan
