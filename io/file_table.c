@@ -32,6 +32,23 @@ int64_t sol_file_table_rows(SolFileTable *table, SolContext *context, size_t fil
     return rows >= 0 ? rows : (int64_t)sol_file_table_footer(table, context, file)->rows;
 }
 
+bool sol_file_table_declares_order(SolFileTable *table, SolContext *context, size_t file, SolIndexList fields) {
+    const SolFooter *footer = sol_file_table_footer(table, context, file);
+    SolBindingFile source = {context, table->files.items[file].path, footer};
+    for (size_t key = 0; key < fields.count; key++) {
+        size_t index = fields.items[key];
+        const SolField *field = &table->table.schema->fields[index];
+        const SolFieldMapping *mapping = table->mappings ? &table->mappings[index] : NULL;
+        SolBinding binding = sol_bind_column(&source, context->arena, field, index, mapping, field->type);
+        for (size_t i = 0; i < footer->row_group_count; i++) {
+            SolIndexList declared = footer->row_groups[i].ascending_columns;
+            if (!sol_binding_is_leaf(&binding) || key >= declared.count || declared.items[key] != binding.field->column)
+                return false;
+        }
+    }
+    return true;
+}
+
 static void release_footer(void *footer) { sol_footer_release(footer); }
 
 const SolType *sol_parquet_schema(SolContext *context, const char *path) {

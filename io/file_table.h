@@ -45,6 +45,9 @@ typedef struct SolDataFile {
     const SolValue *partition_values;
     const SolBounds *bounds; /* NULL, or one for each field of the schema */
     const void *deletes;     /* NULL, or what the table's load_deletes needs */
+    /* If `share_count` is not 0, the row groups are dealt into that many runs, and only run `share` is scanned. */
+    uint32_t share;
+    uint32_t share_count;
 } SolDataFile;
 
 typedef struct SolFileTable SolFileTable;
@@ -73,6 +76,8 @@ SolFileTable *sol_as_file_table(SolTable *table);
 SolIndexList sol_file_table_prune(SolFileTable *table, SolContext *context, const SolScanRequest *request);
 /* The rows of a file before deletes, from its footer if need be. */
 int64_t sol_file_table_rows(SolFileTable *table, SolContext *context, size_t file);
+/* Whether each row group of a file declares that it ascends by `fields` of the schema. Nothing has checked that. */
+bool sol_file_table_declares_order(SolFileTable *table, SolContext *context, size_t file, SolIndexList fields);
 
 /* The schema of one Parquet file, as a struct in the context's arena. */
 const SolType *sol_parquet_schema(SolContext *context, const char *path);

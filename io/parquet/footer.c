@@ -100,6 +100,27 @@ static const SolParquetChunk *parse_chunks(Parser *parser, SolThriftField list) 
     return chunks;
 }
 
+static SolIndexList parse_sorting_columns(Parser *parser, SolThriftField list) {
+    SolThrift *thrift = &parser->thrift;
+    SolIndexList columns = {0};
+    SolThriftField element;
+    bool ascends = true;
+    for (size_t left = sol_thrift_list(thrift, list, &element); left; left--) {
+        int32_t column = -1;
+        SOL_THRIFT_FIELDS (sol_thrift_struct(thrift, element), field) {
+            ascends &= field.id != 2 || field.type == SOL_THRIFT_FALSE;
+            if (field.id == 1)
+                column = sol_thrift_int32(thrift, field);
+            else
+                sol_thrift_skip(thrift, field);
+        }
+        ascends &= column >= 0;
+        if (ascends)
+            SOL_PUSH(parser->arena, &columns, (size_t)column);
+    }
+    return columns;
+}
+
 static void parse_row_groups(Parser *parser, SolThriftField list) {
     SolThrift *thrift = &parser->thrift;
     SolFooter *footer = parser->footer;
@@ -114,6 +135,8 @@ static void parse_row_groups(Parser *parser, SolThriftField list) {
                 group->chunks = parse_chunks(parser, field);
             else if (field.id == 3)
                 group->rows = (uint64_t)sol_thrift_integer(thrift, field);
+            else if (field.id == 4)
+                group->ascending_columns = parse_sorting_columns(parser, field);
             else
                 sol_thrift_skip(thrift, field);
         }

@@ -77,6 +77,7 @@ typedef struct SolRowGroup {
     uint64_t first_row;
     uint64_t rows;
     const SolParquetChunk *chunks;
+    SolIndexList ascending_columns; /* the sort order that the writer declares, up to its first descending column */
 } SolRowGroup;
 
 typedef struct SolFooter {

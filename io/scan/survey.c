@@ -97,6 +97,10 @@ typedef struct Survey {
     SolLiveGroups *groups; /* one list for each file */
 } Survey;
 
+static bool is_in_share(const SolDataFile *file, const SolFooter *footer, const SolRowGroup *group) {
+    return (size_t)(group - footer->row_groups) * file->share_count / footer->row_group_count == file->share;
+}
+
 static void survey_file(void *state, size_t index, size_t thread) {
     Survey *survey = state;
     const SolFileRequest *request = survey->request;
@@ -113,7 +117,7 @@ static void survey_file(void *state, size_t index, size_t thread) {
         bindings[i] =
             sol_data_file_bind(survey->table, survey->context, arena, file, request, request->filter_columns.items[i]);
     for (const SolRowGroup *group = footer->row_groups; group < footer->row_groups + footer->row_group_count; group++) {
-        if (!group->rows)
+        if (!group->rows || !is_in_share(&survey->table->files.items[file], footer, group))
             continue;
         SolArenaMark group_mark = sol_arena_mark(arena);
         for (size_t i = 0; i < request->filter_columns.count; i++)

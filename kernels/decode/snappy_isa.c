@@ -70,60 +70,56 @@ static bool decode_element(Decoder *decoder) {
     return true;
 }
 
-enum {
-    WINDOW = SOL_LANES8,
-    MAX_WINDOW_ELEMENTS = WINDOW / 2,
-    QUEUE_LENGTH = 512,
-    QUEUE_ROOM = QUEUE_LENGTH + 2 * WINDOW
-};
-enum { SHORT_MOVE = 16 };
-
-#define AWKWARD ((uint32_t)1 << 31)
+/* The queue is short enough for its output to be counted in 15 bits. */
+enum { WINDOW = SOL_LANES8, QUEUE_LENGTH = 448, QUEUE_ROOM = QUEUE_LENGTH + 2 * SOL_LANES16 };
+enum { SHORT_MOVE = 16, IS_LITERAL = 0x80, AWKWARD = 0x8000 };
+/* 16-bit lanes become addresses without a permute, by taking each fourth. */
+enum { QUARTERS = 4 };
 
 /* Elements on their way from parsing to moving. */
 typedef struct Queue {
     size_t count;
     const uint8_t *in_next;
-    /* An element's tag and the two bytes after it; for a literal, those are the tag's place in the input. */
-    _Alignas(WINDOW) uint8_t tags[QUEUE_ROOM];
-    uint8_t low_bytes[QUEUE_ROOM];
-    uint8_t high_bytes[QUEUE_ROOM];
-    /* Its address, and its place in the output, marked AWKWARD unless one short move does for it. */
-    const uint8_t *sources[QUEUE_ROOM];
-    uint32_t targets[QUEUE_ROOM];
+    _Alignas(WINDOW) uint16_t lengths[QUEUE_ROOM]; /* perhaps marked IS_LITERAL */
+    uint16_t numbers[QUEUE_ROOM];                  /* a copy's distance, or a literal's place in the input */
+    uint16_t targets[QUEUE_ROOM];                  /* marked AWKWARD unless one short move does for the element */
+    const uint8_t *sources[QUARTERS][QUEUE_ROOM / QUARTERS];
 } Queue;
 
 /* Queues elements, and returns false if it stopped near the end of the input, or at a rare element: a long literal
- * or a distance of four bytes. */
+ * or a distance of four bytes. An element takes two bytes or more, so those of a window fit in 16-bit lanes. */
 SOL_INLINE bool parse_elements(const Decoder *decoder, Queue *queue) {
     const SolU8s lanes = (SolU8s)(sol_iota32() * 0x04040404 + 0x03020100);
     SolU8s entry = {0}; /* in every lane, where the window's first element starts */
+    SolU16s window_offset = {0};
     const uint8_t *in = decoder->in;
     size_t count = 0;
-    size_t offset = 0;
     bool is_rare = false;
-    for (size_t size = (size_t)(decoder->in_end - in); offset + 2 * WINDOW <= size && count < QUEUE_LENGTH;
-         offset += WINDOW) {
-        SolU8s tags = SOL_LOAD(SolU8s, in + offset);
-        SolI8s is_literal = (tags & 3) == LITERAL;
-        SolU8s next = lanes + SOL_SELECT(is_literal, (tags >> 2) + 2, (tags & 3) + 1);
-        SolI8s rare = ((tags & 3) == COPY_4) | (is_literal & (tags >= MAX_SHORT_LITERAL << 2));
+    for (const uint8_t *end = decoder->in_end; end - in >= 2 * WINDOW && count < QUEUE_LENGTH; in += WINDOW) {
+        SolU8s tags = SOL_LOAD(SolU8s, in);
+        SolU8s next = lanes + SOL_SELECT((tags & 3) == LITERAL, (tags >> 2) + 2, (tags & 3) + 1);
+        SolI8s rare = ((tags & 3) == COPY_4) | ((tags & 0xF3) == MAX_SHORT_LITERAL << 2);
         /* The chain ends at an element that is rare or leaves the window, which leads to itself. */
         SolU8s jump = SOL_SELECT((next >= WINDOW) | rare, lanes, next);
         SolU8s starts = entry;
 #pragma GCC unroll 5
-        for (uint8_t hops = 1; hops < MAX_WINDOW_ELEMENTS; hops *= 2) {
-            starts = SOL_SELECT((lanes & hops) != 0, sol_permute8(jump, starts), starts);
+        for (uint8_t hops = 1; hops < SOL_LANES16; hops *= 2) {
+            starts = SOL_SELECT((lanes >> 1 & hops) != 0, sol_permute8(jump, starts), starts);
             jump = sol_permute8(jump, jump);
         }
         SolU8s last = sol_permute8(jump, entry);
-        SolU8s low = SOL_SELECT(is_literal, lanes + (uint8_t)offset, SOL_LOAD(SolU8s, in + offset + 1));
-        SolU8s high = SOL_SELECT(is_literal, SOL_SPLAT(SolU8s, offset >> 8), SOL_LOAD(SolU8s, in + offset + 2));
-        SolU8s fields[] = {sol_permute8(tags, starts), sol_permute8(low, starts), sol_permute8(high, starts)};
-        memcpy(queue->tags + count, &fields[0], MAX_WINDOW_ELEMENTS);
-        memcpy(queue->low_bytes + count, &fields[1], MAX_WINDOW_ELEMENTS);
-        memcpy(queue->high_bytes + count, &fields[2], MAX_WINDOW_ELEMENTS);
-        count += (size_t)__builtin_ctzll(sol_bits8(starts == last));
+
+        SolU16s tag = (SolU16s)sol_permute8(tags, starts) >> 8;
+        SolU16s after = (SolU16s)SOL_SELECT((lanes & 1) != 0, sol_permute8(SOL_LOAD(SolU8s, in + 2), starts),
+                                            sol_permute8(SOL_LOAD(SolU8s, in + 1), starts));
+        SolI16s is_literal = (tag & 3) == LITERAL;
+        SolI16s is_short_copy = (tag & 3) == COPY_1;
+        SolU16s length = SOL_SELECT(is_short_copy, (tag >> 2 & 7) + 4, (tag >> 2) + 1);
+        SolU16s distance = SOL_SELECT(is_short_copy, (after & 0xFF) | (tag & 0xE0) << 3, after);
+        SOL_STORE(queue->lengths + count, length | ((SolU16s)is_literal & IS_LITERAL));
+        SOL_STORE(queue->numbers + count, SOL_SELECT(is_literal, ((SolU16s)starts >> 8) + window_offset, distance));
+
+        count += (size_t)__builtin_ctzll(sol_bits8(starts == last)) / 2;
         is_rare = sol_bits8(rare) >> last[0] & 1;
         if (is_rare) {
             entry = last;
@@ -131,80 +127,98 @@ SOL_INLINE bool parse_elements(const Decoder *decoder, Queue *queue) {
         }
         count++;
         entry = sol_permute8(next, last) - WINDOW;
+        window_offset += WINDOW;
     }
+    /* Empty literals fill the last vector. */
+    SOL_STORE(queue->lengths + count, SOL_SPLAT(SolU16s, IS_LITERAL));
+    SOL_STORE(queue->numbers + count, SOL_SPLAT(SolU16s, 0));
     queue->count = count;
-    queue->in_next = in + offset + entry[0];
+    queue->in_next = in + entry[0];
     return !is_rare && count >= QUEUE_LENGTH;
+}
+
+SOL_INLINE SolU16s slide_up_pairs(SolU16s vector, uint32_t pairs) {
+    return (SolU16s)sol_slide_up32((SolU32s)vector, pairs);
 }
 
 /* Sorted numbers compress to a literal and a copy each, and each copy reads what the one before wrote, so it would
  * wait for that store. This points such a copy at what the one before read. */
-SOL_INLINE SolU32s bypass_recent_copies(SolU32s distances, SolU32s targets, SolU32s lengths, SolI32s is_copy) {
-    SolU32s within = targets - distances - sol_slide_up32(targets, 2);
-    SolU32s room = sol_slide_up32(lengths & (SolU32s)is_copy, 2);
-    SolU32s chained = (SolU32s)(is_copy & (within < room) & (within + lengths <= room));
-#pragma GCC unroll 3
-    for (uint32_t step = 2; step < SOL_LANES32; step *= 2) {
-        distances += sol_slide_up32(distances, step) & chained;
-        chained &= sol_slide_up32(chained, step);
+SOL_INLINE SolU16s bypass_recent_copies(SolU16s distances, SolU16s targets, SolU16s lengths, SolI16s is_near_copy) {
+    SolU16s within = targets - distances - slide_up_pairs(targets, 1);
+    SolU16s room = slide_up_pairs(lengths & (SolU16s)is_near_copy, 1);
+    SolU16s chained = (SolU16s)(is_near_copy & (within < room) & (within + lengths <= room));
+#pragma GCC unroll 4
+    for (uint32_t pairs = 1; pairs < SOL_LANES32; pairs *= 2) {
+        distances += slide_up_pairs(distances, pairs) & chained;
+        chained &= slide_up_pairs(chained, pairs);
     }
     return distances;
 }
 
-/* Works out where each element comes from and goes to. Returns false if one lies outside the output. */
-SOL_INLINE bool place_elements(const Decoder *decoder, Queue *queue) {
-    const Decoder place = *decoder;
-    size_t count = queue->count;
-    SolU32s total = {0};
-    uint32_t too_distant = 0;
-    for (size_t i = 0; i < count; i += SOL_LANES32) {
-        SolU32s tags = sol_widen_u8_to32(queue->tags + i);
-        SolI32s is_live = sol_iota32() < (uint32_t)(count - i);
-        SolI32s is_copy = (tags & 3) != LITERAL;
-        SolI32s is_short_copy = (tags & 3) == COPY_1;
-        SolU32s lengths = SOL_SELECT(is_short_copy, (tags >> 2 & 7) + 4, (tags >> 2) + 1) & (SolU32s)is_live;
-        SolU32s numbers = sol_widen_u8_to32(queue->low_bytes + i) |
-                          SOL_SELECT(is_short_copy, tags >> 5, sol_widen_u8_to32(queue->high_bytes + i)) << 8;
-        SolU32s ends = sol_prefix_sum32(lengths);
-        SolU32s targets = total + ends - lengths;
-        total += sol_permute32(ends, SOL_SPLAT(SolU32s, SOL_LANES32 - 1));
-        too_distant |= sol_bits32(is_live) & sol_bits32(is_copy) &
-                       sol_bits32(numbers - 1 >= targets + (uint32_t)(place.out - place.out_start));
-        if (__builtin_popcount(sol_bits32(is_copy) & sol_bits32(numbers <= 16)) > SOL_LANES32 / 4)
-            numbers = bypass_recent_copies(numbers, targets, lengths, is_copy);
+/* Lane i is the sum of lanes 0 to i: first within each four, and then across them. */
+SOL_INLINE SolU16s prefix_sum16(SolU16s lengths) {
+    const uint64_t each_quarter = 0x0001000100010001U;
+    SolU64s within = (SolU64s)lengths * each_quarter;
+    SolU64s totals = (within >> 48) * each_quarter;
+    return (SolU16s)(within - totals + sol_prefix_sum64(totals));
+}
 
-        SolU32s is_awkward = (SolU32s)((lengths > SHORT_MOVE) | (is_copy & (numbers < lengths)));
-        SOL_STORE(queue->targets + i, targets | (is_awkward & AWKWARD));
-        /* The low bit picks the base: the output or the input. */
-        SolU32s sources = SOL_SELECT(is_copy, (targets - numbers) << 1, numbers << 1 | 1);
-        for (uint32_t half = 0; half < SOL_LANES32; half += SOL_LANES64) {
-            SolI64s wide = sol_widen_i32_to64((const int32_t *)&sources + half);
-            SolI64s bases = SOL_SELECT((wide & 1) != 0, SOL_SPLAT(SolI64s, (intptr_t)place.in + 1),
-                                       SOL_SPLAT(SolI64s, (intptr_t)place.out));
-            SOL_STORE(queue->sources + i + half, bases + (wide >> 1));
+/* Works out where each element comes from and goes to. Returns the size of their output, or SIZE_MAX if a copy reads
+ * from before the start. */
+SOL_INLINE size_t place_elements(const Decoder *decoder, Queue *queue) {
+    const SolU64s literals = SOL_SPLAT(SolU64s, (uintptr_t)decoder->in + 1);
+    const SolU64s copies = SOL_SPLAT(SolU64s, (uintptr_t)decoder->out - UINT16_MAX);
+    const uint16_t history = (uint16_t)SOL_MIN(decoder->out - decoder->out_start, UINT16_MAX);
+    SolU16s total = {0};
+    SolI16s too_distant = {0};
+    for (size_t i = 0, count = queue->count; i < count; i += SOL_LANES16) {
+        SolU16s lengths = SOL_LOAD(SolU16s, queue->lengths + i);
+        SolU16s numbers = SOL_LOAD(SolU16s, queue->numbers + i);
+        SolI16s is_copy = lengths < IS_LITERAL;
+        lengths &= IS_LITERAL - 1;
+        SolU16s ends = prefix_sum16(lengths);
+        SolU16s targets = total + ends - lengths;
+        total += (SolU16s)sol_permute8((SolU8s)ends, (SolU8s)SOL_SPLAT(SolU16s, (WINDOW - 1) << 8 | (WINDOW - 2)));
+        too_distant |= is_copy & ((numbers == 0) | ((numbers > targets) & (numbers - targets > history)));
+        SolI16s is_near_copy = is_copy & (numbers <= SHORT_MOVE);
+        if (__builtin_popcount(sol_bits16(is_near_copy)) > SOL_LANES16 / 4)
+            numbers = bypass_recent_copies(numbers, targets, lengths, is_near_copy);
+
+        SolI16s is_awkward = (lengths > SHORT_MOVE) | (is_copy & (numbers < lengths));
+        SOL_STORE(queue->targets + i, targets | ((SolU16s)is_awkward & AWKWARD));
+        /* A source is a base plus two offsets, of which a literal's second is zero. */
+        SolU64s first = (SolU64s)(numbers ^ (SolU16s)is_copy);
+        SolU64s second = (SolU64s)(targets & (SolU16s)is_copy);
+#pragma GCC unroll 4
+        for (unsigned quarter = 0; quarter < QUARTERS; quarter++) {
+            SolU64s bases = SOL_SELECT(((SolU64s)is_copy & (uint64_t)1 << 16 * quarter) != 0, copies, literals);
+            SOL_STORE(queue->sources[quarter] + i / QUARTERS,
+                      bases + (first >> 16 * quarter & UINT16_MAX) + (second >> 16 * quarter & UINT16_MAX));
         }
     }
-    queue->targets[count] = total[0];
-    return !too_distant && total[0] <= (size_t)(place.out_end - place.out);
+    return SOL_ANY(too_distant) ? SIZE_MAX : total[0];
+}
+
+SOL_INLINE void move_element(uint8_t *out, const Queue *queue, size_t index, const uint8_t *source) {
+    ptrdiff_t place = (int16_t)queue->targets[index];
+    if (SOL_LIKELY(place >= 0)) {
+        copy_block(out + place, source, SHORT_MOVE);
+        return;
+    }
+    uint8_t *target = out + (place + AWKWARD);
+    size_t length = queue->lengths[index] & (IS_LITERAL - 1);
+    size_t distance = (uintptr_t)target - (uintptr_t)source;
+    if (distance >= length)
+        copy_block(target, source, MAX_COPY);
+    else
+        copy_repeating(target, distance, length);
 }
 
 SOL_INLINE void move_elements(uint8_t *out, const Queue *queue) {
-    size_t count = queue->count;
+    for (size_t four = 0, fours = sol_ceil_div(queue->count, QUARTERS); four < fours; four++) {
 #pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        const uint8_t *source = queue->sources[i];
-        uint32_t place = queue->targets[i];
-        if (SOL_LIKELY(!(place & AWKWARD))) {
-            copy_block(out + place, source, SHORT_MOVE);
-            continue;
-        }
-        uint8_t *target = out + (place & ~AWKWARD);
-        size_t length = (queue->targets[i + 1] - place) & ~AWKWARD;
-        size_t distance = (uintptr_t)target - (uintptr_t)source;
-        if (distance >= length)
-            copy_block(target, source, MAX_COPY);
-        else
-            copy_repeating(target, distance, length);
+        for (size_t quarter = 0; quarter < QUARTERS; quarter++)
+            move_element(out, queue, four * QUARTERS + quarter, queue->sources[quarter][four]);
     }
 }
 
@@ -212,11 +226,12 @@ static bool decode_common_elements(Decoder *decoder) {
     Queue queue;
     for (bool has_more = true; has_more;) {
         has_more = parse_elements(decoder, &queue);
-        if (!place_elements(decoder, &queue))
+        size_t size = place_elements(decoder, &queue);
+        if (size > (size_t)(decoder->out_end - decoder->out))
             return false;
         move_elements(decoder->out, &queue);
         decoder->in = queue.in_next;
-        decoder->out += queue.targets[queue.count];
+        decoder->out += size;
     }
     return true;
 }
