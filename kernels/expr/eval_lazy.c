@@ -44,15 +44,13 @@ static uint8_t *rows_with(const SolFrame *frame, const SolVector *condition, boo
     return mask;
 }
 
-/* One `decisive` term settles a row; otherwise a NULL term makes it NULL. IN is an OR of equalities. */
-static SolVector evaluate_junction(const SolFrame *frame, SolNode *node, bool decisive) {
-    bool is_in = node->expr->kind == SOL_EXPR_IN;
-    SolVector value = is_in ? sol_node_evaluate_uncoded(frame, node->args[0]) : (SolVector){0};
-    Rows open = all_rows(frame);
+/* One `decisive` term settles an open row; otherwise a NULL term makes it NULL. With a `value`, the terms are its
+ * equalities with the arguments after the first. */
+static SolVector evaluate_junction(const SolFrame *frame, SolNode *node, bool decisive, Rows open, const SolVector *value) {
     uint8_t *known = NULL;
-    for (size_t i = is_in; i < node->arg_count && open.count; i++) {
+    for (size_t i = value ? 1 : 0; i < node->arg_count && open.count; i++) {
         SolVector term = evaluate_where(frame, node->args[i], open);
-        term = is_in ? sol_compare_vectors(frame->scratch, SOL_EQ, value, term, frame->rows)
+        term = value ? sol_compare_vectors(frame->scratch, SOL_EQ, *value, term, frame->rows)
                      : sol_vector_flatten(frame->scratch, &term, frame->rows);
         known = sol_valid_both(frame->scratch, known, term.valid, frame->rows);
         if (term.valid)
@@ -67,6 +65,17 @@ static SolVector evaluate_junction(const SolFrame *frame, SolNode *node, bool de
     }
     if (decisive)
         sol_mask_kernels()->truth(open.mask, open.mask, NULL, false, frame->rows);
+    return result;
+}
+
+static SolVector evaluate_in(const SolFrame *frame, SolNode *node) {
+    SolVector value = sol_node_evaluate_uncoded(frame, node->args[0]);
+    value = sol_vector_flatten(frame->scratch, &value, frame->rows);
+    Rows open = all_rows(frame);
+    if (value.valid)
+        keep(frame, &open, value.valid, true);
+    SolVector result = evaluate_junction(frame, node, true, open, &value);
+    result.valid = sol_valid_both(frame->scratch, result.valid, value.valid, frame->rows);
     return result;
 }
 
@@ -178,6 +187,7 @@ SolVector sol_node_evaluate_lazy(const SolFrame *frame, SolNode *node) {
     switch (node->expr->kind) {
     case SOL_EXPR_CASE: return evaluate_case(frame, node);
     case SOL_EXPR_COALESCE: return evaluate_coalesce(frame, node);
-    default: return evaluate_junction(frame, node, node->expr->kind != SOL_EXPR_AND);
+    case SOL_EXPR_IN: return evaluate_in(frame, node);
+ default: return evaluate_junction(frame, node, node->expr->kind == SOL_EXPR_OR, all_rows(frame), NULL);
     }
 }

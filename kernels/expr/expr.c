@@ -79,20 +79,21 @@ const SolExpr *sol_expr_column(SolContext *context, SolColumn column) {
     return expr;
 }
 
+_Noreturn static void raise_no_cast(SolArena *arena, const SolType *from, const SolType *to) {
+    bool has_function = (from->id == SOL_DATE && sol_type_is_numeric(to)) || (to->id == SOL_DATE && sol_type_is_numeric(from));
+    bool is_legacy = (sol_type_is_integer(from) && to->id == SOL_BINARY) || (sol_type_is_datetime(from) && to->id == SOL_BOOLEAN);
+    const char *suggestion = has_function ? "WITH_FUNC" : is_legacy ? "WITH_CONF" : "WITHOUT";
+    sol_raise(sol_sprintf(arena, "DATATYPE_MISMATCH.CAST_%s_SUGGESTION", suggestion), "Cannot cast \"%s\" to \"%s\".%s", sol_type_label(arena, from),
+              sol_type_label(arena, to), has_function ? " Use `unix_date` or `date_from_unix_date` instead." : "");
+}
+
 static const SolExpr *new_cast(SolContext *context, const SolExpr *value, const SolType *type, bool is_try) {
     if (sol_type_equal(value->type, type)) {
         bool is_integer_literal = value->is_literal && sol_type_is_integer(type);
         return is_integer_literal ? sol_expr_computed(context, type, value->constant) : value;
     }
-    if (!sol_can_cast(value->type, type)) {
-        bool has_function = (value->type->id == SOL_DATE && sol_type_is_numeric(type)) ||
-                            (type->id == SOL_DATE && sol_type_is_numeric(value->type));
-        sol_raise(has_function ? "DATATYPE_MISMATCH.CAST_WITH_FUNC_SUGGESTION"
-                               : "DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION",
-                  "Cannot cast \"%s\" to \"%s\".%s", sol_type_label(context->arena, value->type),
-                  sol_type_label(context->arena, type),
-                  has_function ? " Use `unix_date` or `date_from_unix_date` instead." : "");
-    }
+    if (!sol_can_cast(value->type, type))
+ raise_no_cast(context->arena, value->type, type);
     if (value->kind == SOL_EXPR_CONSTANT && value->constant.is_null)
         return sol_expr_computed(context, type, SOL_NULL_VALUE);
     SolValue special;

@@ -253,7 +253,7 @@ static const SolType *coerce_numbers(SolBinding *binding, SolOperator operation)
         type = sol_type(operation == SOL_QUOTIENT ? SOL_BIGINT : SOL_DOUBLE);
     if (!type || !sol_type_is_numeric(type) || (operation == SOL_QUOTIENT && sol_type_is_floating(type))) {
         SolArena *arena = binding->context->arena;
-        sol_raise(args[0]->type->id == args[1]->type->id ? "DATATYPE_MISMATCH.BINARY_OP_WRONG_TYPE" : "DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES",
+        sol_raise(type ? "DATATYPE_MISMATCH.BINARY_OP_WRONG_TYPE" : "DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES",
                   "The operator `%s` cannot combine \"%s\" and \"%s\".", binding->function->name,
                   sol_type_label(arena, args[0]->type), sol_type_label(arena, args[1]->type));
     }

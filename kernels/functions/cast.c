@@ -77,7 +77,7 @@ static SolValue from_string(const Cast *cast) {
         return SOL_NULL_VALUE;
     if (!sol_type_is_interval(cast->to))
         return malformed(cast);
-    return refuse(cast, "INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING", "because it does not have those units");
+    return refuse(cast, cast->to->id == SOL_INTERVAL_MONTHS ? "INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING" : "INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING_WITH_NOTICE", "because it does not have those units");
 }
 
 static SolValue to_string(const Cast *cast) {

@@ -16,16 +16,16 @@ static SolDatetimePattern check_letter(char letter, size_t count, bool for_parsi
     static const char letters[] = "GyDMLdQqEFahKkHmsSVzOXxZ";
     static const uint8_t most[] = {4, 6, 3, 4, 4, 2, 4, 4, 4, 1, 1, 2, 2, 2, 2, 2, 2, 9, 2, 3, 4, 5, 5, 5};
     const char *known = strchr(letters, letter);
-    if (strchr("YWwuec", letter))
-        return refused("INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN", "week-based letters are not supported; use EXTRACT");
-    if (strchr("ABnNp", letter) || (for_parsing && strchr("EFqQ", letter)))
-        return refused("INVALID_DATETIME_PATTERN.ILLEGAL_CHARACTER", "it has a letter that is not allowed here");
+    /* Spark has its own class for what an older version took. */
+    const char *once_valid = "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION";
+    if (strchr("YWwu", letter))
+        return refused(once_valid, "week-based letters are not supported; use EXTRACT");
+    if (for_parsing && strchr("EFqQ", letter))
+        return refused(letter < 'Q' ? once_valid : "INVALID_DATETIME_PATTERN.ILLEGAL_CHARACTER", "it has a letter that only formats");
     if (letter == 'z' && count == 4)
         return refused(SOL_UNSUPPORTED, "full names of time zones are not supported");
-    if (known && count > most[known - letters] && strchr("GyMLEQq", letter))
-        return refused("INVALID_DATETIME_PATTERN.LENGTH", "it repeats a letter too often");
     if (!known || count > most[known - letters] || (letter == 'V' && count != 2) || (letter == 'O' && count % 3 != 1))
-        return refused("INVALID_DATETIME_PATTERN.WITH_SUGGESTION", "it has an unknown letter, or a wrong number of one");
+        return refused(known && !strchr("QqVOXx", letter) ? once_valid : "INVALID_DATETIME_PATTERN.WITH_SUGGESTION", "it has an unknown letter, or a wrong number of one");
     return (SolDatetimePattern){0};
 }
 

@@ -100,11 +100,11 @@ static bool read_offset(Reading *reading, size_t count, bool takes_z) {
 }
 
 static bool read_zone_name(Reading *reading) {
-    static const char *const summer_names[][2] = {{"PDT", "PST"}, {"CDT", "CST"}, {"EDT", "America/New_York"}, {"MDT", "America/Denver"}, {"CEST", "CET"}};
+    static const char *const regions[][2] = {{"PDT", "PST"}, {"CDT", "CST"}, {"EDT", "America/New_York"}, {"EST", "America/New_York"}, {"MST", "America/Denver"}, {"MDT", "America/Denver"}, {"CEST", "CET"}};
     SolScanner *text = &reading->text;
-    for (size_t i = 0; i < SOL_COUNT_OF(summer_names); i++)
-        if (sol_scan_text(text, summer_names[i][0]))
-            return (reading->zone = sol_zone_find(reading->context, summer_names[i][1], strlen(summer_names[i][1])));
+    for (size_t i = 0; i < SOL_COUNT_OF(regions); i++)
+        if (sol_scan_text(text, regions[i][0]))
+            return (reading->zone = sol_zone_find(reading->context, regions[i][1], strlen(regions[i][1])));
     const char *start = text->at;
     while (!sol_scan_done(text) && (sol_digit_value(*text->at) < 36 || (*text->at && strchr("/_+-:", *text->at))))
         text->at++;

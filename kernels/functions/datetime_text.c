@@ -17,7 +17,8 @@ static void bind_format(SolBinding *binding, const SolZone *zone, bool for_parsi
     format->zone = zone;
     format->pattern = source && !pattern.error_class ? sol_arena_copy(arena, &pattern, sizeof pattern) : NULL;
     binding->data = format;
-    binding->can_raise |= for_parsing || !format->pattern;
+    binding->can_raise = for_parsing;
+ binding->raises_despite_try = !format->pattern;
 }
 
 static const SolDatetimePattern *compile_for_row(SolCall *call, const SolValue *source, bool for_parsing) {
@@ -102,9 +103,9 @@ static void bind_unix_timestamp(SolBinding *binding) {
 #define DATE_FORMAT(type) type ", string -> string", SOL_LOOPED(date_format), .bind = bind_date_format
 
 static const SolFunction functions[] = {
-    {"date_format", DATE_FORMAT("datetime")},
+    {"date_format", DATE_FORMAT("timestamp")},
     {"date_format", DATE_FORMAT("time")},
-    {"to_char", DATE_FORMAT("datetime"), .aliases = "to_varchar"},
+    {"to_char", DATE_FORMAT("timestamp"), .aliases = "to_varchar"},
     {"from_unixtime", "bigint, string='yyyy-MM-dd HH:mm:ss' -> string", SOL_LOOPED(from_unixtime), .bind = bind_from_unixtime},
     {"to_date", PARSE("date")},
     {"try_to_date", PARSE("date"), .flags = SOL_TRY},

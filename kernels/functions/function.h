@@ -37,7 +37,8 @@ typedef struct SolBinding {
     const SolType *type;         /* from the signature, or NULL if that names no single type */
     const void *data;
     bool can_raise;         /* starts as SOL_RAISES says */
-    const SolExpr *instead; /* if set, the expression that stands for the call */
+    bool raises_despite_try; /* it may call sol_raise, and not just sol_fail */
+ const SolExpr *instead; /* if set, the expression that stands for the call */
 } SolBinding;
 
 /* A short string lies inside `args`, which die with the call: return strings through sol_string, which copies those. */

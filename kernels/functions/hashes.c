@@ -48,7 +48,7 @@ static uint64_t hash_value(bool is_wide, const SolType *type, const SolValue *va
     case SOL_LAYOUT_I128:
         if (type->id == SOL_DECIMAL)
             return hash_big_integer(is_wide, value->i128, seed);
-        return hash_int(is_wide, value->interval.months, hash_long(is_wide, value->interval.micros, seed));
+        return hash_int(is_wide, value->interval.months, hash_int(is_wide, value->interval.days, hash_long(is_wide, value->interval.micros, seed)));
     default: break;
     }
     sol_check_stack();

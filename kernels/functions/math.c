@@ -45,9 +45,19 @@ static double to_radians(double x) { return x * (M_PI / 180); }
 static double sign_of(double x) { return x > 0 ? 1 : x < 0 ? -1 : x; }
 static double binary_logarithm(double x) { return sol_log(x) / M_LN2; }
 
+/* The C library's own is off by several units in the last place, which one step of Newton's method repairs. */
+static double cube_root(double x) {
+    long double root = cbrt(x);
+    return x == 0 || !isfinite(x) ? x : (double)(root - (root - x / (root * root)) / 3);
+}
+
+static double hyperbolic_cosine(double x) {
+    return fabs(x) < M_LN2 / 2 || fabs(x) >= 22 ? cosh(x) : 0.5 * sol_exp(fabs(x)) + 0.5 / sol_exp(fabs(x));
+}
+
 /* Spark spells the inverse hyperbolic functions out, which decides their last digits. */
-static double inverse_sinh(double x) { return x == -INFINITY ? x : sol_log(x + sqrt(x * x + 1)); }
-static double inverse_cosh(double x) { return sol_log(x + sqrt(x * x - 1)); }
+static double inverse_sinh(double x) { return isinf(x * x) ? copysign(sol_log(fabs(x)) + M_LN2, x) : sol_log(x + sqrt(x * x + 1)); }
+static double inverse_cosh(double x) { return isinf(x * x) ? sol_log(x) + M_LN2 : sol_log(x + sqrt(x * x - 1)); }
 static double inverse_tanh(double x) { return 0.5 * (log1p(x) - log1p(-x)); }
 
 static bool real_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
@@ -113,7 +123,7 @@ static const SolFunction functions[] = {
     {"sqrt", VECTORIZED(sqrt, NAN)},
     {"exp", VECTORIZED(sol_exp, NAN)},
     {"ln", VECTORIZED(sol_log, 0), .aliases = "log"},
-    {"cbrt", REAL(cbrt)},
+    {"cbrt", REAL(cube_root)},
     {"expm1", REAL(expm1)},
     {"log10", REAL_ABOVE(decimal_logarithm, 0)},
     {"log2", REAL_ABOVE(binary_logarithm, 0)},
@@ -131,7 +141,7 @@ static const SolFunction functions[] = {
     {"atan", REAL(atan)},
     {"atan2", "double, double -> double", .body = arc_tangent},
     {"sinh", REAL(sinh)},
-    {"cosh", REAL(cosh)},
+    {"cosh", REAL(hyperbolic_cosine)},
     {"tanh", REAL(tanh)},
     {"asinh", REAL(inverse_sinh)},
     {"acosh", REAL(inverse_cosh)},

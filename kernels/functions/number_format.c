@@ -1,5 +1,5 @@
 /* to_number and to_char, whose formats are pictures of a number such as `$9,990.00MI`. */
-#include "kernels/expr/build.h"
+
 #include "kernels/functions/decimal.h"
 #include "kernels/functions/families.h"
 #include "kernels/functions/scanner.h"
@@ -44,6 +44,8 @@ static const Picture *compile_picture(SolArena *arena, SolSpan source) {
     picture->sign_after = sol_scan_word(&scanner, "PR") ? 'P' : scan_sign_token(&scanner);
     if (!source.length)
         raise_bad_picture("EMPTY", source, arena);
+        if (picture->has_point && sol_scan_char(&scanner, '.'))
+        raise_bad_picture("WRONG_NUM_TOKEN", source, arena);
     if (!sol_scan_done(&scanner) || (picture->sign_before && picture->sign_after) || (picture->dollar_before && picture->dollar_after))
         raise_bad_picture("UNEXPECTED_TOKEN", source, arena);
     if (picture->whole_digits + picture->places < 1 || picture->whole_digits + picture->places > SOL_MAX_PRECISION)
@@ -145,7 +147,7 @@ static SolValue to_char(SolCall *call, const SolValue *args) {
     SolSpan fraction = {digits + length - type->scale, type->scale};
     while (fraction.length && fraction.data[fraction.length - 1] == '0')
         fraction.length--;
-    if (*digits == '0' && (fraction.length || !picture->whole_digits))
+    if (*digits == '0' && (!type->scale || !picture->whole_digits))
         whole.length = 0;
     char overflow = whole.length > (size_t)picture->whole_digits || fraction.length > (size_t)picture->places ? '#' : 0;
 
@@ -173,16 +175,10 @@ static SolValue to_char(SolCall *call, const SolValue *args) {
     return sol_string_value(text, (size_t)(at - text));
 }
 
-static void bind_to_char(SolBinding *binding) {
-    const SolType *type = sol_bind_type(binding, 0);
-    sol_bind_coerce(binding, 0, sol_type_is_floating(type) ? sol_type_decimal(30, 15) : sol_decimal_for_type(type));
-    bind_picture(binding);
-}
-
 static const SolFunction functions[] = {
     {"to_number", "string, string -> decimal", to_number, .bind = bind_picture, .flags = SOL_RAISES},
     {"try_to_number", "string, string -> decimal", to_number, .bind = bind_picture, .flags = SOL_TRY},
-    {"to_char", "numeric, string -> string", to_char, .bind = bind_to_char, .aliases = "to_varchar"},
+    {"to_char", "decimal, string -> string", to_char, .bind = bind_picture, .aliases = "to_varchar"},
 };
 
 const SolFamily sol_number_format_family = SOL_FAMILY("Pictures of numbers", functions);

@@ -85,6 +85,8 @@ static void bind_uniform_between(SolBinding *binding) {
     SolContext *context = binding->context;
     const SolExpr **args = binding->args.items;
     const SolType *type = sol_common_type(context, args[0]->type, args[1]->type);
+    if (type->id == SOL_DECIMAL && args[0]->type->id != args[1]->type->id)
+        type = args[args[1]->type->id == SOL_DECIMAL]->type;
     for (size_t i = 0; i < 2; i++) {
         sol_bind_constant(binding, i);
         sol_bind_coerce(binding, i, sol_type(SOL_DOUBLE));
@@ -134,12 +136,6 @@ static SolValue increasing_id(SolCall *call, SOL_UNUSED const SolValue *args) {
 
 static SolValue partition_id(SolCall *call, SOL_UNUSED const SolValue *args) { return SOL_VALUE(i32, (int32_t)(call->morsel & INT32_MAX)); }
 
-static void bind_type_of(SolBinding *binding) {
-    binding->instead = sol_expr_string(binding->context, sol_type_name(binding->context->arena, sol_bind_type(binding, 0)));
-}
-
-static void bind_fixed_text(SolBinding *binding) { binding->instead = sol_expr_string(binding->context, binding->data); }
-
 enum { RANDOM = SOL_VOLATILE | SOL_SEES_NULLS };
 
 static const SolFunction functions[] = {
@@ -150,9 +146,6 @@ static const SolFunction functions[] = {
     {"uuid", "integral? -> string", uuid, .bind = bind_sole_seed, .flags = RANDOM},
     {"monotonically_increasing_id", "-> bigint", increasing_id, .flags = SOL_VOLATILE},
     {"spark_partition_id", "-> int", partition_id, .flags = SOL_VOLATILE},
-    {"typeof", "any -> string", .bind = bind_type_of},
-    {"current_catalog", "-> string", .bind = bind_fixed_text, .data = "spark_catalog"},
-    {"current_database", "-> string", .bind = bind_fixed_text, .aliases = "current_schema", .data = "default"},
 };
 
-const SolFamily sol_random_family = SOL_FAMILY("Random numbers and the session", functions);
+const SolFamily sol_random_family = SOL_FAMILY("Random numbers", functions);

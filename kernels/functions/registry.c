@@ -21,11 +21,13 @@ static const SolFamily *const families[] = {
 &sol_encoding_family,
 &sol_url_family,
 &sol_hash_family,
+&sol_cipher_family,
 &sol_date_family,
 &sol_timestamp_family,
 &sol_interval_family,
 &sol_datetime_text_family,
 &sol_random_family,
+&sol_session_family,
 };
 
 const SolFamily *sol_family(size_t index) {
@@ -112,7 +114,7 @@ const SolExpr *sol_expr_apply(SolContext *context, const SolFunction *function, 
     SolExpr call = {.kind = SOL_EXPR_CALL, .type = binding.type};
     call.call.function = renamed(context->arena, binding.function, function);
     call.call.data = binding.data;
-    call.call.can_raise = binding.can_raise && !(function->flags & SOL_TRY);
+    call.call.can_raise = binding.raises_despite_try || (binding.can_raise && !(function->flags & SOL_TRY));
     return sol_expr_with_args(context, &call, binding.args);
 }
 

@@ -75,13 +75,6 @@ static void bind_round(SolBinding *binding) {
     }
 }
 
-/* With a number of places, ceil and floor work on decimals. */
-static void bind_round_as_decimal(SolBinding *binding) {
-    const SolType *type = sol_bind_type(binding, 0);
-    sol_bind_coerce(binding, 0, type->id == SOL_DOUBLE ? sol_type_decimal(30, 15) : type->id == SOL_FLOAT ? sol_type_decimal(14, 7) : sol_decimal_for_type(type));
-    bind_round(binding);
-}
-
 /* Saturates, as Java does. */
 SOL_INLINE SolValue round_to_bigint(SolCall *call, const SolValue *args) {
     double value = args->f64;
@@ -107,7 +100,7 @@ static void bind_round_to_whole(SolBinding *binding) {
 }
 
 #define TO_WHOLE(rounding) "numeric -> numeric", SOL_LOOPED(round_to_bigint), .bind = bind_round_to_whole, .data = &roundings[rounding]
-#define TO_PLACES(rounding) "numeric, int -> decimal", .bind = bind_round_as_decimal, .data = &roundings[rounding]
+#define TO_PLACES(rounding) "decimal, int -> decimal", .bind = bind_round, .data = &roundings[rounding]
 
 static const SolFunction functions[] = {
     {"round", "numeric, int=0 -> numeric", .bind = bind_round, .data = &roundings[SOL_HALF_UP]},

@@ -108,6 +108,12 @@ static const Kind *kind_at(const Signature *signature, size_t index) {
     return signature->parameters[SOL_MIN(index, signature->count - 1)].kind;
 }
 
+static const SolType *decimal_standing_for(const SolType *type) {
+    if (sol_type_is_floating(type))
+        return type->id == SOL_FLOAT ? sol_type_decimal(14, 7) : sol_type_decimal(30, 15);
+    return sol_type_is_integer(type) ? sol_decimal_for_type(type) : sol_type_decimal(SOL_MAX_PRECISION, 18);
+}
+
 /* The type that an argument becomes, or NULL if it cannot stand there. A NULL stays untyped where a nested type is due. */
 static const SolType *target_type(const Kind *kind, const SolExpr *arg) {
     const SolType *type = arg->type;
@@ -119,8 +125,8 @@ static const SolType *target_type(const Kind *kind, const SolExpr *arg) {
         return type->id == SOL_VOID ? type : NULL;
     if (is(kind, "datetime") && type->id == SOL_TIMESTAMP_NTZ_NANOS)
         return sol_type(SOL_TIMESTAMP_NTZ);
-    if (is(kind, "decimal") && type->id != SOL_VOID && sol_can_cast_implicitly(type, sol_type(SOL_DECIMAL)))
-        return sol_type_is_integer(type) ? sol_decimal_for_type(type) : sol_type_decimal(SOL_MAX_PRECISION, 18);
+    if (is(kind, "decimal") && sol_can_cast_implicitly(type, sol_type(SOL_DECIMAL)))
+        return decimal_standing_for(type);
     if (is(kind, "integral") && type->id != SOL_VOID)
         return type->id == SOL_STRING ? sol_type(SOL_BIGINT) : NULL;
     return sol_can_cast_implicitly(type, sol_type(kind->fallback)) ? sol_type(kind->fallback) : NULL;

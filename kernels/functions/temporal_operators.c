@@ -193,7 +193,7 @@ static bool bind_move(SolBinding *binding, Operation *operation) {
         return true;
     }
     if (!sol_type_is_datetime(point))
-        return false;
+        sol_bind_mismatch(binding, 0, "TIMESTAMP");
     const SolType *type = sol_type(point->id == SOL_DATE || sol_type_is_instant(point) ? SOL_TIMESTAMP : SOL_TIMESTAMP_NTZ);
     sol_bind_coerce(binding, 0, type);
     operation->zone = sol_zone_of(context, type);
@@ -225,12 +225,14 @@ static bool bind_sum(SolBinding *binding, Operation *operation) {
     bool is_addition = operation->sign > 0;
     if (is_addition && (sol_type_is_interval(args[0]->type) || (sol_type_is_datetime(args[1]->type) && !sol_type_is_datetime(args[0]->type))))
         SOL_SWAP(args[0], args[1]);
-    if (is_addition && sol_type_is_datetime(args[0]->type) && args[1]->type->id == SOL_VOID && args[0]->type->id != SOL_DATE)
+    if (is_addition && sol_type_is_datetime(args[0]->type) && args[1]->type->id == SOL_VOID)
         sol_bind_coerce(binding, 1, sol_type(SOL_INTERVAL_MICROS));
     if (sol_type_is_interval(args[1]->type))
         return bind_move(binding, operation);
     if (!is_addition && bind_difference(binding, operation))
         return true;
+        if (sol_type_is_interval(args[0]->type))
+        sol_bind_mismatch(binding, 1, sol_type_label(binding->context->arena, args[0]->type));
     if (args[0]->type->id == SOL_DATE)
         binding->instead = sol_expr_call(binding->context, is_addition ? "date_add" : "date_sub", binding->args);
     return binding->instead;

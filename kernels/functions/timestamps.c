@@ -147,7 +147,7 @@ static void bind_timestamp_seconds(SolBinding *binding) {
     if (sol_type_is_integer(sol_bind_type(binding, 0)))
         bind_from_units(binding);
     else
-        binding->instead = sol_expr_try_cast(binding->context, binding->args.items[0], binding->type);
+        binding->instead = (sol_type_is_floating(sol_bind_type(binding, 0)) ? sol_expr_try_cast : sol_expr_cast)(binding->context, binding->args.items[0], binding->type);
 }
 
 static const SolZone *named_zone(SolCall *call, const SolValue *name) {
