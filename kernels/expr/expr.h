@@ -58,6 +58,9 @@ struct SolExpr {
             const SolFunction *function;
             const void *data; /* what the type rule worked out, such as a compiled pattern */
             bool can_raise;   /* the function itself */
+            /* What sol_expr_call takes to bind it again, `is_literal` included. NULL for the host's functions. */
+            const char *written_name;
+            SolExprList written_args;
         } call;
         struct {
             bool is_try;

@@ -8,7 +8,8 @@
 
 #include <math.h>
 
-static const SolOperator operators[] = {SOL_ADD, SOL_SUBTRACT, SOL_MULTIPLY, SOL_DIVIDE, SOL_REMAINDER, SOL_QUOTIENT, SOL_PMOD};
+static const SolOperator operators[] = {SOL_ADD,       SOL_SUBTRACT, SOL_MULTIPLY, SOL_DIVIDE,
+                                        SOL_REMAINDER, SOL_QUOTIENT, SOL_PMOD};
 
 SOL_INLINE SolOperator operator_of(const SolCall *call) { return *(const SolOperator *)call->data; }
 
@@ -17,7 +18,8 @@ SolValue sol_fail_overflow(SolCall *call) {
         return SOL_NULL_VALUE;
     SolText text = {.arena = call->arena};
     sol_expr_print(&text, call->expr);
-    sol_raise("ARITHMETIC_OVERFLOW", "\"%s\" overflow in %.300s.", sol_type_label(call->arena, call->expr->type), sol_text_string(&text));
+    sol_raise("ARITHMETIC_OVERFLOW", "\"%s\" overflow in %.300s.", sol_type_label(call->arena, call->expr->type),
+              sol_text_string(&text));
 }
 
 SolValue sol_fail_division(SolCall *call) {
@@ -57,8 +59,9 @@ static SolValue fail_integers(SolCall *call, int64_t a, int64_t b) {
     if (operator_of(call) >= SOL_DIVIDE && b == 0)
         return fail_zero_divisor(call);
     const SolType *type = call->expr->type;
-    return sol_fail(call, type->width < 4 ? "BINARY_ARITHMETIC_OVERFLOW" : "ARITHMETIC_OVERFLOW", "%lld %s %lld overflows \"%s\".",
-                    (long long)a, symbols[operator_of(call)], (long long)b, call->is_try ? "" : sol_type_label(call->arena, type));
+    return sol_fail(call, type->width < 4 ? "BINARY_ARITHMETIC_OVERFLOW" : "ARITHMETIC_OVERFLOW",
+                    "%lld %s %lld overflows \"%s\".", (long long)a, symbols[operator_of(call)], (long long)b,
+                    call->is_try ? "" : sol_type_label(call->arena, type));
 }
 
 #define DEFINE_INTEGER_BODY(name, member, Type)                                                                        \
@@ -77,7 +80,8 @@ DEFINE_INTEGER_BODY(combine_bigints, i64, int64_t)
 
 static bool integers_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
     SolLayout layout = result->type->layout;
-    return sol_numeric_kernels()->integers(operator_of(call), layout, sol_operand(&args[0]), sol_operand(&args[1]), rows, result->data) ||
+    return sol_numeric_kernels()->integers(operator_of(call), layout, sol_operand(&args[0]), sol_operand(&args[1]),
+                                           rows, result->data) ||
            (layout == SOL_LAYOUT_I32 ? combine_ints_loop : combine_bigints_loop)(call, args, rows, result);
 }
 
@@ -110,7 +114,8 @@ SOL_LOOP(combine_floats, float, float, float)
 
 static bool doubles_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
     return (operator_of(call) <= SOL_DIVIDE &&
-            sol_numeric_kernels()->doubles(operator_of(call), sol_operand(&args[0]), sol_operand(&args[1]), result->valid, rows, result->data)) ||
+            sol_numeric_kernels()->doubles(operator_of(call), sol_operand(&args[0]), sol_operand(&args[1]),
+                                           result->valid, rows, result->data)) ||
            combine_doubles_loop(call, args, rows, result);
 }
 
@@ -142,15 +147,17 @@ static bool combine_unscaled(SolOperator operation, Shifts shifts, SolInt128 a, 
     case SOL_QUOTIENT: return sol_decimal_divide(a, shifts.left, b, SOL_DOWN, result);
     default:
         *result = sol_decimal_remainder(a, shifts.left, b, shifts.right);
-        return operation == SOL_REMAINDER || *result >= 0 || b < 0 || sol_decimal_add(*result, 0, b, shifts.right, 0, result);
+        return operation == SOL_REMAINDER || *result >= 0 || b < 0 ||
+               sol_decimal_add(*result, 0, b, shifts.right, 0, result);
     }
 }
 
 static SolValue fail_decimals(SolCall *call, const SolValue *args) {
     if (call->is_try)
         return SOL_NULL_VALUE;
-    const char *operation = sol_sprintf(call->arena, "%s %s %s", sol_quoted(call, sol_arg_type(call, 0), &args[0]),
-                                        call->expr->call.function->name, sol_quoted(call, sol_arg_type(call, 1), &args[1]));
+    const char *operation =
+        sol_sprintf(call->arena, "%s %s %s", sol_quoted(call, sol_arg_type(call, 0), &args[0]),
+                    call->expr->call.function->name, sol_quoted(call, sol_arg_type(call, 1), &args[1]));
     return sol_fail_decimal(call, operation, call->expr->type);
 }
 
@@ -164,7 +171,8 @@ static SolValue combine_decimals(SolCall *call, const SolValue *args) {
     bool fits = combine_unscaled(operator_of(call), shifts_of(call), a, b, &result);
     if (type->id == SOL_BIGINT)
         return fits ? sol_checked_integer(call, result) : sol_fail_overflow(call);
-    return fits && sol_decimal_fits(result, type->precision) ? sol_decimal_value(type, result) : fail_decimals(call, args);
+    return fits && sol_decimal_fits(result, type->precision) ? sol_decimal_value(type, result)
+                                                             : fail_decimals(call, args);
 }
 
 /* a * factor / b, half up, for the valid rows. Returns false for a divisor of zero or a quotient over 63 bits. */
@@ -194,15 +202,18 @@ static bool decimals_kernel(SolCall *call, const SolVector *args, size_t rows, S
     SolVector a;
     SolVector b;
     SolVector narrow = {.type = sol_type(SOL_BIGINT), .data = result->data};
-    if (shifts.left < 0 || !sol_decimal_narrow(arena, &args[0], rows, &a) || !sol_decimal_narrow(arena, &args[1], rows, &b))
+    if (shifts.left < 0 || !sol_decimal_narrow(arena, &args[0], rows, &a) ||
+        !sol_decimal_narrow(arena, &args[1], rows, &b))
         return false;
     if (operation == SOL_DIVIDE) {
         int early = SOL_MAX(shifts.left - 19, 0);
         if (!sol_narrow_shift(arena, &a, early, SOL_HALF_UP, rows) ||
             !divide_narrow(&a, (uint64_t)sol_powers_of_ten[shifts.left - early], &b, result->valid, rows, narrow.data))
             return false;
-    } else if (!sol_narrow_shift(arena, &a, shifts.left, SOL_HALF_UP, rows) || !sol_narrow_shift(arena, &b, shifts.right, SOL_HALF_UP, rows) ||
-               !sol_numeric_kernels()->integers(operation, SOL_LAYOUT_I64, sol_operand(&a), sol_operand(&b), rows, narrow.data) ||
+    } else if (!sol_narrow_shift(arena, &a, shifts.left, SOL_HALF_UP, rows) ||
+               !sol_narrow_shift(arena, &b, shifts.right, SOL_HALF_UP, rows) ||
+               !sol_numeric_kernels()->integers(operation, SOL_LAYOUT_I64, sol_operand(&a), sol_operand(&b), rows,
+                                                narrow.data) ||
                !sol_narrow_shift(arena, &narrow, -shifts.drop, SOL_HALF_UP, rows)) {
         return false;
     }
@@ -343,7 +354,8 @@ static bool flip_sign_kernel(SolCall *call, const SolVector *args, size_t rows, 
     SolVector flipped = sol_vector_new(call->arena, sol_type(SOL_BIGINT), rows);
     const int64_t zero = 0;
     if (args->type->id == SOL_FLOAT || !sol_decimal_narrow(call->arena, args, rows, &narrow) ||
-        !sol_numeric_kernels()->integers(SOL_SUBTRACT, SOL_LAYOUT_I64, (SolOperand){&zero, true}, sol_operand(&narrow), rows, flipped.data))
+        !sol_numeric_kernels()->integers(SOL_SUBTRACT, SOL_LAYOUT_I64, (SolOperand){&zero, true}, sol_operand(&narrow),
+                                         rows, flipped.data))
         return false;
     int64_t *restrict numbers = flipped.data;
     for (size_t row = 0; only_negative && row < rows; row++)

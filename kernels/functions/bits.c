@@ -6,10 +6,13 @@
 #include "kernels/functions/text.h"
 
 /* The bytes past a slot's width are zero, and stay so under these three. */
-SOL_INLINE uint64_t combine_words(char symbol, uint64_t a, uint64_t b) { return symbol == '&' ? a & b : symbol == '|' ? a | b : a ^ b; }
+SOL_INLINE uint64_t combine_words(char symbol, uint64_t a, uint64_t b) {
+    return symbol == '&' ? a & b : symbol == '|' ? a | b : a ^ b;
+}
 
 static SolValue bitwise(SolCall *call, const SolValue *args) {
-    return SOL_VALUE(i64, (int64_t)combine_words(*call->expr->call.function->name, (uint64_t)args[0].i64, (uint64_t)args[1].i64));
+    return SOL_VALUE(
+        i64, (int64_t)combine_words(*call->expr->call.function->name, (uint64_t)args[0].i64, (uint64_t)args[1].i64));
 }
 
 /* Works on bytes, whatever the width of a slot. */
@@ -40,12 +43,14 @@ static void bind_bitwise(SolBinding *binding) {
 
 static void bind_complement(SolBinding *binding) {
     SolContext *context = binding->context;
-    binding->instead = sol_expr_call(context, "^", SOL_EXPRS(context, binding->args.items[0], sol_expr_integer(context, binding->type, -1)));
+    binding->instead = sol_expr_call(
+        context, "^", SOL_EXPRS(context, binding->args.items[0], sol_expr_integer(context, binding->type, -1)));
 }
 
 #define DEFINE_SHIFT(name, member, Type, Shifted, operator)                                                            \
     SOL_INLINE SolValue name(SOL_UNUSED SolCall *call, const SolValue *args) {                                         \
-        return SOL_VALUE(member, (Type)((Shifted)args[0].member operator((unsigned)args[1].i32 % (8 * sizeof(Type))))); \
+        return SOL_VALUE(member,                                                                                       \
+                         (Type)((Shifted)args[0].member operator((unsigned)args[1].i32 % (8 * sizeof(Type)))));        \
     }                                                                                                                  \
     SOL_LOOP(name, Type, Type, int32_t)
 
@@ -62,7 +67,9 @@ SOL_INLINE int32_t count_bits(uint64_t bits) {
     return (int32_t)(((bits + (bits >> 4)) & UINT64_C(0x0F0F0F0F0F0F0F0F)) * UINT64_C(0x0101010101010101) >> 56);
 }
 
-SOL_INLINE SolValue bit_count(SOL_UNUSED SolCall *call, const SolValue *args) { return SOL_VALUE(i32, count_bits((uint64_t)args->i64)); }
+SOL_INLINE SolValue bit_count(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return SOL_VALUE(i32, count_bits((uint64_t)args->i64));
+}
 SOL_LOOP(bit_count, int32_t, int64_t)
 
 static void bind_bit_count(SolBinding *binding) {
@@ -72,7 +79,8 @@ static void bind_bit_count(SolBinding *binding) {
 static SolValue bit_get(SolCall *call, const SolValue *args) {
     int bits = 8 * sol_arg_type(call, 0)->width;
     if (args[1].i32 < 0 || args[1].i32 >= bits)
-        return sol_fail(call, "INVALID_PARAMETER_VALUE.BIT_POSITION_RANGE", "The position %d is not in [0, %d).", args[1].i32, bits);
+        return sol_fail(call, "INVALID_PARAMETER_VALUE.BIT_POSITION_RANGE", "The position %d is not in [0, %d).",
+                        args[1].i32, bits);
     return SOL_VALUE(i8, (int8_t)(args[0].i64 >> args[1].i32 & 1));
 }
 
@@ -88,8 +96,12 @@ SOL_INLINE SolValue spell_in_base(SolCall *call, uint64_t number, unsigned base,
     return sol_copied_value(call, start, (size_t)(digits + sizeof digits - start));
 }
 
-SOL_INLINE SolValue binary_digits(SolCall *call, const SolValue *args) { return spell_in_base(call, (uint64_t)args->i64, 2, false); }
-SOL_INLINE SolValue hex_digits(SolCall *call, const SolValue *args) { return spell_in_base(call, (uint64_t)args->i64, 16, false); }
+SOL_INLINE SolValue binary_digits(SolCall *call, const SolValue *args) {
+    return spell_in_base(call, (uint64_t)args->i64, 2, false);
+}
+SOL_INLINE SolValue hex_digits(SolCall *call, const SolValue *args) {
+    return spell_in_base(call, (uint64_t)args->i64, 16, false);
+}
 SOL_LOOP(binary_digits, SolString, int64_t)
 SOL_LOOP(hex_digits, SolString, int64_t)
 
@@ -103,7 +115,8 @@ static SolValue convert_base(SolCall *call, const SolValue *args) {
     bool is_negative = sol_scan_char(&scanner, '-');
     uint64_t number = 0;
     for (; !sol_scan_done(&scanner) && sol_digit_value(*scanner.at) < from; scanner.at++)
-        if (__builtin_mul_overflow(number, from, &number) || __builtin_add_overflow(number, sol_digit_value(*scanner.at), &number))
+        if (__builtin_mul_overflow(number, from, &number) ||
+            __builtin_add_overflow(number, sol_digit_value(*scanner.at), &number))
             return sol_fail_overflow(call);
     if (args[2].i32 > 0)
         return spell_in_base(call, !is_negative ? number : number >> 63 ? UINT64_MAX : -number, to, false);
@@ -140,7 +153,8 @@ static const SolFunction functions[] = {
     {"shiftright", "int, int -> int", SOL_LOOPED(shift_right_32), .flags = SOL_CHEAP, .aliases = ">>"},
     {"shiftright", "bigint, int -> bigint", SOL_LOOPED(shift_right_64), .flags = SOL_CHEAP, .aliases = ">>"},
     {"shiftrightunsigned", "int, int -> int", SOL_LOOPED(shift_unsigned_32), .flags = SOL_CHEAP, .aliases = ">>>"},
-    {"shiftrightunsigned", "bigint, int -> bigint", SOL_LOOPED(shift_unsigned_64), .flags = SOL_CHEAP, .aliases = ">>>"},
+    {"shiftrightunsigned", "bigint, int -> bigint", SOL_LOOPED(shift_unsigned_64), .flags = SOL_CHEAP,
+     .aliases = ">>>"},
     {"bit_count", "integral -> int", SOL_LOOPED(bit_count), .bind = bind_bit_count},
     {"bit_count", "boolean -> int", SOL_LOOPED(bit_count), .bind = bind_bit_count},
     {"bit_get", "integral, int -> tinyint", bit_get, .flags = SOL_RAISES, .aliases = "getbit"},

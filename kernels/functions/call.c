@@ -43,8 +43,8 @@ SolValue sol_text_value(const SolText *text) {
 
 uint8_t *sol_result_valid(SolCall *call, SolVector *result, size_t rows) {
     if (!result->valid || result->valid != call->own_valid) {
-        call->own_valid = result->valid ? sol_arena_copy(call->arena, result->valid, rows)
-                                        : sol_mask_filled(call->arena, true, rows);
+        call->own_valid =
+            result->valid ? sol_arena_copy(call->arena, result->valid, rows) : sol_mask_filled(call->arena, true, rows);
         result->valid = call->own_valid;
     }
     return result->valid;
@@ -71,7 +71,8 @@ SolValue sol_call_row(SolCall *call, const SolFunction *function, const SolValue
     return result;
 }
 
-static void run_body_on_rows(SolCall *call, const SolFunction *function, SolVector *args, size_t rows, SolVector *result) {
+static void run_body_on_rows(SolCall *call, const SolFunction *function, SolVector *args, size_t rows,
+                             SolVector *result) {
     size_t count = call->arg_count + call->captured_count;
     SolValue *values = SOL_BUFFER(call->arena, SolValue, count);
     for (size_t i = 0; i < count; i++) {

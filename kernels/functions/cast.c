@@ -32,15 +32,16 @@ const char *sol_quoted(SolCall *call, const SolType *type, const SolValue *value
 }
 
 SolValue sol_fail_decimal(SolCall *call, const char *value, const SolType *type) {
-    return sol_fail(call, "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION", "%s cannot be represented as Decimal(%d, %d).", value,
-                    type->precision, type->scale);
+    return sol_fail(call, "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION", "%s cannot be represented as Decimal(%d, %d).",
+                    value, type->precision, type->scale);
 }
 
 static SolValue refuse(const Cast *cast, const char *error_class, const char *reason) {
     SolCall *call = cast->call;
     if (call->is_try)
         return SOL_NULL_VALUE;
-    sol_raise(error_class, "The value %s of the type \"%s\" cannot be cast to \"%s\" %s. Use `try_cast` to return NULL instead.",
+    sol_raise(error_class,
+              "The value %s of the type \"%s\" cannot be cast to \"%s\" %s. Use `try_cast` to return NULL instead.",
               sol_quoted(call, cast->from, cast->value), sol_type_label(call->arena, cast->from),
               sol_type_label(call->arena, cast->to), reason);
 }
@@ -68,7 +69,8 @@ static SolValue from_string(const Cast *cast) {
     if (sol_value_parse(cast->call->context, cast->call->arena, cast->to, text, length, &result))
         return result;
     SolInt128 unused;
-    switch (cast->to->id == SOL_DECIMAL ? sol_parse_decimal(text, length, cast->to->precision, cast->to->scale, &unused) : SOL_MALFORMED) {
+    switch (cast->to->id == SOL_DECIMAL ? sol_parse_decimal(text, length, cast->to->precision, cast->to->scale, &unused)
+                                        : SOL_MALFORMED) {
     case SOL_OUT_OF_RANGE: return overflow(cast);
     case SOL_TOO_MANY_DIGITS: return refuse(cast, "NUMERIC_OUT_OF_SUPPORTED_RANGE", "because it has over 38 digits");
     default: break;
@@ -77,7 +79,10 @@ static SolValue from_string(const Cast *cast) {
         return SOL_NULL_VALUE;
     if (!sol_type_is_interval(cast->to))
         return malformed(cast);
-    return refuse(cast, cast->to->id == SOL_INTERVAL_MONTHS ? "INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING" : "INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING_WITH_NOTICE", "because it does not have those units");
+    return refuse(cast,
+                  cast->to->id == SOL_INTERVAL_MONTHS ? "INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING"
+                                                      : "INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING_WITH_NOTICE",
+                  "because it does not have those units");
 }
 
 static SolValue to_string(const Cast *cast) {
@@ -117,14 +122,17 @@ static SolValue from_exact(const Cast *cast, SolInt128 number, int scale) {
     case SOL_FLOAT: return SOL_VALUE(f32, scale ? (float)sol_decimal_to_double(number, scale) : (float)number);
     case SOL_DOUBLE: return SOL_VALUE(f64, sol_decimal_to_double(number, scale));
     case SOL_DECIMAL:
-        return sol_decimal_shift(number, to->scale - scale, SOL_HALF_UP, &result) ? checked(cast, result) : overflow(cast);
+        return sol_decimal_shift(number, to->scale - scale, SOL_HALF_UP, &result) ? checked(cast, result)
+                                                                                  : overflow(cast);
     case SOL_TIMESTAMP:
         if (!sol_decimal_shift(number, 6 - scale, SOL_DOWN, &result))
             return overflow(cast);
         return checked(cast, cast->from->id == SOL_DECIMAL ? result : SOL_MAX(SOL_MIN(result, INT64_MAX), INT64_MIN));
     case SOL_INTERVAL_MONTHS:
     case SOL_INTERVAL_MICROS:
-        return sol_decimal_multiply(number, sol_interval_unit_size(to->last_unit), scale, &result) ? checked(cast, result) : overflow(cast);
+        return sol_decimal_multiply(number, sol_interval_unit_size(to->last_unit), scale, &result)
+                   ? checked(cast, result)
+                   : overflow(cast);
     default: return checked(cast, scale ? number / sol_powers_of_ten[scale] : number);
     }
 }
@@ -133,7 +141,8 @@ static SolValue from_exact(const Cast *cast, SolInt128 number, int scale) {
 static SolValue from_seconds(const Cast *cast, int64_t fractions, int scale) {
     if (sol_type_is_integer(cast->to))
         return checked(cast, sol_floor_div(fractions, (int64_t)sol_powers_of_ten[scale]));
-    return cast->from->id == SOL_TIME ? from_exact(cast, fractions, scale) : from_double(cast, (double)fractions / sol_exact_powers[scale]);
+    return cast->from->id == SOL_TIME ? from_exact(cast, fractions, scale)
+                                      : from_double(cast, (double)fractions / sol_exact_powers[scale]);
 }
 
 static SolValue from_datetime(const Cast *cast) {
@@ -156,7 +165,8 @@ static SolValue from_datetime(const Cast *cast) {
 static SolValue from_interval(const Cast *cast, int64_t amount) {
     const SolType *to = cast->to;
     if (to->id == cast->from->id)
-        return checked(cast, to->last_unit == SOL_SECOND ? amount : amount - amount % sol_interval_unit_size(to->last_unit));
+        return checked(cast,
+                       to->last_unit == SOL_SECOND ? amount : amount - amount % sol_interval_unit_size(to->last_unit));
     if (cast->from->last_unit == SOL_SECOND)
         return from_exact(cast, amount, 6);
     return from_exact(cast, amount / sol_interval_unit_size(cast->from->last_unit), 0);
@@ -218,7 +228,8 @@ static bool cast_exact_kernel(SolCall *call, const SolVector *args, size_t rows,
     SolVector narrow;
     SolRounding rounding = result->type->id == SOL_DECIMAL ? SOL_HALF_UP : SOL_DOWN;
     return sol_decimal_narrow(call->arena, args, rows, &narrow) &&
-           sol_narrow_shift(call->arena, &narrow, shift, rounding, rows) && sol_narrow_store(call->arena, &narrow, rows, result);
+           sol_narrow_shift(call->arena, &narrow, shift, rounding, rows) &&
+           sol_narrow_store(call->arena, &narrow, rows, result);
 }
 
 static bool cast_to_double_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
@@ -226,7 +237,8 @@ static bool cast_to_double_kernel(SolCall *call, const SolVector *args, size_t r
     const int64_t exact = INT64_C(1) << 53;
     int scale = scale_of(args->type);
     SolVector source = *args;
-    if (args->type->id != SOL_INT && args->type->id != SOL_FLOAT && !sol_decimal_narrow(call->arena, args, rows, &source))
+    if (args->type->id != SOL_INT && args->type->id != SOL_FLOAT &&
+        !sol_decimal_narrow(call->arena, args, rows, &source))
         return false;
     if (scale && (scale > SOL_MOST_EXACT_POWER || !kernels->all_within(source.data, rows, -exact, exact)))
         return false;
@@ -258,32 +270,37 @@ SOL_LOOP(spell, SolString, int64_t)
 
 SOL_INLINE SolValue parse_int(SolCall *call, const SolValue *args) {
     int64_t number;
-    bool fits = sol_parse_integer(sol_string_data(&args->string), args->string.length, &number) && number == (int32_t)number;
+    bool fits =
+        sol_parse_integer(sol_string_data(&args->string), args->string.length, &number) && number == (int32_t)number;
     return fits ? SOL_VALUE(i32, (int32_t)number) : cast_any(call, args);
 }
 SOL_LOOP(parse_int, int32_t, SolString)
 
 SOL_INLINE SolValue parse_bigint(SolCall *call, const SolValue *args) {
     int64_t number;
-    return sol_parse_integer(sol_string_data(&args->string), args->string.length, &number) ? SOL_VALUE(i64, number) : cast_any(call, args);
+    return sol_parse_integer(sol_string_data(&args->string), args->string.length, &number) ? SOL_VALUE(i64, number)
+                                                                                           : cast_any(call, args);
 }
 SOL_LOOP(parse_bigint, int64_t, SolString)
 
 SOL_INLINE SolValue parse_double(SolCall *call, const SolValue *args) {
     double real;
-    return sol_parse_double(sol_string_data(&args->string), args->string.length, false, &real) ? SOL_VALUE(f64, real) : cast_any(call, args);
+    return sol_parse_double(sol_string_data(&args->string), args->string.length, false, &real) ? SOL_VALUE(f64, real)
+                                                                                               : cast_any(call, args);
 }
 SOL_LOOP(parse_double, double, SolString)
 
 SOL_INLINE SolValue parse_date(SolCall *call, const SolValue *args) {
     int32_t days;
-    return sol_parse_date(sol_string_data(&args->string), args->string.length, &days) ? SOL_VALUE(i32, days) : cast_any(call, args);
+    return sol_parse_date(sol_string_data(&args->string), args->string.length, &days) ? SOL_VALUE(i32, days)
+                                                                                      : cast_any(call, args);
 }
 SOL_LOOP(parse_date, int32_t, SolString)
 
 SOL_INLINE SolValue parse_timestamp(SolCall *call, const SolValue *args) {
     int64_t micros;
-    bool is_valid = sol_parse_timestamp(call->context, session_zone(call), sol_string_data(&args->string), args->string.length, &micros);
+    bool is_valid = sol_parse_timestamp(call->context, session_zone(call), sol_string_data(&args->string),
+                                        args->string.length, &micros);
     return is_valid ? SOL_VALUE(i64, micros) : cast_any(call, args);
 }
 SOL_LOOP(parse_timestamp, int64_t, SolString)
@@ -303,16 +320,21 @@ SOL_INLINE SolValue timestamp_to_date(SolCall *call, const SolValue *args) {
 }
 SOL_LOOP(timestamp_to_date, int32_t, int64_t)
 
-SOL_INLINE SolValue ntz_to_date(SOL_UNUSED SolCall *call, const SolValue *args) { return SOL_VALUE(i32, sol_days_from_micros(args->i64)); }
+SOL_INLINE SolValue ntz_to_date(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return SOL_VALUE(i32, sol_days_from_micros(args->i64));
+}
 SOL_LOOP(ntz_to_date, int32_t, int64_t)
 
 SOL_INLINE SolValue date_to_timestamp(SolCall *call, const SolValue *args) {
     int64_t local;
-    return sol_micros_from_days(args->i32, 0, &local) ? SOL_VALUE(i64, sol_zone_to_utc(session_zone(call), local)) : cast_any(call, args);
+    return sol_micros_from_days(args->i32, 0, &local) ? SOL_VALUE(i64, sol_zone_to_utc(session_zone(call), local))
+                                                      : cast_any(call, args);
 }
 SOL_LOOP(date_to_timestamp, int64_t, int32_t)
 
-SOL_INLINE SolValue ntz_to_timestamp(SolCall *call, const SolValue *args) { return SOL_VALUE(i64, sol_zone_to_utc(session_zone(call), args->i64)); }
+SOL_INLINE SolValue ntz_to_timestamp(SolCall *call, const SolValue *args) {
+    return SOL_VALUE(i64, sol_zone_to_utc(session_zone(call), args->i64));
+}
 SOL_LOOP(ntz_to_timestamp, int64_t, int64_t)
 
 const SolFunction *sol_cast_function(const SolType *from, const SolType *to) {
@@ -333,8 +355,10 @@ const SolFunction *sol_cast_function(const SolType *from, const SolType *to) {
         {SOL_DATE, SOL_TIMESTAMP, {"cast", SOL_LOOPED(date_to_timestamp)}},
         {SOL_TIMESTAMP_NTZ, SOL_TIMESTAMP, {"cast", SOL_LOOPED(ntz_to_timestamp)}},
     };
-    static const SolFunction exact = {"cast", .body = cast_any, cast_exact_kernel, .flags = SOL_CHEAP | SOL_TAKES_NARROW};
-    static const SolFunction to_double = {"cast", .body = cast_any, cast_to_double_kernel, .flags = SOL_CHEAP | SOL_TAKES_NARROW};
+    static const SolFunction exact = {"cast", .body = cast_any, cast_exact_kernel,
+                                      .flags = SOL_CHEAP | SOL_TAKES_NARROW};
+    static const SolFunction to_double = {"cast", .body = cast_any, cast_to_double_kernel,
+                                          .flags = SOL_CHEAP | SOL_TAKES_NARROW};
     static const SolFunction relabel = {"cast", .body = cast_any, relabel_kernel, .flags = SOL_CHEAP};
     static const SolFunction spell_narrow = {"cast", SOL_LOOPED(spell_32)};
     static const SolFunction spell_wide = {"cast", SOL_LOOPED(spell)};

@@ -23,14 +23,17 @@ typedef struct Cipher {
 } Cipher;
 
 static const uint8_t *bytes_of(const SolValue *value) { return (const uint8_t *)sol_span(value).data; }
-static bool is_named(const SolValue *value, const char *names) { return sol_scanner_is(sol_scanner_of(&value->string), names); }
+static bool is_named(const SolValue *value, const char *names) {
+    return sol_scanner_is(sol_scanner_of(&value->string), names);
+}
 
 /* From the arguments input, key, mode and padding; the last one is the associated data. Gives NULL on failure. */
 static SolValue prepare(SolCall *call, const SolValue *args, bool decrypts, Cipher *cipher) {
     static const size_t iv_sizes[] = {[ECB] = 0, [CBC] = AES_BLOCK_SIZE, [GCM] = GCM_IV_SIZE};
     uint32_t key_size = args[1].string.length;
     if (key_size != AES128_KEY_SIZE && key_size != AES192_KEY_SIZE && key_size != AES256_KEY_SIZE)
-        return sol_fail(call, "INVALID_PARAMETER_VALUE.AES_KEY_LENGTH", "An AES key has 16, 24 or 32 bytes, not %u.", key_size);
+        return sol_fail(call, "INVALID_PARAMETER_VALUE.AES_KEY_LENGTH", "An AES key has 16, 24 or 32 bytes, not %u.",
+                        key_size);
     Mode mode = is_named(&args[2], "gcm") ? GCM : is_named(&args[2], "cbc") ? CBC : ECB;
     if (!is_named(&args[2], "ecb cbc gcm") || !is_named(&args[3], mode == GCM ? "none default" : "pkcs default"))
         return sol_fail(call, "UNSUPPORTED_FEATURE.AES_MODE", "AES-%.*s with the padding %.*s is not supported.",
@@ -38,18 +41,23 @@ static SolValue prepare(SolCall *call, const SolValue *args, bool decrypts, Ciph
     *cipher = (Cipher){mode, .iv_size = iv_sizes[mode], .associated = sol_span(&args[call->arg_count - 1])};
     if (cipher->associated.length && mode != GCM)
         return sol_fail(call, "UNSUPPORTED_FEATURE.AES_MODE_AAD", "Only GCM takes associated data.");
-    cipher->aes = key_size == AES128_KEY_SIZE ? &nettle_aes128 : key_size == AES192_KEY_SIZE ? &nettle_aes192 : &nettle_aes256;
-    (decrypts && mode != GCM ? cipher->aes->set_decrypt_key : cipher->aes->set_encrypt_key)(&cipher->schedule, bytes_of(&args[1]));
+    cipher->aes = key_size == AES128_KEY_SIZE   ? &nettle_aes128
+                  : key_size == AES192_KEY_SIZE ? &nettle_aes192
+                                                : &nettle_aes256;
+    (decrypts && mode != GCM ? cipher->aes->set_decrypt_key : cipher->aes->set_encrypt_key)(&cipher->schedule,
+                                                                                            bytes_of(&args[1]));
     return args[0];
 }
 
-static void run_gcm(const Cipher *cipher, bool decrypts, const uint8_t *source, size_t length, uint8_t *target, uint8_t *tag) {
+static void run_gcm(const Cipher *cipher, bool decrypts, const uint8_t *source, size_t length, uint8_t *target,
+                    uint8_t *tag) {
     struct gcm_key key;
     struct gcm_ctx state;
     gcm_set_key(&key, &cipher->schedule, cipher->aes->encrypt);
     gcm_set_iv(&state, &key, cipher->iv_size, cipher->iv);
     gcm_update(&state, &key, cipher->associated.length, (const uint8_t *)cipher->associated.data);
-    (decrypts ? gcm_decrypt : gcm_encrypt)(&state, &key, &cipher->schedule, cipher->aes->encrypt, length, target, source);
+    (decrypts ? gcm_decrypt : gcm_encrypt)(&state, &key, &cipher->schedule, cipher->aes->encrypt, length, target,
+                                           source);
     gcm_digest(&state, &key, &cipher->schedule, cipher->aes->encrypt, GCM_DIGEST_SIZE, tag);
 }
 
@@ -58,8 +66,9 @@ static SolValue aes_encrypt_value(SolCall *call, const SolValue *args) {
     prepare(call, args, false, &cipher);
     size_t given = args[4].string.length;
     if (given && given != cipher.iv_size)
-        return sol_fail(call, cipher.mode == ECB ? "UNSUPPORTED_FEATURE.AES_MODE_IV" : "INVALID_PARAMETER_VALUE.AES_IV_LENGTH",
-                        "This mode takes an initialization vector of %zu bytes, not %zu.", cipher.iv_size, given);
+        return sol_fail(
+            call, cipher.mode == ECB ? "UNSUPPORTED_FEATURE.AES_MODE_IV" : "INVALID_PARAMETER_VALUE.AES_IV_LENGTH",
+            "This mode takes an initialization vector of %zu bytes, not %zu.", cipher.iv_size, given);
     memcpy(cipher.iv, bytes_of(&args[4]), given);
     if (given < cipher.iv_size && getentropy(cipher.iv, cipher.iv_size))
         sol_raise_errno(errno, "Cannot draw an initialization vector");
@@ -118,13 +127,15 @@ static SolValue aes_decrypt_value(SolCall *call, const SolValue *args) {
         if (decrypt(&cipher, bytes_of(args) + cipher.iv_size, &length, (uint8_t *)text))
             return sol_string_value(text, length);
     }
-    return sol_fail(call, "INVALID_PARAMETER_VALUE.AES_CRYPTO_ERROR", "The input cannot be decrypted with this key and mode.");
+    return sol_fail(call, "INVALID_PARAMETER_VALUE.AES_CRYPTO_ERROR",
+                    "The input cannot be decrypted with this key and mode.");
 }
 
 #define PARAMETERS "binary, binary, string='GCM', string='DEFAULT', binary=''"
 
 static const SolFunction functions[] = {
-    {"aes_encrypt", PARAMETERS ", binary='' -> binary", aes_encrypt_value, .bind = bind_encrypt, .flags = SOL_RAISES | SOL_VOLATILE},
+    {"aes_encrypt", PARAMETERS ", binary='' -> binary", aes_encrypt_value, .bind = bind_encrypt,
+     .flags = SOL_RAISES | SOL_VOLATILE},
     {"aes_decrypt", PARAMETERS " -> binary", aes_decrypt_value, .flags = SOL_RAISES},
     {"try_aes_decrypt", PARAMETERS " -> binary", aes_decrypt_value, .flags = SOL_TRY},
 };

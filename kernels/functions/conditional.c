@@ -10,10 +10,16 @@ static const SolExpr *is_not_null(SolContext *context, const SolExpr *value) {
     return sol_expr_not(context, sol_expr_is_null(context, value));
 }
 
-static void bind_coalesce(SolBinding *binding) { binding->instead = sol_expr_coalesce(binding->context, binding->args); }
+static void bind_coalesce(SolBinding *binding) {
+    binding->instead = sol_expr_coalesce(binding->context, binding->args);
+}
 static void bind_if(SolBinding *binding) { binding->instead = sol_expr_case(binding->context, binding->args); }
-static void bind_is_null(SolBinding *binding) { binding->instead = sol_expr_is_null(binding->context, binding->args.items[0]); }
-static void bind_is_not_null(SolBinding *binding) { binding->instead = is_not_null(binding->context, binding->args.items[0]); }
+static void bind_is_null(SolBinding *binding) {
+    binding->instead = sol_expr_is_null(binding->context, binding->args.items[0]);
+}
+static void bind_is_not_null(SolBinding *binding) {
+    binding->instead = is_not_null(binding->context, binding->args.items[0]);
+}
 static void bind_not(SolBinding *binding) { binding->instead = sol_expr_not(binding->context, binding->args.items[0]); }
 
 static void bind_nvl2(SolBinding *binding) {
@@ -24,7 +30,8 @@ static void bind_nvl2(SolBinding *binding) {
 static void bind_nullif(SolBinding *binding) {
     SolContext *context = binding->context;
     const SolExpr *value = binding->args.items[0];
-    const SolExpr *other = binding->args.count > 1 ? binding->args.items[1] : sol_expr_integer(context, sol_type(SOL_INT), 0);
+    const SolExpr *other =
+        binding->args.count > 1 ? binding->args.items[1] : sol_expr_integer(context, sol_type(SOL_INT), 0);
     const SolExpr *is_equal = sol_expr_compare(context, SOL_EQ, value, other);
     binding->instead = sol_expr_case(context, SOL_EXPRS(context, is_equal, sol_expr_null(context, value->type), value));
 }
@@ -35,7 +42,8 @@ static void bind_zero_if_null(SolBinding *binding) {
 }
 
 static void bind_equal_null(SolBinding *binding) {
-    binding->instead = sol_expr_compare(binding->context, SOL_NULL_SAFE_EQ, binding->args.items[0], binding->args.items[1]);
+    binding->instead =
+        sol_expr_compare(binding->context, SOL_NULL_SAFE_EQ, binding->args.items[0], binding->args.items[1]);
 }
 
 static void bind_between(SolBinding *binding) {
@@ -73,8 +81,9 @@ static const SolComparison wins_if_less = SOL_LT;
 static SolValue extreme(SolCall *call, const SolValue *args) {
     SolValue best = args[0];
     for (size_t i = 1; i < call->arg_count; i++)
-        if (!args[i].is_null && (best.is_null || sol_comparison_holds(*(const SolComparison *)call->data,
-                                                                      sol_value_compare(call->expr->type, &args[i], &best))))
+        if (!args[i].is_null &&
+            (best.is_null || sol_comparison_holds(*(const SolComparison *)call->data,
+                                                  sol_value_compare(call->expr->type, &args[i], &best))))
             best = args[i];
     return best;
 }
@@ -109,7 +118,8 @@ static void bind_extreme(SolBinding *binding) {
         has_string |= (*arg)->type->id == SOL_STRING;
     binding->type = sol_bind_unify(binding, 0, 1);
     if (has_string && binding->type->id != SOL_STRING)
-        sol_raise("DATATYPE_MISMATCH.DATA_DIFF_TYPES", "`%s` cannot mix strings with other types.", binding->function->name);
+        sol_raise("DATATYPE_MISMATCH.DATA_DIFF_TYPES", "`%s` cannot mix strings with other types.",
+                  binding->function->name);
     if (!sol_type_is_orderable(binding->type))
         sol_raise("DATATYPE_MISMATCH.INVALID_ORDERING_TYPE", "`%s` cannot order values of type \"%s\".",
                   binding->function->name, sol_type_label(binding->context->arena, binding->type));
@@ -118,7 +128,8 @@ static void bind_extreme(SolBinding *binding) {
 static SolValue raise_error(SolCall *call, const SolValue *args) {
     if (args->is_null)
         return sol_fail(call, "USER_RAISED_EXCEPTION", "null");
-    return sol_fail(call, "USER_RAISED_EXCEPTION", "%.*s", (int)SOL_MIN(args->string.length, 900U), sol_string_data(&args->string));
+    return sol_fail(call, "USER_RAISED_EXCEPTION", "%.*s", (int)SOL_MIN(args->string.length, 900U),
+                    sol_string_data(&args->string));
 }
 
 static void bind_void(SolBinding *binding) { binding->type = sol_type(SOL_VOID); }
@@ -130,13 +141,16 @@ static void bind_assert_true(SolBinding *binding) {
     sol_text_putc(&text, '\'');
     sol_expr_print(&text, condition);
     sol_text_puts(&text, "' is not true!");
-    const SolExpr *message = binding->args.count > 1 ? binding->args.items[1] : sol_expr_string(context, sol_text_string(&text));
+    const SolExpr *message =
+        binding->args.count > 1 ? binding->args.items[1] : sol_expr_string(context, sol_text_string(&text));
     const SolExpr *failure = sol_expr_call(context, "raise_error", SOL_EXPRS(context, message));
-    binding->instead = sol_expr_case(context, SOL_EXPRS(context, condition, sol_expr_null(context, failure->type), failure));
+    binding->instead =
+        sol_expr_case(context, SOL_EXPRS(context, condition, sol_expr_null(context, failure->type), failure));
 }
 
 static void bind_conversion(SolBinding *binding) {
-    binding->instead = sol_expr_cast(binding->context, binding->args.items[0], binding->type ? binding->type : sol_type(SOL_DECIMAL));
+    binding->instead =
+        sol_expr_cast(binding->context, binding->args.items[0], binding->type ? binding->type : sol_type(SOL_DECIMAL));
 }
 
 static const SolFunction functions[] = {

@@ -4,7 +4,14 @@
 #include "kernels/dispatch.h"
 #include "kernels/functions/calendar.h"
 
-typedef enum SolDatePart { SOL_PART_YEAR, SOL_PART_QUARTER, SOL_PART_MONTH, SOL_PART_DAY, SOL_PART_MONTH_START, SOL_PART_DAY_OF_WEEK } SolDatePart;
+typedef enum SolDatePart {
+    SOL_PART_YEAR,
+    SOL_PART_QUARTER,
+    SOL_PART_MONTH,
+    SOL_PART_DAY,
+    SOL_PART_MONTH_START,
+    SOL_PART_DAY_OF_WEEK
+} SolDatePart;
 
 SOL_INLINE int32_t sol_date_part(SolDatePart part, int32_t days, SolDate date, uint32_t weekday) {
     switch (part) {

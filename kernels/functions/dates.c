@@ -11,33 +11,47 @@ const char *const sol_month_names[] = {"January", "February", "March",     "Apri
                                        "July",    "August",   "September", "October", "November", "December"};
 const char *const sol_day_names[] = {"Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"};
 
-static const SolDatePart parts[] = {SOL_PART_YEAR, SOL_PART_QUARTER, SOL_PART_MONTH, SOL_PART_DAY, SOL_PART_MONTH_START, SOL_PART_DAY_OF_WEEK};
+static const SolDatePart parts[] = {SOL_PART_YEAR, SOL_PART_QUARTER,     SOL_PART_MONTH,
+                                    SOL_PART_DAY,  SOL_PART_MONTH_START, SOL_PART_DAY_OF_WEEK};
 
 static SolValue date_part(SolCall *call, const SolValue *args) {
-    return SOL_VALUE(i32, sol_date_part(*(const SolDatePart *)call->data, args->i32, sol_date_from_days(args->i32), (uint32_t)sol_weekday(args->i32)));
+    return SOL_VALUE(i32, sol_date_part(*(const SolDatePart *)call->data, args->i32, sol_date_from_days(args->i32),
+                                        (uint32_t)sol_weekday(args->i32)));
 }
 
 static bool date_part_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
     return sol_date_kernels()->part(*(const SolDatePart *)call->data, args->data, rows, result->data);
 }
 
-SOL_INLINE SolValue weekday(SOL_UNUSED SolCall *call, const SolValue *args) { return SOL_VALUE(i32, sol_weekday(args->i32)); }
+SOL_INLINE SolValue weekday(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return SOL_VALUE(i32, sol_weekday(args->i32));
+}
 SOL_LOOP(weekday, int32_t, int32_t)
 
-SOL_INLINE int32_t days_into_year(int32_t days) { return (int32_t)(days - sol_days_from_date(sol_date_from_days(days).year, 1, 1)); }
+SOL_INLINE int32_t days_into_year(int32_t days) {
+    return (int32_t)(days - sol_days_from_date(sol_date_from_days(days).year, 1, 1));
+}
 
-SOL_INLINE SolValue day_of_year(SOL_UNUSED SolCall *call, const SolValue *args) { return SOL_VALUE(i32, days_into_year(args->i32) + 1); }
+SOL_INLINE SolValue day_of_year(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return SOL_VALUE(i32, days_into_year(args->i32) + 1);
+}
 SOL_LOOP(day_of_year, int32_t, int32_t)
 
 /* An ISO week belongs to the year of its Thursday. */
 SOL_INLINE int32_t thursday_of(int32_t days) { return (int32_t)((int64_t)days + 3 - sol_weekday(days)); }
 
-SOL_INLINE SolValue week_of_year(SOL_UNUSED SolCall *call, const SolValue *args) { return SOL_VALUE(i32, days_into_year(thursday_of(args->i32)) / 7 + 1); }
+SOL_INLINE SolValue week_of_year(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return SOL_VALUE(i32, days_into_year(thursday_of(args->i32)) / 7 + 1);
+}
 SOL_LOOP(week_of_year, int32_t, int32_t)
 
-static SolValue year_of_week(SOL_UNUSED SolCall *call, const SolValue *args) { return SOL_VALUE(i32, sol_date_from_days(thursday_of(args->i32)).year); }
+static SolValue year_of_week(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return SOL_VALUE(i32, sol_date_from_days(thursday_of(args->i32)).year);
+}
 
-SOL_INLINE SolValue day_name(SOL_UNUSED SolCall *call, const SolValue *args) { return sol_string_value(sol_day_names[sol_weekday(args->i32)], 3); }
+SOL_INLINE SolValue day_name(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return sol_string_value(sol_day_names[sol_weekday(args->i32)], 3);
+}
 SOL_LOOP(day_name, SolString, int32_t)
 
 SOL_INLINE SolValue month_name(SOL_UNUSED SolCall *call, const SolValue *args) {
@@ -54,7 +68,8 @@ static SolValue combine_days(SolCall *call, const SolValue *args) {
 }
 
 static bool combine_days_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
-    return sol_numeric_kernels()->integers(*(const SolOperator *)call->data, SOL_LAYOUT_I32, sol_operand(&args[0]), sol_operand(&args[1]), rows, result->data);
+    return sol_numeric_kernels()->integers(*(const SolOperator *)call->data, SOL_LAYOUT_I32, sol_operand(&args[0]),
+                                           sol_operand(&args[1]), rows, result->data);
 }
 
 static void bind_day_count(SolBinding *binding) {
@@ -64,9 +79,13 @@ static void bind_day_count(SolBinding *binding) {
     sol_bind_coerce(binding, 1, sol_type(SOL_INT));
 }
 
-SOL_INLINE SolValue date_value(SolCall *call, int64_t days) { return days == (int32_t)days ? SOL_VALUE(i32, (int32_t)days) : sol_fail_overflow(call); }
+SOL_INLINE SolValue date_value(SolCall *call, int64_t days) {
+    return days == (int32_t)days ? SOL_VALUE(i32, (int32_t)days) : sol_fail_overflow(call);
+}
 
-SOL_INLINE SolValue add_months(SolCall *call, const SolValue *args) { return date_value(call, sol_add_months(args[0].i32, args[1].i32)); }
+SOL_INLINE SolValue add_months(SolCall *call, const SolValue *args) {
+    return date_value(call, sol_add_months(args[0].i32, args[1].i32));
+}
 SOL_LOOP(add_months, int32_t, int32_t, int32_t)
 
 SOL_INLINE SolValue last_day(SOL_UNUSED SolCall *call, const SolValue *args) {
@@ -79,7 +98,8 @@ static SolValue next_day(SolCall *call, const SolValue *args) {
     SolSpan name = sol_span(&args[1]);
     for (int day = 0; day < 7; day++) {
         bool is_abbreviation = name.length == 2 || name.length == 3;
-        if ((is_abbreviation || name.length == strlen(sol_day_names[day])) && !strncasecmp(name.data, sol_day_names[day], name.length))
+        if ((is_abbreviation || name.length == strlen(sol_day_names[day])) &&
+            !strncasecmp(name.data, sol_day_names[day], name.length))
             return date_value(call, (int64_t)args[0].i32 + 1 + (day + 6 - sol_weekday(args[0].i32)) % 7);
     }
     return sol_fail(call, "ILLEGAL_DAY_OF_WEEK", "Illegal input for day of week: %.*s.", SOL_SPAN_ARGS(name));
@@ -87,14 +107,15 @@ static SolValue next_day(SolCall *call, const SolValue *args) {
 
 SOL_INLINE SolValue make_date(SolCall *call, const SolValue *args) {
     if (!sol_date_is_valid(args[0].i32, args[1].i32, args[2].i32))
-        return sol_fail(call, "DATETIME_FIELD_OUT_OF_BOUNDS.WITH_SUGGESTION", "There is no day %d of month %d in the year %d.", args[2].i32, args[1].i32, args[0].i32);
+        return sol_fail(call, "DATETIME_FIELD_OUT_OF_BOUNDS.WITH_SUGGESTION",
+                        "There is no day %d of month %d in the year %d.", args[2].i32, args[1].i32, args[0].i32);
     return date_value(call, sol_days_from_date(args[0].i32, args[1].i32, args[2].i32));
 }
 SOL_LOOP(make_date, int32_t, int32_t, int32_t, int32_t)
 
 SolTimeUnit sol_time_unit(SolCall *call, const SolValue *name) {
-    static const char *const names[] = {"microsecond", "millisecond", "second", "minute", "hour", "day dd dayofyear",
-                                        "week", "month mon mm", "quarter", "year yyyy yy"};
+    static const char *const names[] = {"microsecond",      "millisecond", "second",       "minute",  "hour",
+                                        "day dd dayofyear", "week",        "month mon mm", "quarter", "year yyyy yy"};
     typedef struct {
         SolString name;
         SolTimeUnit unit;
@@ -121,11 +142,14 @@ int64_t sol_truncate_date(int32_t days, SolTimeUnit unit) {
 
 static SolValue truncate_date(SolCall *call, const SolValue *args) {
     SolTimeUnit unit = sol_time_unit(call, &args[1]);
-    return unit < SOL_UNIT_WEEK || unit == SOL_UNIT_UNKNOWN ? SOL_NULL_VALUE : SOL_VALUE(i32, (int32_t)sol_truncate_date(args[0].i32, unit));
+    return unit < SOL_UNIT_WEEK || unit == SOL_UNIT_UNKNOWN
+               ? SOL_NULL_VALUE
+               : SOL_VALUE(i32, (int32_t)sol_truncate_date(args[0].i32, unit));
 }
 
 static bool truncate_date_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
-    if (args[1].form == SOL_CONSTANT && sol_time_unit(call, &SOL_VALUE(string, *SOL_SLOTS(SolString, &args[1]))) == SOL_UNIT_MONTH)
+    if (args[1].form == SOL_CONSTANT &&
+        sol_time_unit(call, &SOL_VALUE(string, *SOL_SLOTS(SolString, &args[1]))) == SOL_UNIT_MONTH)
         return sol_date_kernels()->part(SOL_PART_MONTH_START, args->data, rows, result->data);
     return sol_loop(call, args, rows, result, truncate_date, sizeof(int32_t), sizeof(int32_t), sizeof(SolString), 0);
 }

@@ -21,11 +21,13 @@ static SolDatetimePattern check_letter(char letter, size_t count, bool for_parsi
     if (strchr("YWwu", letter))
         return refused(once_valid, "week-based letters are not supported; use EXTRACT");
     if (for_parsing && strchr("EFqQ", letter))
-        return refused(letter < 'Q' ? once_valid : "INVALID_DATETIME_PATTERN.ILLEGAL_CHARACTER", "it has a letter that only formats");
+        return refused(letter < 'Q' ? once_valid : "INVALID_DATETIME_PATTERN.ILLEGAL_CHARACTER",
+                       "it has a letter that only formats");
     if (letter == 'z' && count == 4)
         return refused(SOL_UNSUPPORTED, "full names of time zones are not supported");
     if (!known || count > most[known - letters] || (letter == 'V' && count != 2) || (letter == 'O' && count % 3 != 1))
-        return refused(known && !strchr("QqVOXx", letter) ? once_valid : "INVALID_DATETIME_PATTERN.WITH_SUGGESTION", "it has an unknown letter, or a wrong number of one");
+        return refused(known && !strchr("QqVOXx", letter) ? once_valid : "INVALID_DATETIME_PATTERN.WITH_SUGGESTION",
+                       "it has an unknown letter, or a wrong number of one");
     return (SolDatetimePattern){0};
 }
 
@@ -64,8 +66,10 @@ SolDatetimePattern sol_pattern_compile(SolArena *arena, SolSpan source, bool for
     for (long depth = 0; !sol_scan_done(&scanner);) {
         char letter = *scanner.at++;
         depth += (letter == '[') - (letter == ']');
-        if (depth < 0 || letter == '{' || letter == '}' || letter == '#' || (letter == '\'' && !scan_quoted(arena, &scanner, &pattern)))
-            return refused("INVALID_DATETIME_PATTERN.WITH_SUGGESTION", "it has a stray quote, bracket or reserved character");
+        if (depth < 0 || letter == '{' || letter == '}' || letter == '#' ||
+            (letter == '\'' && !scan_quoted(arena, &scanner, &pattern)))
+            return refused("INVALID_DATETIME_PATTERN.WITH_SUGGESTION",
+                           "it has a stray quote, bracket or reserved character");
         if (sol_is_letter(letter)) {
             size_t count = 1;
             while (sol_scan_char(&scanner, letter))
@@ -104,7 +108,9 @@ SOL_INLINE char *put_number(char *at, uint32_t number, size_t width) {
 }
 
 static char *put_text(char *at, const char *text) { return sol_put_bytes(at, sol_span_of(text)); }
-static char *put_name(char *at, const char *name, size_t count) { return sol_put_bytes(at, (SolSpan){name, count == 4 ? strlen(name) : 3}); }
+static char *put_name(char *at, const char *name, size_t count) {
+    return sol_put_bytes(at, (SolSpan){name, count == 4 ? strlen(name) : 3});
+}
 
 SOL_INLINE char *put_year(char *at, int32_t year, size_t count) {
     uint32_t magnitude = (uint32_t)abs(year);
@@ -131,9 +137,11 @@ static char *put_offset(char *at, int32_t offset, size_t count, size_t hour_widt
 
 static char *put_zone(char *at, SolPatternItem item, const Moment *moment) {
     if (item.letter == 'V' || item.letter == 'z')
-        return put_text(at, item.letter == 'V' ? moment->zone->name : sol_zone_abbreviation(moment->zone, moment->micros));
+        return put_text(at,
+                        item.letter == 'V' ? moment->zone->name : sol_zone_abbreviation(moment->zone, moment->micros));
     if (item.letter == 'O' || (item.letter == 'Z' && item.count == 4))
-        return moment->offset ? put_offset(put_text(at, "GMT"), moment->offset, 5, item.count == 4 ? 2 : 1) : put_text(at, "GMT");
+        return moment->offset ? put_offset(put_text(at, "GMT"), moment->offset, 5, item.count == 4 ? 2 : 1)
+                              : put_text(at, "GMT");
     if (!moment->offset && (item.letter == 'X' || (item.letter == 'Z' && item.count == 5)))
         return put_text(at, "Z");
     return put_offset(at, moment->offset, item.letter == 'Z' && item.count < 4 ? 2 : item.count, 2);
@@ -141,7 +149,8 @@ static char *put_zone(char *at, SolPatternItem item, const Moment *moment) {
 
 static char *put_quarter(char *at, uint32_t quarter, size_t count) {
     static const char *const names[] = {"1st quarter", "2nd quarter", "3rd quarter", "4th quarter"};
-    return count == 4 ? put_text(at, names[quarter - 1]) : put_number(put_text(at, count == 3 ? "Q" : ""), quarter, count % 3);
+    return count == 4 ? put_text(at, names[quarter - 1])
+                      : put_number(put_text(at, count == 3 ? "Q" : ""), quarter, count % 3);
 }
 
 SOL_INLINE char *put_item(char *at, SolPatternItem item, const Moment *moment, bool has_era) {
@@ -151,12 +160,16 @@ SOL_INLINE char *put_item(char *at, SolPatternItem item, const Moment *moment, b
     switch (item.letter) {
     case 'y': return put_year(at, has_era && date.year < 1 ? 1 - date.year : date.year, item.count);
     case 'M':
-    case 'L': return item.count > 2 ? put_name(at, sol_month_names[date.month - 1], item.count) : put_number(at, (uint32_t)date.month, item.count);
+    case 'L':
+        return item.count > 2 ? put_name(at, sol_month_names[date.month - 1], item.count)
+                              : put_number(at, (uint32_t)date.month, item.count);
     case 'd': return put_number(at, (uint32_t)date.day, item.count);
     case 'H': return put_number(at, hour, item.count);
     case 'm': return put_number(at, moment->second_of_day / 60 % 60, item.count);
     case 's': return put_number(at, moment->second_of_day % 60, item.count);
-    case 'S': return put_number(at, (uint32_t)sol_floor_mod(moment->micros, SOL_MICROS_PER_SECOND) * 1000, 9) - 9 + item.count;
+    case 'S':
+        return put_number(at, (uint32_t)sol_floor_mod(moment->micros, SOL_MICROS_PER_SECOND) * 1000, 9) - 9 +
+               item.count;
     case 'h': return put_number(at, (hour + 11) % 12 + 1, item.count);
     case 'K': return put_number(at, hour % 12, item.count);
     case 'k': return put_number(at, hour ? hour : 24, item.count);

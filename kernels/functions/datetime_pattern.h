@@ -26,4 +26,5 @@ enum { SOL_PATTERN_ITEM_BYTES = 72 };
 size_t sol_pattern_format(const SolDatetimePattern *pattern, const SolZone *zone, int64_t micros, char *buffer);
 
 /* Reads a wall-clock time. `*zone` is set only if the text names one. */
-bool sol_pattern_parse(const SolContext *context, const SolDatetimePattern *pattern, SolSpan text, int64_t *local, const SolZone **zone);
+bool sol_pattern_parse(const SolContext *context, const SolDatetimePattern *pattern, SolSpan text, int64_t *local,
+                       const SolZone **zone);

@@ -3,7 +3,20 @@
 #include "kernels/functions/scanner.h"
 #include "kernels/functions/temporal.h"
 
-typedef enum Field { YEAR, MONTH, DAY, DAY_OF_YEAR, HOUR, HOUR_OF_HALF_DAY, HALF_DAY, MINUTE, SECOND, MICROS, ERA, FIELD_COUNT } Field;
+typedef enum Field {
+    YEAR,
+    MONTH,
+    DAY,
+    DAY_OF_YEAR,
+    HOUR,
+    HOUR_OF_HALF_DAY,
+    HALF_DAY,
+    MINUTE,
+    SECOND,
+    MICROS,
+    ERA,
+    FIELD_COUNT
+} Field;
 
 typedef struct Reading {
     const SolContext *context;
@@ -52,7 +65,8 @@ static bool read_year(Reading *reading, SolPatternItem item) {
     return set(reading, YEAR, has_minus ? -year : year);
 }
 
-static bool read_word(Reading *reading, Field field, const char *const *words, size_t count, size_t most_letters, int first) {
+static bool read_word(Reading *reading, Field field, const char *const *words, size_t count, size_t most_letters,
+                      int first) {
     for (size_t i = 0; i < count; i++) {
         size_t length = strnlen(words[i], most_letters);
         if (sol_scan_left(&reading->text) >= length && !strncasecmp(reading->text.at, words[i], length)) {
@@ -91,8 +105,8 @@ static bool read_offset(Reading *reading, size_t count, bool takes_z) {
         reading->zone = &sol_zone_utc;
         return true;
     }
-    if (!(sol_scan_char(&reading->text, '+') || sol_scan_char(&reading->text, '-')) || !skip_pair(&reading->text, false) ||
-        (!skip_pair(&reading->text, has_colon) && count > 1))
+    if (!(sol_scan_char(&reading->text, '+') || sol_scan_char(&reading->text, '-')) ||
+        !skip_pair(&reading->text, false) || (!skip_pair(&reading->text, has_colon) && count > 1))
         return false;
     if (count >= 4)
         skip_pair(&reading->text, has_colon);
@@ -100,7 +114,13 @@ static bool read_offset(Reading *reading, size_t count, bool takes_z) {
 }
 
 static bool read_zone_name(Reading *reading) {
-    static const char *const regions[][2] = {{"PDT", "PST"}, {"CDT", "CST"}, {"EDT", "America/New_York"}, {"EST", "America/New_York"}, {"MST", "America/Denver"}, {"MDT", "America/Denver"}, {"CEST", "CET"}};
+    static const char *const regions[][2] = {{"PDT", "PST"},
+                                             {"CDT", "CST"},
+                                             {"EDT", "America/New_York"},
+                                             {"EST", "America/New_York"},
+                                             {"MST", "America/Denver"},
+                                             {"MDT", "America/Denver"},
+                                             {"CEST", "CET"}};
     SolScanner *text = &reading->text;
     for (size_t i = 0; i < SOL_COUNT_OF(regions); i++)
         if (sol_scan_text(text, regions[i][0]))
@@ -115,10 +135,13 @@ SOL_INLINE bool read_item(Reading *reading, SolPatternItem item) {
     static const char *const halves[] = {"AM", "PM"};
     static const char *const eras[2][2] = {{"BC", "AD"}, {"Before Christ", "Anno Domini"}};
     switch (item.letter) {
-    case '\'': return !sol_scan_done(&reading->text) && sol_ascii_lower(*reading->text.at++) == sol_ascii_lower(item.literal);
+    case '\'':
+        return !sol_scan_done(&reading->text) && sol_ascii_lower(*reading->text.at++) == sol_ascii_lower(item.literal);
     case 'y': return read_year(reading, item);
     case 'M':
-    case 'L': return item.count > 2 ? read_word(reading, MONTH, sol_month_names, 12, item.count == 3 ? 3 : 9, 1) : read_number(reading, item, MONTH, 1, 12, false);
+    case 'L':
+        return item.count > 2 ? read_word(reading, MONTH, sol_month_names, 12, item.count == 3 ? 3 : 9, 1)
+                              : read_number(reading, item, MONTH, 1, 12, false);
     case 'd': return read_number(reading, item, DAY, 1, 31, false);
     case 'D': return read_number(reading, item, DAY_OF_YEAR, 1, 366, false);
     case 'H': return read_number(reading, item, HOUR, 0, 24, false);
@@ -132,7 +155,9 @@ SOL_INLINE bool read_item(Reading *reading, SolPatternItem item) {
     case 'G': return read_word(reading, ERA, eras[item.count == 4], 2, 16, 0);
     case 'X':
     case 'x': return read_offset(reading, item.count, item.letter == 'X');
-    case 'Z': return item.count == 4 ? read_zone_name(reading) : read_offset(reading, item.count == 5 ? 5 : 2, item.count == 5);
+    case 'Z':
+        return item.count == 4 ? read_zone_name(reading)
+                               : read_offset(reading, item.count == 5 ? 5 : 2, item.count == 5);
     default: return read_zone_name(reading);
     }
 }
@@ -174,13 +199,18 @@ static bool resolve(Reading *reading, int64_t *local) {
     if (has(reading, HOUR) ? has(reading, HALF_DAY) && fields[HOUR] / 12 != fields[HALF_DAY]
                            : !set(reading, HOUR, fields[HOUR_OF_HALF_DAY] + 12 * fields[HALF_DAY]))
         return false;
-    int64_t time = (fields[HOUR] * 3600 + fields[MINUTE] * 60 + fields[SECOND]) * SOL_MICROS_PER_SECOND + fields[MICROS];
-    return sol_date_is_valid(year, fields[MONTH], fields[DAY]) && sol_micros_from_days(sol_days_from_date(year, fields[MONTH], fields[DAY]), time, local);
+    int64_t time =
+        (fields[HOUR] * 3600 + fields[MINUTE] * 60 + fields[SECOND]) * SOL_MICROS_PER_SECOND + fields[MICROS];
+    return sol_date_is_valid(year, fields[MONTH], fields[DAY]) &&
+           sol_micros_from_days(sol_days_from_date(year, fields[MONTH], fields[DAY]), time, local);
 }
 
-bool sol_pattern_parse(const SolContext *context, const SolDatetimePattern *pattern, SolSpan text, int64_t *local, const SolZone **zone) {
-    Reading reading = {context, sol_scanner(text.data, text.length), *zone, .fields = {[YEAR] = 1970, [MONTH] = 1, [DAY] = 1}};
-    if ((pattern->items.count && !read_items(&reading, pattern->items.items, pattern->items.items + pattern->items.count)) ||
+bool sol_pattern_parse(const SolContext *context, const SolDatetimePattern *pattern, SolSpan text, int64_t *local,
+                       const SolZone **zone) {
+    Reading reading = {context, sol_scanner(text.data, text.length), *zone,
+                       .fields = {[YEAR] = 1970, [MONTH] = 1, [DAY] = 1}};
+    if ((pattern->items.count &&
+         !read_items(&reading, pattern->items.items, pattern->items.items + pattern->items.count)) ||
         !sol_scan_done(&reading.text))
         return false;
     *zone = reading.zone;

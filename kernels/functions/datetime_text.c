@@ -13,18 +13,20 @@ static void bind_format(SolBinding *binding, const SolZone *zone, bool for_parsi
     SolArena *arena = binding->context->arena;
     Format *format = SOL_NEW(arena, Format);
     const SolValue *source = sol_bind_known(binding, 1);
-    SolDatetimePattern pattern = source ? sol_pattern_compile(arena, sol_span(source), for_parsing) : (SolDatetimePattern){0};
+    SolDatetimePattern pattern =
+        source ? sol_pattern_compile(arena, sol_span(source), for_parsing) : (SolDatetimePattern){0};
     format->zone = zone;
     format->pattern = source && !pattern.error_class ? sol_arena_copy(arena, &pattern, sizeof pattern) : NULL;
     binding->data = format;
     binding->can_raise = for_parsing;
- binding->raises_despite_try = !format->pattern;
+    binding->raises_despite_try = !format->pattern;
 }
 
 static const SolDatetimePattern *compile_for_row(SolCall *call, const SolValue *source, bool for_parsing) {
     SolDatetimePattern pattern = sol_pattern_compile(call->arena, sol_span(source), for_parsing);
     if (pattern.error_class)
-        sol_raise(pattern.error_class, "The datetime pattern '%.*s' is invalid: %s.", SOL_SPAN_ARGS(sol_span(source)), pattern.problem);
+        sol_raise(pattern.error_class, "The datetime pattern '%.*s' is invalid: %s.", SOL_SPAN_ARGS(sol_span(source)),
+                  pattern.problem);
     return sol_arena_copy(call->arena, &pattern, sizeof pattern);
 }
 
@@ -33,7 +35,9 @@ SOL_INLINE SolValue formatted(SolCall *call, int64_t micros, const SolValue *sou
     const Format *format = call->data;
     const SolDatetimePattern *pattern = format->pattern ? format->pattern : compile_for_row(call, source, false);
     char small[MOST_ITEMS_ON_STACK * SOL_PATTERN_ITEM_BYTES];
-    char *buffer = pattern->items.count < MOST_ITEMS_ON_STACK ? small : sol_string_buffer(call, (pattern->items.count + 1) * SOL_PATTERN_ITEM_BYTES);
+    char *buffer = pattern->items.count < MOST_ITEMS_ON_STACK
+                       ? small
+                       : sol_string_buffer(call, (pattern->items.count + 1) * SOL_PATTERN_ITEM_BYTES);
     return sol_copied_value(call, buffer, sol_pattern_format(pattern, format->zone, micros, buffer));
 }
 
@@ -42,7 +46,9 @@ SOL_INLINE SolValue date_format(SolCall *call, const SolValue *args) {
 }
 SOL_LOOP(date_format, SolString, int64_t, SolString)
 
-static void bind_date_format(SolBinding *binding) { bind_format(binding, sol_zone_of(binding->context, sol_bind_type(binding, 0)), false); }
+static void bind_date_format(SolBinding *binding) {
+    bind_format(binding, sol_zone_of(binding->context, sol_bind_type(binding, 0)), false);
+}
 
 SOL_INLINE SolValue from_unixtime(SolCall *call, const SolValue *args) {
     return formatted(call, (int64_t)((uint64_t)args[0].i64 * SOL_MICROS_PER_SECOND), &args[1]);
@@ -57,13 +63,16 @@ static SolValue parse(SolCall *call, const SolValue *args) {
     const SolZone *zone = format->zone;
     SolTypeId id = call->expr->type->id;
     int64_t local;
-    if (!sol_pattern_parse(call->context, format->pattern ? format->pattern : compile_for_row(call, &args[1], true), sol_span(&args[0]), &local, &zone))
-        return sol_fail(call, id == SOL_TIME ? "CANNOT_PARSE_TIME" : "CANNOT_PARSE_TIMESTAMP", "The text '%.*s' is no valid time in the pattern '%.*s'.",
-                        SOL_SPAN_ARGS(sol_span(&args[0])), SOL_SPAN_ARGS(sol_span(&args[1])));
+    if (!sol_pattern_parse(call->context, format->pattern ? format->pattern : compile_for_row(call, &args[1], true),
+                           sol_span(&args[0]), &local, &zone))
+        return sol_fail(call, id == SOL_TIME ? "CANNOT_PARSE_TIME" : "CANNOT_PARSE_TIMESTAMP",
+                        "The text '%.*s' is no valid time in the pattern '%.*s'.", SOL_SPAN_ARGS(sol_span(&args[0])),
+                        SOL_SPAN_ARGS(sol_span(&args[1])));
     switch (id) {
     case SOL_TIMESTAMP_NTZ: return SOL_VALUE(i64, local);
     case SOL_TIME: return SOL_VALUE(i64, sol_floor_mod(local, SOL_MICROS_PER_DAY) * 1000);
-    case SOL_DATE: return SOL_VALUE(i32, sol_days_from_micros(sol_zone_to_local(format->zone, sol_zone_to_utc(zone, local))));
+    case SOL_DATE:
+        return SOL_VALUE(i32, sol_days_from_micros(sol_zone_to_local(format->zone, sol_zone_to_utc(zone, local))));
     case SOL_BIGINT: return SOL_VALUE(i64, sol_zone_to_utc(zone, local) / SOL_MICROS_PER_SECOND);
     default: return SOL_VALUE(i64, sol_zone_to_utc(zone, local));
     }
@@ -79,10 +88,13 @@ static void bind_parse(SolBinding *binding) {
     if (binding->args.count == 2 && value->type->id == SOL_STRING)
         bind_format(binding, sol_zone_session(binding->context), true);
     else
-        binding->instead = (binding->function->flags & SOL_TRY ? sol_expr_try_cast : sol_expr_cast)(binding->context, value, binding->type);
+        binding->instead = (binding->function->flags & SOL_TRY ? sol_expr_try_cast
+                                                               : sol_expr_cast)(binding->context, value, binding->type);
 }
 
-SOL_INLINE SolValue whole_seconds(SOL_UNUSED SolCall *call, const SolValue *args) { return SOL_VALUE(i64, args->i64 / SOL_MICROS_PER_SECOND); }
+SOL_INLINE SolValue whole_seconds(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return SOL_VALUE(i64, args->i64 / SOL_MICROS_PER_SECOND);
+}
 SOL_LOOP(whole_seconds, int64_t, int64_t)
 
 static void bind_unix_timestamp(SolBinding *binding) {
@@ -106,7 +118,8 @@ static const SolFunction functions[] = {
     {"date_format", DATE_FORMAT("timestamp")},
     {"date_format", DATE_FORMAT("time")},
     {"to_char", DATE_FORMAT("timestamp"), .aliases = "to_varchar"},
-    {"from_unixtime", "bigint, string='yyyy-MM-dd HH:mm:ss' -> string", SOL_LOOPED(from_unixtime), .bind = bind_from_unixtime},
+    {"from_unixtime", "bigint, string='yyyy-MM-dd HH:mm:ss' -> string", SOL_LOOPED(from_unixtime),
+     .bind = bind_from_unixtime},
     {"to_date", PARSE("date")},
     {"try_to_date", PARSE("date"), .flags = SOL_TRY},
     {"to_timestamp", PARSE("timestamp"), .aliases = "to_timestamp_ltz"},
@@ -115,7 +128,8 @@ static const SolFunction functions[] = {
     {"to_time", PARSE("time")},
     {"try_to_time", PARSE("time"), .flags = SOL_TRY},
     {"unix_timestamp", "-> bigint", .bind = bind_unix_timestamp},
-    {"unix_timestamp", "any, string='yyyy-MM-dd HH:mm:ss' -> bigint", parse, .bind = bind_unix_timestamp, .aliases = "to_unix_timestamp"},
+    {"unix_timestamp", "any, string='yyyy-MM-dd HH:mm:ss' -> bigint", parse, .bind = bind_unix_timestamp,
+     .aliases = "to_unix_timestamp"},
 };
 
 const SolFamily sol_datetime_text_family = SOL_FAMILY("Dates and times as text", functions);

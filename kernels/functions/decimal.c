@@ -3,8 +3,6 @@
 
 #include "kernels/functions/floating.h"
 
-
-
 enum { LEAST_ADJUSTED_SCALE = 6 };
 
 SolUint256 sol_uint256_product(SolUint128 a, SolUint128 b) {
@@ -15,8 +13,12 @@ SolUint256 sol_uint256_product(SolUint128 a, SolUint128 b) {
 }
 
 static bool is_less(SolUint256 a, SolUint256 b) { return a.high < b.high || (a.high == b.high && a.low < b.low); }
-static SolUint256 sum(SolUint256 a, SolUint256 b) { return (SolUint256){a.low + b.low, a.high + b.high + (a.low + b.low < a.low)}; }
-static SolUint256 difference(SolUint256 a, SolUint256 b) { return (SolUint256){a.low - b.low, a.high - b.high - (a.low < b.low)}; }
+static SolUint256 sum(SolUint256 a, SolUint256 b) {
+    return (SolUint256){a.low + b.low, a.high + b.high + (a.low + b.low < a.low)};
+}
+static SolUint256 difference(SolUint256 a, SolUint256 b) {
+    return (SolUint256){a.low - b.low, a.high - b.high - (a.low < b.low)};
+}
 
 /* One step of long division by a divisor whose top bit is set: brings `limb` down, and returns the quotient's limb. */
 static uint64_t divide_step(SolUint128 *remainder, uint64_t limb, SolUint128 divisor) {
@@ -123,7 +125,8 @@ bool sol_decimal_add(SolInt128 a, int a_shift, SolInt128 b, int b_shift, int dro
 bool sol_decimal_multiply(SolInt128 a, SolInt128 b, int drop, SolInt128 *result) {
     SolUint256 magnitude = sol_uint256_product(sol_magnitude(a), sol_magnitude(b));
     bool is_negative = (a < 0) != (b < 0);
-    return drop ? divide_rounded(magnitude, is_negative, 1, drop, SOL_HALF_UP, result) : finish(magnitude, is_negative, result);
+    return drop ? divide_rounded(magnitude, is_negative, 1, drop, SOL_HALF_UP, result)
+                : finish(magnitude, is_negative, result);
 }
 
 SolInt128 sol_decimal_remainder(SolInt128 a, int a_shift, SolInt128 b, int b_shift) {

@@ -80,18 +80,25 @@ static SolValue from_base64(SolCall *call, SolSpan text, bool is_strict) {
         if (digits++ % 4)
             bytes[length++] = (char)(bits >> (-2 * digits & 7));
     }
-    return digits % 4 == 1 || (padding && (digits % 4 == 0 || digits % 4 + padding != 4)) ? SOL_NULL_VALUE : sol_string_value(bytes, length);
+    return digits % 4 == 1 || (padding && (digits % 4 == 0 || digits % 4 + padding != 4))
+               ? SOL_NULL_VALUE
+               : sol_string_value(bytes, length);
 }
 
 static SolValue converted(SolCall *call, SolValue result, const SolValue *source, const char *format) {
     if (!result.is_null)
         return result;
-    return sol_fail(call, "CONVERSION_INVALID_INPUT", "The value '%.*s' is not valid %s.", SOL_SPAN_ARGS(sol_span(source)), format);
+    return sol_fail(call, "CONVERSION_INVALID_INPUT", "The value '%.*s' is not valid %s.",
+                    SOL_SPAN_ARGS(sol_span(source)), format);
 }
 
-static SolValue unbase64(SolCall *call, const SolValue *args) { return converted(call, from_base64(call, sol_span(args), false), args, "Base64"); }
+static SolValue unbase64(SolCall *call, const SolValue *args) {
+    return converted(call, from_base64(call, sol_span(args), false), args, "Base64");
+}
 
-static bool is_named(const SolValue *value, const char *names) { return sol_scanner_is(sol_scanner_of(&value->string), names); }
+static bool is_named(const SolValue *value, const char *names) {
+    return sol_scanner_is(sol_scanner_of(&value->string), names);
+}
 
 static SolValue to_binary(SolCall *call, const SolValue *args) {
     if (is_named(&args[1], "hex"))
@@ -104,7 +111,8 @@ static SolValue to_binary(SolCall *call, const SolValue *args) {
 static void bind_to_binary(SolBinding *binding) {
     SolValue format = sol_bind_constant(binding, 1);
     if (!format.is_null && !is_named(&format, "hex base64 utf-8 utf8") && !(binding->function->flags & SOL_TRY))
-        sol_raise("DATATYPE_MISMATCH.INVALID_ARG_VALUE", "The format of `to_binary` must be 'hex', 'base64' or 'utf-8'.");
+        sol_raise("DATATYPE_MISMATCH.INVALID_ARG_VALUE",
+                  "The format of `to_binary` must be 'hex', 'base64' or 'utf-8'.");
 }
 
 static void bind_binary_to_char(SolBinding *binding) {
@@ -113,7 +121,11 @@ static void bind_binary_to_char(SolBinding *binding) {
     if (format.is_null || !is_named(&format, "hex base64 utf-8"))
         sol_raise("INVALID_PARAMETER_VALUE.BINARY_FORMAT", "The format of bytes must be 'hex', 'base64' or 'utf-8'.");
     binding->args.count = is_named(&format, "utf-8") ? 2 : 1;
-    binding->instead = sol_expr_call(context, is_named(&format, "hex") ? "hex" : is_named(&format, "base64") ? "base64" : "decode", binding->args);
+    binding->instead = sol_expr_call(context,
+                                     is_named(&format, "hex")      ? "hex"
+                                     : is_named(&format, "base64") ? "base64"
+                                                                   : "decode",
+                                     binding->args);
 }
 
 typedef struct Charset {
@@ -126,19 +138,22 @@ typedef struct Charset {
 
 static Charset find_charset(const SolCall *call, const SolValue *name) {
     static const Charset charsets[] = {
-        {"utf-8", 0, 0x10FFFF, false, false},   {"us-ascii", 1, 0x7F, false, false},    {"iso-8859-1", 1, 0xFF, false, false},
-        {"utf-16be", 2, 0x10FFFF, false, false}, {"utf-16le", 2, 0x10FFFF, true, false}, {"utf-16", 2, 0x10FFFF, false, true},
+        {"utf-8", 0, 0x10FFFF, false, false},   {"us-ascii", 1, 0x7F, false, false},
+        {"iso-8859-1", 1, 0xFF, false, false},  {"utf-16be", 2, 0x10FFFF, false, false},
+        {"utf-16le", 2, 0x10FFFF, true, false}, {"utf-16", 2, 0x10FFFF, false, true},
         {"utf-32", 4, 0x10FFFF, false, false},
     };
     for (size_t i = 0; i < SOL_COUNT_OF(charsets); i++)
         if (is_named(name, charsets[i].name))
             return charsets[i];
-    sol_raise("INVALID_PARAMETER_VALUE.CHARSET", "`%s` takes US-ASCII, ISO-8859-1, UTF-8, UTF-16, UTF-16BE, UTF-16LE or UTF-32, not '%.*s'.",
+    sol_raise("INVALID_PARAMETER_VALUE.CHARSET",
+              "`%s` takes US-ASCII, ISO-8859-1, UTF-8, UTF-16, UTF-16BE, UTF-16LE or UTF-32, not '%.*s'.",
               call->expr->call.function->name, SOL_SPAN_ARGS(sol_span(name)));
 }
 
 static SolValue fail_coding(SolCall *call, const Charset *charset) {
-    return sol_fail(call, "MALFORMED_CHARACTER_CODING", "`%s` met a value that %s does not have.", call->expr->call.function->name, charset->name);
+    return sol_fail(call, "MALFORMED_CHARACTER_CODING", "`%s` met a value that %s does not have.",
+                    call->expr->call.function->name, charset->name);
 }
 
 static void add_unit(SolText *text, const Charset *charset, int32_t unit) {
@@ -146,7 +161,13 @@ static void add_unit(SolText *text, const Charset *charset, int32_t unit) {
         sol_text_putc(text, (char)(unit >> 8 * (charset->is_little_endian ? i : charset->unit - 1 - i)));
 }
 
-enum { BYTE_ORDER_MARK = 0xFEFF, SWAPPED_MARK = 0xFFFE, HIGH_SURROGATE = 0xD800, LOW_SURROGATE = 0xDC00, SURROGATES = 0x400 };
+enum {
+    BYTE_ORDER_MARK = 0xFEFF,
+    SWAPPED_MARK = 0xFFFE,
+    HIGH_SURROGATE = 0xD800,
+    LOW_SURROGATE = 0xDC00,
+    SURROGATES = 0x400
+};
 
 static SolValue encode(SolCall *call, const SolValue *args) {
     Charset charset = find_charset(call, &args[1]);
@@ -193,7 +214,8 @@ static SolValue decode(SolCall *call, const SolValue *args) {
             int64_t low = take_unit(&rest, &charset) - LOW_SURROGATE;
             code_point = low >= 0 && low < SURROGATES ? 0x10000 + (code_point - HIGH_SURROGATE) * SURROGATES + low : -1;
         }
-        if (code_point < 0 || code_point > charset.most || (code_point >= HIGH_SURROGATE && code_point < LOW_SURROGATE + SURROGATES))
+        if (code_point < 0 || code_point > charset.most ||
+            (code_point >= HIGH_SURROGATE && code_point < LOW_SURROGATE + SURROGATES))
             return fail_coding(call, &charset);
         sol_text_add_code_point(&text, (int32_t)code_point);
     }

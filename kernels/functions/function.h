@@ -19,11 +19,11 @@ typedef struct SolCall {
     const void *data;    /* from the type rule */
     size_t arg_count;
     size_t captured_count; /* columns that lambdas read, which follow the arguments */
-    SolArena *arena;   /* for results */
-    SolArena *lasting; /* for `state` */
-    void *state;       /* NULL at first, and kept from row to row */
-    bool is_try;       /* sol_fail gives NULL */
-    uint64_t morsel;   /* for volatile functions, as is the number of rows computed since the morsel began */
+    SolArena *arena;       /* for results */
+    SolArena *lasting;     /* for `state` */
+    void *state;           /* NULL at first, and kept from row to row */
+    bool is_try;           /* sol_fail gives NULL */
+    uint64_t morsel;       /* for volatile functions, as is the number of rows computed since the morsel began */
     uint64_t sequence;
     SolLambda *lambdas;
     uint8_t *own_valid; /* the result's validity, once it may be written */
@@ -36,9 +36,9 @@ typedef struct SolBinding {
     SolExprList args;            /* coerced to the signature, with defaults filled in and constants folded */
     const SolType *type;         /* from the signature, or NULL if that names no single type */
     const void *data;
-    bool can_raise;         /* starts as SOL_RAISES says */
+    bool can_raise;          /* starts as SOL_RAISES says */
     bool raises_despite_try; /* it may call sol_raise, and not just sol_fail */
- const SolExpr *instead; /* if set, the expression that stands for the call */
+    const SolExpr *instead;  /* if set, the expression that stands for the call */
 } SolBinding;
 
 /* A short string lies inside `args`, which die with the call: return strings through sol_string, which copies those. */
@@ -139,7 +139,8 @@ char *sol_string_buffer(SolCall *call, size_t length);
 SolValue sol_text_value(const SolText *text);
 /* A copy of bytes that are about to be overwritten. */
 SOL_INLINE SolValue sol_copied_value(SolCall *call, const char *bytes, size_t length) {
-    return sol_string_value(length > SOL_STRING_INLINE ? memcpy(sol_string_buffer(call, length), bytes, length) : bytes, length);
+    return sol_string_value(length > SOL_STRING_INLINE ? memcpy(sol_string_buffer(call, length), bytes, length) : bytes,
+                            length);
 }
 
 /* Gives `result` a validity of its own, so that a kernel can add NULLs. */

@@ -15,8 +15,12 @@ SOL_INLINE uint64_t hash_bytes(bool is_wide, const void *bytes, size_t length, u
     return is_wide ? XXH64(bytes, length, seed) : sol_murmur(bytes, length, (uint32_t)seed);
 }
 
-SOL_INLINE uint64_t hash_int(bool is_wide, int32_t value, uint64_t seed) { return hash_bytes(is_wide, &value, sizeof value, seed); }
-SOL_INLINE uint64_t hash_long(bool is_wide, int64_t value, uint64_t seed) { return hash_bytes(is_wide, &value, sizeof value, seed); }
+SOL_INLINE uint64_t hash_int(bool is_wide, int32_t value, uint64_t seed) {
+    return hash_bytes(is_wide, &value, sizeof value, seed);
+}
+SOL_INLINE uint64_t hash_long(bool is_wide, int64_t value, uint64_t seed) {
+    return hash_bytes(is_wide, &value, sizeof value, seed);
+}
 
 SOL_INLINE uint64_t hash_double(bool is_wide, double value, uint64_t seed) {
     value = sol_double_canonical(value);
@@ -42,13 +46,15 @@ static uint64_t hash_value(bool is_wide, const SolType *type, const SolValue *va
     case SOL_LAYOUT_I16: return hash_int(is_wide, value->i16, seed);
     case SOL_LAYOUT_I32: return hash_int(is_wide, value->i32, seed);
     case SOL_LAYOUT_I64: return hash_long(is_wide, value->i64, seed);
-    case SOL_LAYOUT_F32: return hash_bytes(is_wide, &(float){(float)sol_double_canonical(value->f32)}, sizeof(float), seed);
+    case SOL_LAYOUT_F32:
+        return hash_bytes(is_wide, &(float){(float)sol_double_canonical(value->f32)}, sizeof(float), seed);
     case SOL_LAYOUT_F64: return hash_double(is_wide, value->f64, seed);
     case SOL_LAYOUT_STRING: return hash_bytes(is_wide, sol_span(value).data, value->string.length, seed);
     case SOL_LAYOUT_I128:
         if (type->id == SOL_DECIMAL)
             return hash_big_integer(is_wide, value->i128, seed);
-        return hash_int(is_wide, value->interval.months, hash_int(is_wide, value->interval.days, hash_long(is_wide, value->interval.micros, seed)));
+        return hash_int(is_wide, value->interval.months,
+                        hash_int(is_wide, value->interval.days, hash_long(is_wide, value->interval.micros, seed)));
     default: break;
     }
     sol_check_stack();
@@ -81,7 +87,8 @@ SOL_INLINE void mix_column(bool is_wide, const SolVector *column, size_t rows, u
     case SOL_LAYOUT_I32: MIX_COLUMN(int32_t, hash_int(is_wide, *slot, seeds[row])) break;
     case SOL_LAYOUT_I64: MIX_COLUMN(int64_t, hash_long(is_wide, *slot, seeds[row])) break;
     case SOL_LAYOUT_F64: MIX_COLUMN(double, hash_double(is_wide, *slot, seeds[row])) break;
-    case SOL_LAYOUT_STRING: MIX_COLUMN(SolString, hash_bytes(is_wide, sol_string_data(slot), slot->length, seeds[row])) break;
+    case SOL_LAYOUT_STRING:
+        MIX_COLUMN(SolString, hash_bytes(is_wide, sol_string_data(slot), slot->length, seeds[row])) break;
     default:
         for (size_t row = 0; row < rows; row++) {
             SolValue value = sol_vector_get(column, row);
@@ -117,7 +124,8 @@ static bool holds_map(const SolType *type) {
 static void bind_hash(SolBinding *binding) {
     SOL_EACH (arg, binding->args)
         if (holds_map((*arg)->type))
-            sol_raise("DATATYPE_MISMATCH.HASH_MAP_TYPE", "`%s` cannot take a map, since equal maps may differ in order.", binding->function->name);
+            sol_raise("DATATYPE_MISMATCH.HASH_MAP_TYPE",
+                      "`%s` cannot take a map, since equal maps may differ in order.", binding->function->name);
 }
 
 static SolValue digest_with(SolCall *call, const struct nettle_hash *algorithm, const SolValue *bytes) {
@@ -143,7 +151,9 @@ static SolValue sha2(SolCall *call, const SolValue *args) {
     }
 }
 
-SOL_INLINE SolValue crc32(SOL_UNUSED SolCall *call, const SolValue *args) { return SOL_VALUE(i64, libdeflate_crc32(0, sol_span(args).data, args->string.length)); }
+SOL_INLINE SolValue crc32(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return SOL_VALUE(i64, libdeflate_crc32(0, sol_span(args).data, args->string.length));
+}
 SOL_LOOP(crc32, int64_t, SolString)
 
 static const SolFunction functions[] = {

@@ -1,4 +1,5 @@
-/* LIKE. A pattern is the pieces between its percent signs; taking the first place where each fits never misses a match. */
+/* LIKE. A pattern is the pieces between its percent signs; taking the first place where each fits never misses a match.
+ */
 #include "kernels/functions/families.h"
 #include "kernels/functions/text.h"
 
@@ -102,9 +103,11 @@ static SolValue like(SolCall *call, const SolValue *args) {
     if (call->data)
         return SOL_VALUE(boolean, matches(call->data, sol_span(&args[0])));
     SolArenaMark mark = sol_arena_mark(call->arena);
-    Pattern pattern = compile(call->arena, sol_span(&args[1]), call->arg_count > 2 ? sol_span(&args[2]) : sol_span_of("\\"));
+    Pattern pattern =
+        compile(call->arena, sol_span(&args[1]), call->arg_count > 2 ? sol_span(&args[2]) : sol_span_of("\\"));
     if (pattern.error_class)
-        return sol_fail(call, pattern.error_class, "The pattern '%.*s' is invalid: the escape character must be followed by `%%`, `_` or itself.",
+        return sol_fail(call, pattern.error_class,
+                        "The pattern '%.*s' is invalid: the escape character must be followed by `%%`, `_` or itself.",
                         SOL_SPAN_ARGS(sol_span(&args[1])));
     bool is_match = matches(&pattern, sol_span(&args[0]));
     sol_arena_rewind(call->arena, mark);
@@ -138,7 +141,9 @@ static const SolExpr *simplified(SolContext *context, const SolExpr *text, const
     const SolExpr *literal = sol_expr_constant(context, text->type, sol_span_value(pattern->longest_literal));
     if (pattern->pieces.count == 1)
         return sol_expr_compare(context, SOL_EQ, text, literal);
-    const char *name = pattern->pieces.count == 3 ? "contains" : pattern->pieces.items[1].bytes.length ? "endswith" : "startswith";
+    const char *name = pattern->pieces.count == 3              ? "contains"
+                       : pattern->pieces.items[1].bytes.length ? "endswith"
+                                                               : "startswith";
     return sol_expr_call(context, name, SOL_EXPRS(context, text, literal));
 }
 

@@ -22,7 +22,8 @@ static double decimal_logarithm(double x) {
         fraction *= 2;
         twos--;
     }
-    return (twos * 3.69423907715893078616e-13 + 4.34294481903251816668e-01 * sol_log(fraction)) + twos * 3.01029995663611771306e-01;
+    return (twos * 3.69423907715893078616e-13 + 4.34294481903251816668e-01 * sol_log(fraction)) +
+           twos * 3.01029995663611771306e-01;
 }
 
 /* A function of one double, which is NULL at and below `bound`, unless that is NaN. */
@@ -56,7 +57,9 @@ static double hyperbolic_cosine(double x) {
 }
 
 /* Spark spells the inverse hyperbolic functions out, which decides their last digits. */
-static double inverse_sinh(double x) { return isinf(x * x) ? copysign(sol_log(fabs(x)) + M_LN2, x) : sol_log(x + sqrt(x * x + 1)); }
+static double inverse_sinh(double x) {
+    return isinf(x * x) ? copysign(sol_log(fabs(x)) + M_LN2, x) : sol_log(x + sqrt(x * x + 1));
+}
 static double inverse_cosh(double x) { return isinf(x * x) ? sol_log(x) + M_LN2 : sol_log(x + sqrt(x * x - 1)); }
 static double inverse_tanh(double x) { return 0.5 * (log1p(x) - log1p(-x)); }
 
@@ -77,12 +80,19 @@ SOL_INLINE SolValue power(SOL_UNUSED SolCall *call, const SolValue *args) {
 SOL_LOOP(power, double, double, double)
 
 static SolValue logarithm(SOL_UNUSED SolCall *call, const SolValue *args) {
-    return args[0].f64 <= 0 || args[1].f64 <= 0 ? SOL_NULL_VALUE : SOL_VALUE(f64, sol_log(args[1].f64) / sol_log(args[0].f64));
+    return args[0].f64 <= 0 || args[1].f64 <= 0 ? SOL_NULL_VALUE
+                                                : SOL_VALUE(f64, sol_log(args[1].f64) / sol_log(args[0].f64));
 }
 
-static SolValue arc_tangent(SOL_UNUSED SolCall *call, const SolValue *args) { return SOL_VALUE(f64, atan2(args[0].f64 + 0.0, args[1].f64 + 0.0)); }
-static SolValue hypotenuse(SOL_UNUSED SolCall *call, const SolValue *args) { return SOL_VALUE(f64, hypot(args[0].f64, args[1].f64)); }
-static SolValue constant(SolCall *call, SOL_UNUSED const SolValue *args) { return SOL_VALUE(f64, *(const double *)call->data); }
+static SolValue arc_tangent(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return SOL_VALUE(f64, atan2(args[0].f64 + 0.0, args[1].f64 + 0.0));
+}
+static SolValue hypotenuse(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return SOL_VALUE(f64, hypot(args[0].f64, args[1].f64));
+}
+static SolValue constant(SolCall *call, SOL_UNUSED const SolValue *args) {
+    return SOL_VALUE(f64, *(const double *)call->data);
+}
 
 static SolValue factorial(SOL_UNUSED SolCall *call, const SolValue *args) {
     if (args->i32 < 0 || args->i32 > 20)
@@ -98,7 +108,9 @@ static double as_double(const SolCall *call, const SolValue *args, size_t index)
     return type->id == SOL_DOUBLE ? args[index].f64 : (double)sol_value_to_integer(type, &args[index]);
 }
 
-static SolValue interval_sign(SolCall *call, const SolValue *args) { return SOL_VALUE(f64, sign_of(as_double(call, args, 0))); }
+static SolValue interval_sign(SolCall *call, const SolValue *args) {
+    return SOL_VALUE(f64, sign_of(as_double(call, args, 0)));
+}
 
 static SolValue width_bucket(SolCall *call, const SolValue *args) {
     double value = as_double(call, args, 0);
@@ -115,9 +127,11 @@ static SolValue width_bucket(SolCall *call, const SolValue *args) {
     return SOL_VALUE(i64, (isnan(bucket) ? 0 : bucket < (double)buckets ? (int64_t)bucket : buckets) + 1);
 }
 
-#define REAL_ABOVE(function, bound) "double -> double", SOL_LOOPED(real), .data = &(const Real){function, bound}
+#define REAL_ABOVE(function, bound)                                                                                    \
+    "double -> double", SOL_LOOPED(real), .data = &(const Real) { function, bound }
 #define REAL(function) REAL_ABOVE(function, NAN)
-#define VECTORIZED(function, bound) "double -> double", real, real_kernel, .data = &(const Real){function, bound}
+#define VECTORIZED(function, bound)                                                                                    \
+    "double -> double", real, real_kernel, .data = &(const Real) { function, bound }
 
 static const SolFunction functions[] = {
     {"sqrt", VECTORIZED(sqrt, NAN)},

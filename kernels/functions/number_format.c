@@ -18,11 +18,14 @@ typedef struct Picture {
     int places;
 } Picture;
 
-static char scan_sign_token(SolScanner *scanner) { return sol_scan_word(scanner, "S") ? 'S' : sol_scan_word(scanner, "MI") ? 'M' : 0; }
+static char scan_sign_token(SolScanner *scanner) {
+    return sol_scan_word(scanner, "S") ? 'S' : sol_scan_word(scanner, "MI") ? 'M' : 0;
+}
 
 _Noreturn static void raise_bad_picture(const char *subclass, SolSpan source, SolArena *arena) {
     sol_raise(sol_sprintf(arena, "INVALID_FORMAT.%s", subclass),
-              "The number format '%.*s' is invalid. It must be [S|MI] [$] digits [. digits] [$] [S|MI|PR], with 1 to 38 digits as 0 or 9, and commas only between those before the point.",
+              "The number format '%.*s' is invalid. It must be [S|MI] [$] digits [. digits] [$] [S|MI|PR], with 1 to "
+              "38 digits as 0 or 9, and commas only between those before the point.",
               SOL_SPAN_ARGS(source));
 }
 
@@ -44,9 +47,10 @@ static const Picture *compile_picture(SolArena *arena, SolSpan source) {
     picture->sign_after = sol_scan_word(&scanner, "PR") ? 'P' : scan_sign_token(&scanner);
     if (!source.length)
         raise_bad_picture("EMPTY", source, arena);
-        if (picture->has_point && sol_scan_char(&scanner, '.'))
+    if (picture->has_point && sol_scan_char(&scanner, '.'))
         raise_bad_picture("WRONG_NUM_TOKEN", source, arena);
-    if (!sol_scan_done(&scanner) || (picture->sign_before && picture->sign_after) || (picture->dollar_before && picture->dollar_after))
+    if (!sol_scan_done(&scanner) || (picture->sign_before && picture->sign_after) ||
+        (picture->dollar_before && picture->dollar_after))
         raise_bad_picture("UNEXPECTED_TOKEN", source, arena);
     if (picture->whole_digits + picture->places < 1 || picture->whole_digits + picture->places > SOL_MAX_PRECISION)
         raise_bad_picture("WRONG_NUM_DIGIT", source, arena);

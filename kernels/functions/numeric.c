@@ -23,11 +23,13 @@ bool sol_narrow_shift(SolArena *arena, SolVector *narrow, int shift, SolRounding
     int64_t factor = (int64_t)sol_powers_of_ten[shift < 0 ? -shift : shift];
     const SolNumericKernels *kernels = sol_numeric_kernels();
     if (shift > 0)
-        return kernels->integers(SOL_MULTIPLY, SOL_LAYOUT_I64, (SolOperand){source, false}, (SolOperand){&factor, true}, count, shifted);
+        return kernels->integers(SOL_MULTIPLY, SOL_LAYOUT_I64, (SolOperand){source, false}, (SolOperand){&factor, true},
+                                 count, shifted);
     if (kernels->divide_rounded(source, factor, rounding, count, shifted))
         return true;
     for (size_t row = 0; row < count; row++)
-        shifted[row] = sol_rounded_quotient(source[row] / factor, source[row] % factor, factor, sol_rounding_rule(rounding));
+        shifted[row] =
+            sol_rounded_quotient(source[row] / factor, source[row] % factor, factor, sol_rounding_rule(rounding));
     return true;
 }
 

@@ -6,7 +6,15 @@
 #include "kernels/functions/decimal.h"
 #include "kernels/functions/function.h"
 
-typedef enum SolOperator { SOL_ADD, SOL_SUBTRACT, SOL_MULTIPLY, SOL_DIVIDE, SOL_REMAINDER, SOL_QUOTIENT, SOL_PMOD } SolOperator;
+typedef enum SolOperator {
+    SOL_ADD,
+    SOL_SUBTRACT,
+    SOL_MULTIPLY,
+    SOL_DIVIDE,
+    SOL_REMAINDER,
+    SOL_QUOTIENT,
+    SOL_PMOD
+} SolOperator;
 
 /* The slots of a flat vector, or the one slot of a constant. */
 typedef struct SolOperand {
@@ -14,7 +22,9 @@ typedef struct SolOperand {
     bool is_constant;
 } SolOperand;
 
-SOL_INLINE SolOperand sol_operand(const SolVector *vector) { return (SolOperand){vector->data, vector->form == SOL_CONSTANT}; }
+SOL_INLINE SolOperand sol_operand(const SolVector *vector) {
+    return (SolOperand){vector->data, vector->form == SOL_CONSTANT};
+}
 
 /* A way of rounding as flags of 0 or 1, so that applying it takes no branch. */
 typedef struct SolRoundingRule {
@@ -25,7 +35,8 @@ typedef struct SolRoundingRule {
 } SolRoundingRule;
 
 SOL_INLINE SolRoundingRule sol_rounding_rule(SolRounding rounding) {
-    return (SolRoundingRule){rounding <= SOL_HALF_EVEN, rounding == SOL_HALF_EVEN, rounding == SOL_CEILING, rounding == SOL_FLOOR};
+    return (SolRoundingRule){rounding <= SOL_HALF_EVEN, rounding == SOL_HALF_EVEN, rounding == SOL_CEILING,
+                             rounding == SOL_FLOOR};
 }
 
 /* From the truncated quotient and its remainder. */
@@ -40,7 +51,8 @@ typedef struct SolNumericKernels {
     /* Any operator but SOL_DIVIDE, for I32 or I64. Returns false if a row may be wrong or divides by zero. */
     bool (*integers)(SolOperator operation, SolLayout layout, SolOperand a, SolOperand b, size_t rows, void *result);
     /* Up to SOL_DIVIDE. Returns false if a row that is valid (all, if `valid` is NULL) divides by zero. */
-    bool (*doubles)(SolOperator operation, SolOperand a, SolOperand b, const uint8_t *valid, size_t rows, double *result);
+    bool (*doubles)(SolOperator operation, SolOperand a, SolOperand b, const uint8_t *valid, size_t rows,
+                    double *result);
     /* From an integer layout. Returns false if an I128 value does not fit. */
     bool (*to_int64)(SolLayout layout, const void *source, size_t rows, int64_t *result);
     /* To a narrower integer layout, by dropping high bits. */
@@ -48,8 +60,8 @@ typedef struct SolNumericKernels {
     /* Whether all values lie from `least` to `most`. */
     bool (*all_within)(const int64_t *values, size_t rows, int64_t least, int64_t most);
     /* source / divisor, rounded, for a divisor above 1. Returns false if a value has over 52 bits. */
- bool (*divide_rounded)(const int64_t *source, int64_t divisor, SolRounding rounding, size_t rows, int64_t *result);
-/* source / divisor, from I32, I64 or F32. */
+    bool (*divide_rounded)(const int64_t *source, int64_t divisor, SolRounding rounding, size_t rows, int64_t *result);
+    /* source / divisor, from I32, I64 or F32. */
     void (*to_double)(SolLayout layout, const void *source, double divisor, size_t rows, double *result);
 } SolNumericKernels;
 

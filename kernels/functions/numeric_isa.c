@@ -59,7 +59,8 @@ DEFINE_INTEGERS(integers32, int32_t, uint32_t, 30)
 DEFINE_INTEGERS(integers64, int64_t, uint64_t, 52)
 
 static bool integers(SolOperator operation, SolLayout layout, SolOperand a, SolOperand b, size_t rows, void *result) {
-    return layout == SOL_LAYOUT_I32 ? integers32(operation, a, b, rows, result) : integers64(operation, a, b, rows, result);
+    return layout == SOL_LAYOUT_I32 ? integers32(operation, a, b, rows, result)
+                                    : integers64(operation, a, b, rows, result);
 }
 
 static bool has_zero(const double *values, const uint8_t *valid, size_t rows) {
@@ -124,7 +125,8 @@ static bool all_within(const int64_t *values, size_t rows, int64_t least, int64_
     return !outside;
 }
 
-static bool divide_rounded(const int64_t *restrict source, int64_t divisor, SolRounding rounding, size_t rows, int64_t *restrict result) {
+static bool divide_rounded(const int64_t *restrict source, int64_t divisor, SolRounding rounding, size_t rows,
+                           int64_t *restrict result) {
     const int64_t most = INT64_C(1) << 52;
     if (!all_within(source, rows, -most, most))
         return false;
@@ -136,7 +138,8 @@ static bool divide_rounded(const int64_t *restrict source, int64_t divisor, SolR
     return true;
 }
 
-static void to_double(SolLayout layout, const void *restrict source, double divisor, size_t rows, double *restrict result) {
+static void to_double(SolLayout layout, const void *restrict source, double divisor, size_t rows,
+                      double *restrict result) {
     switch (layout) {
     case SOL_LAYOUT_I32: CONVERT(double, int32_t); break;
     case SOL_LAYOUT_I64: CONVERT(double, int64_t); break;
@@ -148,4 +151,5 @@ static void to_double(SolLayout layout, const void *restrict source, double divi
         result[row] /= divisor;
 }
 
-const SolNumericKernels SOL_KERNELS(numeric) = {integers, doubles, to_int64, from_int64, all_within, divide_rounded, to_double};
+const SolNumericKernels SOL_KERNELS(numeric) = {integers,   doubles,        to_int64, from_int64,
+                                                all_within, divide_rounded, to_double};

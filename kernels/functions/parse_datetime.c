@@ -104,18 +104,21 @@ bool sol_parse_time(const char *text, size_t length, int64_t *nanos) {
 bool sol_parse_special_datetime(const SolContext *context, const SolType *type, const char *text, size_t length,
                                 SolValue *value) {
     SolScanner word = sol_scanner_trimmed(text, length);
-    if (!sol_type_is_datetime(type) || type->id >= SOL_TIMESTAMP_NANOS || !sol_scanner_is(word, "epoch now today yesterday tomorrow"))
+    if (!sol_type_is_datetime(type) || type->id >= SOL_TIMESTAMP_NANOS ||
+        !sol_scanner_is(word, "epoch now today yesterday tomorrow"))
         return false;
     const SolZone *zone = sol_zone_session(context);
     int64_t local = sol_zone_to_local(zone, context->now_micros);
     if (!sol_scanner_is(word, "now"))
-        local = (sol_days_from_micros(local) + sol_scanner_is(word, "tomorrow") - sol_scanner_is(word, "yesterday")) * SOL_MICROS_PER_DAY;
+        local = (sol_days_from_micros(local) + sol_scanner_is(word, "tomorrow") - sol_scanner_is(word, "yesterday")) *
+                SOL_MICROS_PER_DAY;
     if (sol_scanner_is(word, "epoch"))
         *value = (SolValue){.i64 = 0};
     else if (type->id == SOL_DATE)
         *value = (SolValue){.i32 = sol_days_from_micros(local)};
     else
-        *value = (SolValue){.i64 = type->id == SOL_TIMESTAMP ? sol_zone_to_utc_near(zone, local, context->now_micros) : local};
+        *value = (SolValue){.i64 = type->id == SOL_TIMESTAMP ? sol_zone_to_utc_near(zone, local, context->now_micros)
+                                                             : local};
     return true;
 }
 
@@ -128,7 +131,9 @@ static bool scan_units(SolScanner *scanner, unsigned first, unsigned last, SolIn
     *amount = 0;
     for (unsigned unit = first; unit <= last; unit++) {
         bool is_inner = unit > first;
-        if ((is_inner && !sol_scan_char(scanner, unit == SOL_MONTH ? '-' : unit == SOL_HOUR ? ' ' : ':')) ||
+        if ((is_inner && !sol_scan_char(scanner, unit == SOL_MONTH  ? '-'
+                                                 : unit == SOL_HOUR ? ' '
+                                                                    : ':')) ||
             !sol_scan_digits(scanner, is_inner ? 2 : 18, &number) ||
             (is_inner && number * sol_interval_unit_size(unit) >= sol_interval_unit_size(unit - 1)))
             return false;
@@ -152,7 +157,8 @@ static bool parse_ansi_interval(const SolType *type, SolScanner scanner, SolValu
     bool is_literal = sol_scan_word(&scanner, "interval");
     bool is_negated = is_literal && sol_scan_blanks(&scanner) && sol_scan_sign(&scanner);
     SolInt128 amount;
-    if ((is_literal && !sol_scan_char(&scanner, '\'')) || !scan_units(&scanner, type->first_unit, type->last_unit, &amount))
+    if ((is_literal && !sol_scan_char(&scanner, '\'')) ||
+        !scan_units(&scanner, type->first_unit, type->last_unit, &amount))
         return false;
     if (is_literal && (!sol_scan_char(&scanner, '\'') || !scan_unit_word(&scanner, type->first_unit)))
         return false;
@@ -170,8 +176,14 @@ static bool scan_calendar_part(SolScanner *scanner, SolInt128 totals[3]) {
         const char *word;
         int total;
         int64_t size;
-    } units[] = {{"year", 0, 12}, {"month", 0, 1}, {"week", 1, 7}, {"day", 1, 1}, {"hour", 2, SOL_MICROS_PER_HOUR},
-                 {"minute", 2, SOL_MICROS_PER_MINUTE}, {"second", 2, SOL_MICROS_PER_SECOND}, {"millisecond", 2, 1000},
+    } units[] = {{"year", 0, 12},
+                 {"month", 0, 1},
+                 {"week", 1, 7},
+                 {"day", 1, 1},
+                 {"hour", 2, SOL_MICROS_PER_HOUR},
+                 {"minute", 2, SOL_MICROS_PER_MINUTE},
+                 {"second", 2, SOL_MICROS_PER_SECOND},
+                 {"millisecond", 2, 1000},
                  {"microsecond", 2, 1}};
     bool is_negative = sol_scan_sign(scanner);
     sol_scan_blanks(scanner);
@@ -187,7 +199,8 @@ static bool scan_calendar_part(SolScanner *scanner, SolInt128 totals[3]) {
             continue;
         sol_scan_word(scanner, "s");
         totals[units[i].total] += ((SolInt128)whole * units[i].size + fraction) * (is_negative ? -1 : 1);
-        return (!has_point || units[i].size == SOL_MICROS_PER_SECOND) && (sol_scan_blanks(scanner) || sol_scan_done(scanner));
+        return (!has_point || units[i].size == SOL_MICROS_PER_SECOND) &&
+               (sol_scan_blanks(scanner) || sol_scan_done(scanner));
     }
     return false;
 }
@@ -200,8 +213,8 @@ bool sol_interval_parse(const SolType *type, const char *text, size_t length, So
         return false;
     SolInt128 totals[3] = {0};
     do {
-        if (!scan_calendar_part(&scanner, totals) || totals[0] != (int32_t)totals[0] || totals[1] != (int32_t)totals[1] ||
-            totals[2] != (int64_t)totals[2])
+        if (!scan_calendar_part(&scanner, totals) || totals[0] != (int32_t)totals[0] ||
+            totals[1] != (int32_t)totals[1] || totals[2] != (int64_t)totals[2])
             return false;
     } while (!sol_scan_done(&scanner));
     *value = (SolValue){.interval = {(int32_t)totals[0], (int32_t)totals[1], (int64_t)totals[2]}};

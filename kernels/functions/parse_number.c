@@ -79,9 +79,11 @@ SolParsed sol_parse_decimal(const char *text, size_t length, int precision, int 
         return SOL_MALFORMED;
     int shift = (int)number.exponent + scale;
     SolInt128 digits = (SolInt128)number.digits + (shift == 0 && number.first_dropped >= 5);
-    if (sol_decimal_shift(number.is_negative ? -digits : digits, shift, SOL_HALF_UP, value) && sol_decimal_fits(*value, precision))
+    if (sol_decimal_shift(number.is_negative ? -digits : digits, shift, SOL_HALF_UP, value) &&
+        sol_decimal_fits(*value, precision))
         return SOL_PARSED;
-    return sol_decimal_digits((SolInt128)number.digits) + number.exponent > SOL_MAX_PRECISION ? SOL_TOO_MANY_DIGITS : SOL_OUT_OF_RANGE;
+    return sol_decimal_digits((SolInt128)number.digits) + number.exponent > SOL_MAX_PRECISION ? SOL_TOO_MANY_DIGITS
+                                                                                              : SOL_OUT_OF_RANGE;
 }
 
 /* Hands the digits to the C library without their point, so that the locale does not matter. */

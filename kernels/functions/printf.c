@@ -19,7 +19,9 @@ typedef struct Number {
     int error; /* the sign of the true magnitude minus that of the digits */
 } Number;
 
-static double real_of(const SolType *type, const SolValue *value) { return type->id == SOL_FLOAT ? value->f32 : value->f64; }
+static double real_of(const SolType *type, const SolValue *value) {
+    return type->id == SOL_FLOAT ? value->f32 : value->f64;
+}
 
 static Number number_of(const SolType *type, const SolValue *value) {
     if (!sol_type_is_floating(type)) {
@@ -99,7 +101,9 @@ static bool scan_specifier(SolScanner *scanner, Specifier *specifier) {
         specifier->index = (size_t)index;
         *scanner = ahead;
     }
-    for (size_t i = 0; i + 1 < sizeof specifier->flags && !sol_scan_done(scanner) && *scanner->at && strchr("-#+ 0,(<", *scanner->at); i++)
+    for (size_t i = 0;
+         i + 1 < sizeof specifier->flags && !sol_scan_done(scanner) && *scanner->at && strchr("-#+ 0,(<", *scanner->at);
+         i++)
         specifier->flags[i] = *scanner->at++;
     sol_scan_digits(scanner, 9, &specifier->width);
     if ((sol_scan_char(scanner, '.') && !sol_scan_digits(scanner, 9, &specifier->precision)) || sol_scan_done(scanner))
@@ -116,9 +120,14 @@ static void add_copies(SolText *text, char character, int64_t count) {
 }
 
 /* Adds a number's magnitude with its sign and leading zeros. */
-static void add_signed(SolText *text, const Specifier *specifier, bool is_negative, const SolText *magnitude, bool may_pad) {
+static void add_signed(SolText *text, const Specifier *specifier, bool is_negative, const SolText *magnitude,
+                       bool may_pad) {
     bool in_parentheses = is_negative && has_flag(specifier, '(');
-    sol_text_puts(text, in_parentheses ? "(" : is_negative ? "-" : has_flag(specifier, '+') ? "+" : has_flag(specifier, ' ') ? " " : "");
+    sol_text_puts(text, in_parentheses             ? "("
+                        : is_negative              ? "-"
+                        : has_flag(specifier, '+') ? "+"
+                        : has_flag(specifier, ' ') ? " "
+                                                   : "");
     if (may_pad && has_flag(specifier, '0'))
         add_copies(text, '0', specifier->width - (int64_t)(text->length + magnitude->length + in_parentheses));
     sol_text_append(text, magnitude->data, magnitude->length);
@@ -137,7 +146,8 @@ static void add_decimal(SolText *text, const Specifier *specifier, const SolType
     Number number = number_of(type, value);
     if (conversion == 'g') {
         int significant = SOL_MAX(places, 1);
-        round_number(&number, significant - sol_decimal_digits((SolInt128)number.digits) - number.exponent, SOL_HALF_UP);
+        round_number(&number, significant - sol_decimal_digits((SolInt128)number.digits) - number.exponent,
+                     SOL_HALF_UP);
         int whole = number.digits ? sol_decimal_digits((SolInt128)number.digits) + number.exponent : 1;
         conversion = whole < -3 || whole > significant ? 'e' : 'f';
         places = significant - (conversion == 'e' ? 1 : whole);
@@ -152,15 +162,23 @@ static void add_decimal(SolText *text, const Specifier *specifier, const SolType
 }
 
 /* Returns false if the conversion does not take the type. */
-static bool add_converted(SolCall *call, SolText *text, const Specifier *specifier, const SolType *type, const SolValue *value) {
+static bool add_converted(SolCall *call, SolText *text, const Specifier *specifier, const SolType *type,
+                          const SolValue *value) {
     char conversion = sol_ascii_lower(specifier->conversion);
     bool is_whole = sol_type_is_int64_backed(type) && type->id != SOL_DECIMAL && type->id != SOL_BOOLEAN;
     if (conversion == 'b') {
         sol_text_puts(text, !value->is_null && (type->id != SOL_BOOLEAN || value->boolean) ? "true" : "false");
     } else if (conversion == 's' || value->is_null) {
         /* Spark hands Java the numbers that it keeps for dates and times. */
-        sol_value_spell(call->context, text, is_whole ? sol_type(type->width == 4 ? SOL_INT : type->width == 8 ? SOL_BIGINT : type->id) : type, value);
-    } else if (conversion == 'd' ? is_whole : strchr("feg", conversion) && (sol_type_is_floating(type) || type->id == SOL_DECIMAL)) {
+        sol_value_spell(call->context, text,
+                        is_whole ? sol_type(type->width == 4   ? SOL_INT
+                                            : type->width == 8 ? SOL_BIGINT
+                                                               : type->id)
+                                 : type,
+                        value);
+    } else if (conversion == 'd'
+                   ? is_whole
+                   : strchr("feg", conversion) && (sol_type_is_floating(type) || type->id == SOL_DECIMAL)) {
         add_decimal(text, specifier, type, value);
         return true;
     } else if ((conversion == 'x' || conversion == 'o') && is_whole) {
@@ -211,7 +229,8 @@ static SolValue format_string(SolCall *call, const SolValue *args) {
                        add_converted(call, &piece, &specifier, sol_arg_type(call, index), &args[index]);
         }
         if (!is_sound)
-            return sol_fail(call, "INVALID_PARAMETER_VALUE.FORMAT", "The specifier '%.*s' is unknown, has no argument, or does not take its argument's type.",
+            return sol_fail(call, "INVALID_PARAMETER_VALUE.FORMAT",
+                            "The specifier '%.*s' is unknown, has no argument, or does not take its argument's type.",
                             (int)(format.at - start), start);
         add_justified(&text, &specifier, &piece);
     }
@@ -244,8 +263,10 @@ static NumberPattern read_number_pattern(SolSpan source) {
     /* Java gives a picture with a point but no 0 one whole digit. */
     layout->least_whole += has_point && !layout->least_whole && !layout->least_places;
     pattern.suffix = sol_span_from(source, i);
-    if (memchr(source.data, ';', source.length) || memchr(source.data, '\'', source.length) || (pattern.suffix.length && *pattern.suffix.data == 'E'))
-        sol_raise(SOL_UNSUPPORTED, "`format_number` does not support exponents, quotes or a negative part in '%.*s'.", SOL_SPAN_ARGS(source));
+    if (memchr(source.data, ';', source.length) || memchr(source.data, '\'', source.length) ||
+        (pattern.suffix.length && *pattern.suffix.data == 'E'))
+        sol_raise(SOL_UNSUPPORTED, "`format_number` does not support exponents, quotes or a negative part in '%.*s'.",
+                  SOL_SPAN_ARGS(source));
     return pattern;
 }
 
@@ -255,11 +276,13 @@ static SolValue format_number(SolCall *call, const SolValue *args) {
     if (!has_pattern && args[1].i32 < 0)
         return SOL_NULL_VALUE;
     int places = SOL_MIN(args[1].i32, MOST_PLACES);
-    NumberPattern pattern = has_pattern ? read_number_pattern(sol_span(&args[1])) : (NumberPattern){{"", 0}, {1, places, places, 3}, {"", 0}};
+    NumberPattern pattern = has_pattern ? read_number_pattern(sol_span(&args[1]))
+                                        : (NumberPattern){{"", 0}, {1, places, places, 3}, {"", 0}};
     if (sol_type_is_floating(type) && !isfinite(real_of(type, args)))
         return sol_span_value(sol_span_of(isnan(real_of(type, args)) ? "NaN" : real_of(type, args) < 0 ? "-∞" : "∞"));
     Number number = number_of(type, args);
-    if (memchr(pattern.prefix.data, '%', pattern.prefix.length) || memchr(pattern.suffix.data, '%', pattern.suffix.length))
+    if (memchr(pattern.prefix.data, '%', pattern.prefix.length) ||
+        memchr(pattern.suffix.data, '%', pattern.suffix.length))
         number.exponent += 2;
     round_number(&number, pattern.layout.most_places, SOL_HALF_EVEN);
     SolText text = {.arena = call->arena};
@@ -271,7 +294,8 @@ static SolValue format_number(SolCall *call, const SolValue *args) {
 }
 
 static const SolFunction functions[] = {
-    {"format_string", "string, any?... -> string", format_string, .flags = SOL_SEES_NULLS | SOL_RAISES, .aliases = "printf"},
+    {"format_string", "string, any?... -> string", format_string, .flags = SOL_SEES_NULLS | SOL_RAISES,
+     .aliases = "printf"},
     {"format_number", "numeric, int -> string", .body = format_number},
     {"format_number", "numeric, string -> string", format_number, .flags = SOL_RAISES},
 };

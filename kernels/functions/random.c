@@ -53,7 +53,9 @@ static void bind_seed(SolBinding *binding, size_t count) {
 
 static void bind_sole_seed(SolBinding *binding) { bind_seed(binding, 1); }
 
-static SolValue uniform(SolCall *call, SOL_UNUSED const SolValue *args) { return SOL_VALUE(f64, next_double(generator_of(call))); }
+static SolValue uniform(SolCall *call, SOL_UNUSED const SolValue *args) {
+    return SOL_VALUE(f64, next_double(generator_of(call)));
+}
 
 static bool uniform_kernel(SolCall *call, SOL_UNUSED const SolVector *args, size_t rows, SolVector *result) {
     Generator generator = *generator_of(call);
@@ -100,7 +102,8 @@ static void bind_uniform_between(SolBinding *binding) {
 static SolValue random_string(SolCall *call, const SolValue *args) {
     static const char alphabet[] = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
     if (args->i32 < 0)
-        return sol_fail(call, "INVALID_PARAMETER_VALUE.LENGTH", "The length of `randstr` must not be negative, but is %d.", args->i32);
+        return sol_fail(call, "INVALID_PARAMETER_VALUE.LENGTH",
+                        "The length of `randstr` must not be negative, but is %d.", args->i32);
     Generator *generator = generator_of(call);
     char *text = sol_string_buffer(call, (size_t)args->i32);
     for (int32_t i = 0; i < args->i32; i++)
@@ -134,7 +137,9 @@ static SolValue increasing_id(SolCall *call, SOL_UNUSED const SolValue *args) {
     return SOL_VALUE(i64, (int64_t)((call->morsel << 33) + call->sequence));
 }
 
-static SolValue partition_id(SolCall *call, SOL_UNUSED const SolValue *args) { return SOL_VALUE(i32, (int32_t)(call->morsel & INT32_MAX)); }
+static SolValue partition_id(SolCall *call, SOL_UNUSED const SolValue *args) {
+    return SOL_VALUE(i32, (int32_t)(call->morsel & INT32_MAX));
+}
 
 enum { RANDOM = SOL_VOLATILE | SOL_SEES_NULLS };
 

@@ -27,10 +27,16 @@ SOL_INLINE double sol_exp_in_range(double x) {
     double low = twos * SOL_LN2_LOW;
     double rest = high - low;
     double square = rest * rest;
-    double curve = rest - square * (1.66666666666666019037e-01 + square * (-2.77777777770155933842e-03 + square * (6.61375632143793436117e-05 + square * (-1.65339022054652515390e-06 + square * 4.13813679705723846039e-08))));
+    double curve =
+        rest -
+        square * (1.66666666666666019037e-01 +
+                  square * (-2.77777777770155933842e-03 +
+                            square * (6.61375632143793436117e-05 +
+                                      square * (-1.65339022054652515390e-06 + square * 4.13813679705723846039e-08))));
     double reduced = 1 - ((low - rest * curve / (2 - curve)) - high);
     /* Two factors, since 2^twos alone may be out of range. */
-    return reduced * sol_double_from_bits((uint64_t)(1023 + twos / 2) << 52) * sol_double_from_bits((uint64_t)(1023 + twos - twos / 2) << 52);
+    return reduced * sol_double_from_bits((uint64_t)(1023 + twos / 2) << 52) *
+           sol_double_from_bits((uint64_t)(1023 + twos - twos / 2) << 52);
 }
 
 /* The logarithm of x * 2^more_twos, for a positive, finite and normal x. */
@@ -43,18 +49,20 @@ SOL_INLINE double sol_log_in_range(double x, int32_t more_twos) {
     double s = f / (2 + f);
     double s2 = s * s;
     double s4 = s2 * s2;
-    double series = s2 * (6.666666666666735130e-01 + s4 * (2.857142874366239149e-01 + s4 * (1.818357216161805012e-01 + s4 * 1.479819860511658591e-01))) +
-                    s4 * (3.999999999940941908e-01 + s4 * (2.222219843214978396e-01 + s4 * 1.531383769920937332e-01));
+    double series =
+        s2 * (6.666666666666735130e-01 +
+              s4 * (2.857142874366239149e-01 + s4 * (1.818357216161805012e-01 + s4 * 1.479819860511658591e-01))) +
+        s4 * (3.999999999940941908e-01 + s4 * (2.222219843214978396e-01 + s4 * 1.531383769920937332e-01));
     double half_square = 0.5 * f * f;
     double low = twos * SOL_LN2_LOW;
-    double loss = sol_choose(top - 0x6147A <= 0x6B851 - 0x6147A, half_square - (s * (half_square + series) + low), s * (f - series) - low);
+    double loss = sol_choose(top - 0x6147A <= 0x6B851 - 0x6147A, half_square - (s * (half_square + series) + low),
+                             s * (f - series) - low);
     loss = sol_choose(((top + 2) & 0xFFFFF) < 3, f * f * (0.5 - 0.33333333333333333 * f) - low, loss);
     return twos * SOL_LN2_HIGH - (loss - f);
 }
 
 double sol_exp(double x);
 double sol_log(double x);
-
 
 /* Returns false if a valid row (any, if `valid` is NULL) is out of the ordinary range. */
 typedef bool SolRealKernel(const double *values, const uint8_t *valid, size_t rows, double *results);

@@ -15,7 +15,8 @@ static bool all_within(const double *values, const uint8_t *valid, size_t rows, 
     return inside;
 }
 
-static bool square_roots(const double *restrict values, SOL_UNUSED const uint8_t *valid, size_t rows, double *restrict results) {
+static bool square_roots(const double *restrict values, SOL_UNUSED const uint8_t *valid, size_t rows,
+                         double *restrict results) {
     for (size_t row = 0; row < rows; row++)
         results[row] = __builtin_sqrt(values[row]);
     return true;

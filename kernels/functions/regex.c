@@ -57,7 +57,8 @@ static Program compile_program(SolSpan source, uint32_t options, bool is_reused,
     pcre2_compile_context *context = allocated(pcre2_compile_context_create(NULL));
     pcre2_set_newline(context, PCRE2_NEWLINE_ANYCRLF);
     PCRE2_SIZE offset;
-    pcre2_code *code = pcre2_compile((PCRE2_SPTR)source.data, source.length, options | PCRE2_NEVER_BACKSLASH_C, error, &offset, context);
+    pcre2_code *code = pcre2_compile((PCRE2_SPTR)source.data, source.length, options | PCRE2_NEVER_BACKSLASH_C, error,
+                                     &offset, context);
     pcre2_compile_context_free(context);
     return (Program){code, code && is_reused && pcre2_jit_compile(code, PCRE2_JIT_COMPLETE) == 0};
 }
@@ -111,7 +112,8 @@ long sol_regex_group_named(const SolRegex *regex, SolSpan name) {
     char terminated[LONGEST_GROUP_NAME + 1] = {0};
     if (!regex->general.code || name.length > LONGEST_GROUP_NAME)
         return -1;
-    return SOL_MAX(pcre2_substring_number_from_name(regex->general.code, memcpy(terminated, name.data, name.length)), -1);
+    return SOL_MAX(pcre2_substring_number_from_name(regex->general.code, memcpy(terminated, name.data, name.length)),
+                   -1);
 }
 
 static const SolRegex *compile_for_row(SolCall *call, SolMatcher *matcher, SolSpan pattern) {
@@ -123,8 +125,8 @@ static const SolRegex *compile_for_row(SolCall *call, SolMatcher *matcher, SolSp
     free_programs(&matcher->regex);
     sol_arena_reset(matcher->pattern_arena);
     if (!compile(matcher->pattern_arena, pattern, false, &matcher->regex))
-        sol_raise("INVALID_PARAMETER_VALUE.PATTERN", "The pattern '%.*s' of `%s` is invalid: %s.", SOL_SPAN_ARGS(pattern),
-                  call->expr->call.function->name, matcher->regex.problem);
+        sol_raise("INVALID_PARAMETER_VALUE.PATTERN", "The pattern '%.*s' of `%s` is invalid: %s.",
+                  SOL_SPAN_ARGS(pattern), call->expr->call.function->name, matcher->regex.problem);
     matcher->pattern = (SolSpan){sol_arena_copy(matcher->pattern_arena, pattern.data, pattern.length), pattern.length};
     return &matcher->regex;
 }
@@ -142,26 +144,30 @@ SolMatches sol_matches_start(SolCall *call, const SolRegex *regex, SolSpan patte
         pcre2_set_match_limit(matcher->context, MOST_STEPS);
         pcre2_set_heap_limit(matcher->context, MOST_STACK_BYTES / SOL_KIB);
     }
-    if (!matcher->data || (!regex->general.is_machine_code && pcre2_get_ovector_count(matcher->data) <= regex->group_count)) {
+    if (!matcher->data ||
+        (!regex->general.is_machine_code && pcre2_get_ovector_count(matcher->data) <= regex->group_count)) {
         pcre2_match_data_free(matcher->data);
         matcher->data = NULL;
         matcher->data = allocated(pcre2_match_data_create(regex->group_count + 1, NULL));
     }
-    return (SolMatches){regex, matcher, text, .is_ascii = regex->for_ascii.code && sol_is_ascii(text), .bounds = pcre2_get_ovector_pointer(matcher->data)};
+    return (SolMatches){regex, matcher, text, .is_ascii = regex->for_ascii.code && sol_is_ascii(text),
+                        .bounds = pcre2_get_ovector_pointer(matcher->data)};
 }
 
 static bool run_program(const SolMatches *matches) {
     SolMatcher *matcher = matches->matcher;
     const Program *program = matches->is_ascii ? &matches->regex->for_ascii : &matches->regex->general;
-    int found = (program->is_machine_code ? pcre2_jit_match : pcre2_match)(program->code, (PCRE2_SPTR)matches->text.data, matches->text.length,
-                                                                         matches->next, 0, matcher->data, matcher->context);
+    int found = (program->is_machine_code ? pcre2_jit_match : pcre2_match)(
+        program->code, (PCRE2_SPTR)matches->text.data, matches->text.length, matches->next, 0, matcher->data,
+        matcher->context);
     if (found == PCRE2_ERROR_JIT_STACKLIMIT && !matcher->stack) {
         matcher->stack = allocated(pcre2_jit_stack_create(64 * SOL_KIB, MOST_STACK_BYTES, NULL));
         pcre2_jit_stack_assign(matcher->context, NULL, matcher->stack);
         return run_program(matches);
     }
     if (found < 0 && found != PCRE2_ERROR_NOMATCH)
-        sol_raise(SOL_LIMIT_EXCEEDED, "A regular expression backtracks too much on the text '%.*s'.", SOL_SPAN_ARGS(matches->text));
+        sol_raise(SOL_LIMIT_EXCEEDED, "A regular expression backtracks too much on the text '%.*s'.",
+                  SOL_SPAN_ARGS(matches->text));
     for (size_t group = (size_t)found; found > 0 && group <= matches->regex->group_count; group++)
         ((size_t *)matches->bounds)[2 * group] = SOL_NOT_FOUND;
     return found >= 0;
@@ -175,10 +181,12 @@ static bool find_literal(const SolMatches *matches) {
 }
 
 bool sol_matches_next(SolMatches *matches) {
-    if (matches->next > matches->text.length || !(matches->regex->literal.length ? find_literal(matches) : run_program(matches)))
+    if (matches->next > matches->text.length ||
+        !(matches->regex->literal.length ? find_literal(matches) : run_program(matches)))
         return false;
     matches->next = matches->bounds[1];
     if (matches->bounds[0] >= matches->bounds[1])
-        matches->next += matches->next < matches->text.length ? sol_char_size(sol_span_from(matches->text, matches->next)) : 1;
+        matches->next +=
+            matches->next < matches->text.length ? sol_char_size(sol_span_from(matches->text, matches->next)) : 1;
     return true;
 }

@@ -50,14 +50,16 @@ static void bind_rlike(SolBinding *binding) {
 static SolSpan checked_group(const SolCall *call, const SolMatches *matches, int32_t group) {
     size_t count = sol_regex_group_count(matches->regex);
     if (group < 0 || (size_t)group > count)
-        sol_raise("INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX", "`%s` expects a group index between 0 and %zu, but got %d.",
-                  call->expr->call.function->name, count, group);
+        sol_raise("INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX",
+                  "`%s` expects a group index between 0 and %zu, but got %d.", call->expr->call.function->name, count,
+                  group);
     return sol_matches_group(matches, (size_t)group);
 }
 
 SOL_INLINE SolValue extract(SolCall *call, const SolValue *args) {
     SolMatches matches = start(call, args);
-    return sol_matches_next(&matches) ? sol_span_value(checked_group(call, &matches, args[2].i32)) : sol_string_value("", 0);
+    return sol_matches_next(&matches) ? sol_span_value(checked_group(call, &matches, args[2].i32))
+                                      : sol_string_value("", 0);
 }
 SOL_LOOP(extract, SolString, SolString, SolString, int32_t)
 
@@ -78,7 +80,9 @@ static void bind_extract(SolBinding *binding) {
 
 static SolValue substring(SolCall *call, const SolValue *args) {
     SolMatches matches = start(call, args);
-    return sol_matches_next(&matches) && sol_matches_group(&matches, 0).length ? sol_span_value(sol_matches_group(&matches, 0)) : SOL_NULL_VALUE;
+    return sol_matches_next(&matches) && sol_matches_group(&matches, 0).length
+               ? sol_span_value(sol_matches_group(&matches, 0))
+               : SOL_NULL_VALUE;
 }
 
 static SolValue count(SolCall *call, const SolValue *args) {
@@ -90,7 +94,9 @@ static SolValue count(SolCall *call, const SolValue *args) {
 
 static SolValue position(SolCall *call, const SolValue *args) {
     SolMatches matches = start(call, args);
-    return SOL_VALUE(i32, sol_matches_next(&matches) ? (int32_t)sol_char_count((SolSpan){matches.text.data, matches.bounds[0]}) + 1 : 0);
+    return SOL_VALUE(i32, sol_matches_next(&matches)
+                              ? (int32_t)sol_char_count((SolSpan){matches.text.data, matches.bounds[0]}) + 1
+                              : 0);
 }
 
 /* After a dollar sign: {name}, or as many digits as name a group. Negative if there is no such group. */
@@ -151,7 +157,9 @@ static SolValue replace(SolCall *call, const SolValue *args) {
     if (!replacement.count)
         replacement = compile_replacement(call->arena, matches.regex, sol_span(&args[2]));
     if (!replacement.count)
-        return sol_fail(call, "INVALID_REGEXP_REPLACE", "The replacement '%.*s' names a group that the pattern lacks, or ends in a backslash.", SOL_SPAN_ARGS(sol_span(&args[2])));
+        return sol_fail(call, "INVALID_REGEXP_REPLACE",
+                        "The replacement '%.*s' names a group that the pattern lacks, or ends in a backslash.",
+                        SOL_SPAN_ARGS(sol_span(&args[2])));
     size_t room = matches.text.length + args[2].string.length + 8;
     SolText text = {call->arena, sol_string_buffer(call, room), 0, room};
     size_t copied = 0;
@@ -172,7 +180,8 @@ static void bind_replace(SolBinding *binding) {
     Prepared *prepared = prepare(binding);
     SolValue from = sol_bind_constant(binding, 3);
     if (!from.is_null && from.i32 < 1)
-        sol_raise("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "The position of `regexp_replace` must be positive, not %d.", from.i32);
+        sol_raise("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "The position of `regexp_replace` must be positive, not %d.",
+                  from.i32);
     const SolValue *template = sol_bind_known(binding, 2);
     if (prepared->regex && template)
         prepared->replacement = compile_replacement(binding->context->arena, prepared->regex, sol_span(template));

@@ -1,11 +1,18 @@
-/* From Java's syntax for regular expressions to PCRE2's. They differ in property names, \u, flags and nested classes. */
+/* From Java's syntax for regular expressions to PCRE2's. They differ in property names, \u, flags and nested classes.
+ */
 #include "kernels/functions/regex.h"
 #include "kernels/functions/scanner.h"
 
 static void add_property(SolText *out, SolScanner name, bool is_negated, bool in_class) {
-    static const char *const renamed[][2] = {{"letter", "L"}, {"digit", "Nd"}, {"punctuation", "P"}, {"control", "Cc"},
-                                             {"javalowercase", "Lowercase"}, {"javauppercase", "Uppercase"},
-                                             {"javawhitespace", "White_Space"}, {"javaletter", "L"}, {"javadigit", "Nd"}};
+    static const char *const renamed[][2] = {{"letter", "L"},
+                                             {"digit", "Nd"},
+                                             {"punctuation", "P"},
+                                             {"control", "Cc"},
+                                             {"javalowercase", "Lowercase"},
+                                             {"javauppercase", "Uppercase"},
+                                             {"javawhitespace", "White_Space"},
+                                             {"javaletter", "L"},
+                                             {"javadigit", "Nd"}};
     if (sol_scanner_is(name, "lower upper ascii alpha digit alnum punct graph print blank cntrl xdigit space")) {
         sol_text_printf(out, "%s[:%s", in_class ? "" : "[", is_negated ? "^" : "");
         while (!sol_scan_done(&name))
@@ -40,9 +47,9 @@ static void add_escape(SolText *out, SolScanner *source, bool in_class) {
     unsigned unit;
     unsigned low;
     if (sol_scan_char(source, 'K')) {
- sol_text_puts(out, "\\i"); /* an error in Java, and a way for a match to start before the search here */
- return;
- }
+        sol_text_puts(out, "\\i"); /* an error in Java, and a way for a match to start before the search here */
+        return;
+    }
     if (scan_code_unit(source, &unit)) {
         if (unit >> 10 == 0xD800 >> 10 && sol_scan_char(source, '\\') && scan_code_unit(source, &low))
             unit = 0x10000 + ((unit & 0x3FF) << 10) + (low & 0x3FF);
@@ -68,7 +75,8 @@ static void add_escape(SolText *out, SolScanner *source, bool in_class) {
 
 static void add_class(SolText *out, SolScanner *source);
 
-/* One operand of `&&`: plain members, and nested classes as alternatives to them. Returns whether it is a plain class. */
+/* One operand of `&&`: plain members, and nested classes as alternatives to them. Returns whether it is a plain class.
+ */
 static bool add_union(SolText *out, SolScanner *source, bool is_first) {
     SolText members = {.arena = out->arena};
     SolText nested = {.arena = out->arena};

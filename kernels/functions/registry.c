@@ -6,28 +6,12 @@
 #include <stdlib.h>
 
 static const SolFamily *const families[] = {
-&sol_conditional_family,
-&sol_arithmetic_family,
-&sol_rounding_family,
-&sol_math_family,
-&sol_bit_family,
-&sol_substring_family,
-&sol_string_family,
-&sol_unicode_family,
-&sol_like_family,
-&sol_regex_family,
-&sol_printf_family,
-&sol_number_format_family,
-&sol_encoding_family,
-&sol_url_family,
-&sol_hash_family,
-&sol_cipher_family,
-&sol_date_family,
-&sol_timestamp_family,
-&sol_interval_family,
-&sol_datetime_text_family,
-&sol_random_family,
-&sol_session_family,
+    &sol_conditional_family, &sol_arithmetic_family, &sol_rounding_family, &sol_math_family,
+    &sol_bit_family,         &sol_substring_family,  &sol_string_family,   &sol_unicode_family,
+    &sol_like_family,        &sol_regex_family,      &sol_printf_family,   &sol_number_format_family,
+    &sol_encoding_family,    &sol_url_family,        &sol_hash_family,     &sol_cipher_family,
+    &sol_date_family,        &sol_timestamp_family,  &sol_interval_family, &sol_datetime_text_family,
+    &sol_random_family,      &sol_session_family,
 };
 
 const SolFamily *sol_family(size_t index) {
@@ -60,9 +44,10 @@ static const SolFunction *find(const char *name, SolExprList args) {
     const SolFunction *best = NULL;
     const SolFamily *family;
     for (size_t index = 0; (family = sol_family(index)); index++) {
-        for (const SolFunction *function = family->functions; function < family->functions + family->count; function++) {
-            if (is_called(function, name) &&
-                (!best || sol_signature_distance(function->signature, args) < sol_signature_distance(best->signature, args)))
+        for (const SolFunction *function = family->functions; function < family->functions + family->count;
+             function++) {
+            if (is_called(function, name) && (!best || sol_signature_distance(function->signature, args) <
+                                                           sol_signature_distance(best->signature, args)))
                 best = function;
         }
     }
@@ -71,7 +56,9 @@ static const SolFunction *find(const char *name, SolExprList args) {
 
 bool sol_function_exists(const char *name) { return find(name, (SolExprList){0}); }
 
-static int compare_names(const void *a, const void *b) { return strcmp(*(const char *const *)a, *(const char *const *)b); }
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
 
 SolNameList sol_function_names(SolArena *arena) {
     SolNameList all = {0};
@@ -101,26 +88,33 @@ static const SolFunction *renamed(SolArena *arena, const SolFunction *specialize
     return function;
 }
 
-const SolExpr *sol_expr_apply(SolContext *context, const SolFunction *function, SolExprList args) {
+static const SolExpr *bind_call(SolContext *context, const SolFunction *function, const char *name, SolExprList args) {
     SolBinding binding = {context, function, sol_expr_list(context, args.items, args.count), .data = function->data,
                           .can_raise = function->flags & SOL_RAISES};
     sol_signature_apply(&binding);
     if (function->bind)
         function->bind(&binding);
     if (binding.instead)
-        return binding.instead->is_literal ? sol_expr_computed(context, binding.instead->type, binding.instead->constant)
-                                           : binding.instead;
+        return binding.instead->is_literal
+                   ? sol_expr_computed(context, binding.instead->type, binding.instead->constant)
+                   : binding.instead;
     SOL_ASSERT(binding.type);
     SolExpr call = {.kind = SOL_EXPR_CALL, .type = binding.type};
     call.call.function = renamed(context->arena, binding.function, function);
     call.call.data = binding.data;
+    call.call.written_name = name;
+    call.call.written_args = sol_expr_list(context, args.items, args.count);
     call.call.can_raise = binding.raises_despite_try || (binding.can_raise && !(function->flags & SOL_TRY));
     return sol_expr_with_args(context, &call, binding.args);
+}
+
+const SolExpr *sol_expr_apply(SolContext *context, const SolFunction *function, SolExprList args) {
+    return bind_call(context, function, NULL, args);
 }
 
 const SolExpr *sol_expr_call(SolContext *context, const char *name, SolExprList args) {
     const SolFunction *function = find(name, args);
     if (!function)
         sol_raise("UNRESOLVED_ROUTINE", "Cannot resolve routine `%s`.", name);
-    return sol_expr_apply(context, function, args);
+    return bind_call(context, function, function->name, args);
 }

@@ -31,10 +31,14 @@ SOL_INLINE double round_real(double value, int places, SolRounding rounding) {
     return round_printed_digits(value, places, rounding);
 }
 
-SOL_INLINE SolValue round_double(SolCall *call, const SolValue *args) { return SOL_VALUE(f64, round_real(args[0].f64, places_of(&args[1]), rounding_of(call))); }
+SOL_INLINE SolValue round_double(SolCall *call, const SolValue *args) {
+    return SOL_VALUE(f64, round_real(args[0].f64, places_of(&args[1]), rounding_of(call)));
+}
 SOL_LOOP(round_double, double, double, int32_t)
 
-static SolValue round_float(SolCall *call, const SolValue *args) { return SOL_VALUE(f32, (float)round_real(args[0].f32, places_of(&args[1]), rounding_of(call))); }
+static SolValue round_float(SolCall *call, const SolValue *args) {
+    return SOL_VALUE(f32, (float)round_real(args[0].f32, places_of(&args[1]), rounding_of(call)));
+}
 
 static int scale_of(const SolType *type) { return sol_decimal_for_type(type)->scale; }
 
@@ -43,11 +47,13 @@ static SolValue round_exact(SolCall *call, const SolValue *args) {
     const SolType *to = call->expr->type;
     int places = SOL_MIN(places_of(&args[1]), scale_of(from));
     SolInt128 number;
-    bool fits = sol_decimal_shift(sol_value_to_integer(from, args), places - scale_of(from), rounding_of(call), &number) &&
-                sol_decimal_shift(number, scale_of(to) - places, SOL_DOWN, &number);
+    bool fits =
+        sol_decimal_shift(sol_value_to_integer(from, args), places - scale_of(from), rounding_of(call), &number) &&
+        sol_decimal_shift(number, scale_of(to) - places, SOL_DOWN, &number);
     if (to->id != SOL_DECIMAL)
         return fits ? sol_checked_integer(call, number) : sol_fail_overflow(call);
-    return fits && sol_decimal_fits(number, to->precision) ? sol_decimal_value(to, number) : sol_fail_decimal(call, sol_quoted(call, from, args), to);
+    return fits && sol_decimal_fits(number, to->precision) ? sol_decimal_value(to, number)
+                                                           : sol_fail_decimal(call, sol_quoted(call, from, args), to);
 }
 
 static bool round_exact_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
@@ -62,7 +68,8 @@ static bool round_exact_kernel(SolCall *call, const SolVector *args, size_t rows
 static void bind_round(SolBinding *binding) {
     static const SolFunction of_double = {SOL_LOOPED(round_double)};
     static const SolFunction of_float = {.body = round_float};
-    static const SolFunction of_exact = {.body = round_exact, round_exact_kernel, .flags = SOL_TAKES_NARROW | SOL_INCREASING};
+    static const SolFunction of_exact = {
+        .body = round_exact, round_exact_kernel, .flags = SOL_TAKES_NARROW | SOL_INCREASING};
     SolValue constant = sol_bind_constant(binding, 1);
     int places = places_of(&constant);
     const SolType *type = binding->type = sol_bind_type(binding, 0);
@@ -81,7 +88,8 @@ SOL_INLINE SolValue round_to_bigint(SolCall *call, const SolValue *args) {
     if (SOL_UNLIKELY(!(fabs(value) < 0x1p63)))
         return SOL_VALUE(i64, isnan(value) ? 0 : value < 0 ? INT64_MIN : INT64_MAX);
     int64_t whole = (int64_t)value;
-    return SOL_VALUE(i64, rounding_of(call) == SOL_FLOOR ? whole - (value < (double)whole) : whole + (value > (double)whole));
+    return SOL_VALUE(i64, rounding_of(call) == SOL_FLOOR ? whole - (value < (double)whole)
+                                                         : whole + (value > (double)whole));
 }
 SOL_LOOP(round_to_bigint, int64_t, double)
 
@@ -99,7 +107,8 @@ static void bind_round_to_whole(SolBinding *binding) {
     }
 }
 
-#define TO_WHOLE(rounding) "numeric -> numeric", SOL_LOOPED(round_to_bigint), .bind = bind_round_to_whole, .data = &roundings[rounding]
+#define TO_WHOLE(rounding)                                                                                             \
+    "numeric -> numeric", SOL_LOOPED(round_to_bigint), .bind = bind_round_to_whole, .data = &roundings[rounding]
 #define TO_PLACES(rounding) "decimal, int -> decimal", .bind = bind_round, .data = &roundings[rounding]
 
 static const SolFunction functions[] = {

@@ -17,11 +17,15 @@ SOL_INLINE char sol_ascii_upper(char character) { return (char)(character - ((ui
 
 /* The value of a digit in bases up to 36, or 36 for any other character. */
 SOL_INLINE unsigned sol_digit_value(char character) {
-    return sol_is_digit(character) ? (unsigned)(character - '0') : sol_is_letter(character) ? (unsigned)((character | 0x20) - 'a' + 10) : 36;
+    return sol_is_digit(character)    ? (unsigned)(character - '0')
+           : sol_is_letter(character) ? (unsigned)((character | 0x20) - 'a' + 10)
+                                      : 36;
 }
 
 SOL_INLINE SolScanner sol_scanner(const char *text, size_t length) { return (SolScanner){text, text + length}; }
-SOL_INLINE SolScanner sol_scanner_of(const SolString *string) { return sol_scanner(sol_string_data(string), string->length); }
+SOL_INLINE SolScanner sol_scanner_of(const SolString *string) {
+    return sol_scanner(sol_string_data(string), string->length);
+}
 SOL_INLINE bool sol_scan_done(const SolScanner *scanner) { return scanner->at == scanner->end; }
 SOL_INLINE size_t sol_scan_left(const SolScanner *scanner) { return (size_t)(scanner->end - scanner->at); }
 
@@ -47,7 +51,9 @@ SOL_INLINE bool sol_scan_char(SolScanner *scanner, char character) {
 }
 
 /* Skips a sign, and says whether it was a minus. */
-SOL_INLINE bool sol_scan_sign(SolScanner *scanner) { return !sol_scan_char(scanner, '+') && sol_scan_char(scanner, '-'); }
+SOL_INLINE bool sol_scan_sign(SolScanner *scanner) {
+    return !sol_scan_char(scanner, '+') && sol_scan_char(scanner, '-');
+}
 
 static inline bool sol_scan_text(SolScanner *scanner, const char *text) {
     size_t length = strlen(text);

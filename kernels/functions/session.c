@@ -5,10 +5,13 @@
 #include <unistd.h>
 
 static void bind_type_of(SolBinding *binding) {
-    binding->instead = sol_expr_string(binding->context, sol_type_name(binding->context->arena, sol_bind_type(binding, 0)));
+    binding->instead =
+        sol_expr_string(binding->context, sol_type_name(binding->context->arena, sol_bind_type(binding, 0)));
 }
 
-static void bind_fixed_text(SolBinding *binding) { binding->instead = sol_expr_string(binding->context, binding->data); }
+static void bind_fixed_text(SolBinding *binding) {
+    binding->instead = sol_expr_string(binding->context, binding->data);
+}
 
 /* The name of the process's user, or else its number. */
 static void bind_user(SolBinding *binding) {
@@ -16,7 +19,8 @@ static void bind_user(SolBinding *binding) {
     struct passwd entry;
     struct passwd *found = NULL;
     getpwuid_r(geteuid(), &entry, strings, sizeof strings, &found);
-    binding->instead = sol_expr_string(binding->context, found ? found->pw_name : sol_sprintf(binding->context->arena, "%u", geteuid()));
+    binding->instead = sol_expr_string(binding->context,
+                                       found ? found->pw_name : sol_sprintf(binding->context->arena, "%u", geteuid()));
 }
 
 static const SolFunction functions[] = {

@@ -114,7 +114,8 @@ static const SolType *decimal_standing_for(const SolType *type) {
     return sol_type_is_integer(type) ? sol_decimal_for_type(type) : sol_type_decimal(SOL_MAX_PRECISION, 18);
 }
 
-/* The type that an argument becomes, or NULL if it cannot stand there. A NULL stays untyped where a nested type is due. */
+/* The type that an argument becomes, or NULL if it cannot stand there. A NULL stays untyped where a nested type is due.
+ */
 static const SolType *target_type(const Kind *kind, const SolExpr *arg) {
     const SolType *type = arg->type;
     if ((arg->kind == SOL_EXPR_LAMBDA) != is(kind, "lambda"))
@@ -156,9 +157,10 @@ int sol_signature_distance(const char *text, SolExprList args) {
 
 _Noreturn static void raise_wrong_count(const SolBinding *binding, const Signature *signature) {
     SolArena *arena = binding->context->arena;
-    const char *wanted = signature->last_repeats                  ? sol_sprintf(arena, "at least %zu", signature->required)
-                         : signature->required == signature->count ? sol_sprintf(arena, "%zu", signature->count)
-                                                                   : sol_sprintf(arena, "%zu to %zu", signature->required, signature->count);
+    const char *wanted = signature->last_repeats ? sol_sprintf(arena, "at least %zu", signature->required)
+                         : signature->required == signature->count
+                             ? sol_sprintf(arena, "%zu", signature->count)
+                             : sol_sprintf(arena, "%zu to %zu", signature->required, signature->count);
     sol_raise("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "The `%s` requires %s parameters but the actual number is %zu.",
               binding->function->name, wanted, binding->args.count);
 }
@@ -197,10 +199,11 @@ void sol_signature_apply(SolBinding *binding) {
         const Kind *kind = kind_at(&signature, i);
         const SolType *type = target_type(kind, binding->args.items[i]);
         if (!type && binding->args.items[i]->kind == SOL_EXPR_LAMBDA)
-            sol_raise("INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION", "Parameter %zu of `%s` cannot be a lambda.",
-                      i + 1, binding->function->name);
+            sol_raise("INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION",
+                      "Parameter %zu of `%s` cannot be a lambda.", i + 1, binding->function->name);
         if (!type)
-            sol_bind_mismatch(binding, i, kind->label ? kind->label : sol_type_label(context->arena, sol_type(kind->fallback)));
+            sol_bind_mismatch(binding, i,
+                              kind->label ? kind->label : sol_type_label(context->arena, sol_type(kind->fallback)));
         binding->args.items[i] = sol_expr_coerce(context, binding->args.items[i], type);
     }
     const SolType *generic = unify_generic(binding, &signature);

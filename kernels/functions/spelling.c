@@ -49,7 +49,8 @@ static char *put_wide(char *at, SolUint128 value, size_t width) {
     const uint64_t split = (uint64_t)sol_powers_of_ten[19];
     if (value >> 64 == 0)
         return put_padded(at, (uint64_t)value, width);
-    return put_padded(put_padded(at, (uint64_t)(value / split), width > 19 ? width - 19 : 1), (uint64_t)(value % split), 19);
+    return put_padded(put_padded(at, (uint64_t)(value / split), width > 19 ? width - 19 : 1), (uint64_t)(value % split),
+                      19);
 }
 
 size_t sol_spell_decimal(SolInt128 value, int scale, char *buffer) {
@@ -125,7 +126,8 @@ static char *put_timestamp(char *at, const SolZone *zone, int64_t micros, int64_
 }
 
 int64_t sol_interval_unit_size(SolIntervalUnit unit) {
-    static const int64_t sizes[] = {12, 1, SOL_MICROS_PER_DAY, SOL_MICROS_PER_HOUR, SOL_MICROS_PER_MINUTE, SOL_MICROS_PER_SECOND};
+    static const int64_t sizes[] = {
+        12, 1, SOL_MICROS_PER_DAY, SOL_MICROS_PER_HOUR, SOL_MICROS_PER_MINUTE, SOL_MICROS_PER_SECOND};
     return sizes[unit];
 }
 
@@ -146,7 +148,8 @@ static char *put_interval(char *at, const SolType *type, int64_t amount) {
 
 static char *put_calendar_interval(char *at, SolCalendarInterval interval) {
     static const char *const units[] = {" years ", " months ", " days ", " hours ", " minutes "};
-    int64_t amounts[] = {interval.months / 12, interval.months % 12, interval.days, interval.micros / SOL_MICROS_PER_HOUR,
+    int64_t amounts[] = {interval.months / 12, interval.months % 12, interval.days,
+                         interval.micros / SOL_MICROS_PER_HOUR,
                          interval.micros % SOL_MICROS_PER_HOUR / SOL_MICROS_PER_MINUTE};
     const char *start = at;
     for (size_t i = 0; i < SOL_COUNT_OF(units); i++)
@@ -174,7 +177,8 @@ static char *put_scalar(char *at, const SolZone *zone, const SolType *type, cons
     case SOL_TIMESTAMP:
     case SOL_TIMESTAMP_NTZ: return put_timestamp(at, zone, value->i64, 0);
     case SOL_TIMESTAMP_NANOS:
-    case SOL_TIMESTAMP_NTZ_NANOS: return put_timestamp(at, zone, sol_floor_div(value->i64, 1000), sol_floor_mod(value->i64, 1000));
+    case SOL_TIMESTAMP_NTZ_NANOS:
+        return put_timestamp(at, zone, sol_floor_div(value->i64, 1000), sol_floor_mod(value->i64, 1000));
     case SOL_TIME: return put_time(at, sol_floor_mod(value->i64, 1000 * SOL_MICROS_PER_DAY));
     case SOL_INTERVAL_MONTHS: return put_interval(at, type, value->i32);
     case SOL_INTERVAL_MICROS: return put_interval(at, type, value->i64);

@@ -31,9 +31,11 @@ SolParsed sol_parse_decimal(const char *text, size_t length, int precision, int 
 bool sol_parse_double(const char *text, size_t length, bool is_float, double *value);
 bool sol_parse_date(const char *text, size_t length, int32_t *days);
 /* A TIMESTAMP read in `zone` unless it names its own, or a TIMESTAMP_NTZ if `zone` is NULL. */
-bool sol_parse_timestamp(const SolContext *context, const SolZone *zone, const char *text, size_t length, int64_t *micros);
+bool sol_parse_timestamp(const SolContext *context, const SolZone *zone, const char *text, size_t length,
+                         int64_t *micros);
 bool sol_parse_time(const char *text, size_t length, int64_t *nanos);
-/* `1-2`, `1 02:03:04` or `INTERVAL '1-2' YEAR TO MONTH`, by the type's units; for a calendar interval, `1 day 2 hours`. */
+/* `1-2`, `1 02:03:04` or `INTERVAL '1-2' YEAR TO MONTH`, by the type's units; for a calendar interval, `1 day 2 hours`.
+ */
 bool sol_interval_parse(const SolType *type, const char *text, size_t length, SolValue *value);
 /* `epoch`, `now`, `today`, `yesterday` and `tomorrow`, which only a constant may say, as a date or timestamp. */
 bool sol_parse_special_datetime(const SolContext *context, const SolType *type, const char *text, size_t length,

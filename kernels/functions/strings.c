@@ -31,7 +31,8 @@ static bool concat_kernel(SolCall *call, const SolVector *args, size_t rows, Sol
     for (const SolVector *arg = args; arg < args + call->arg_count; arg++) {
         for (size_t row = 0, mask = sol_row_mask(arg); row < rows; row++) {
             const SolString *piece = &SOL_SLOTS(SolString, arg)[row & mask];
-            ends[row] = (size_t)(sol_put_bytes(bytes + ends[row], (SolSpan){sol_string_data(piece), piece->length}) - bytes);
+            ends[row] =
+                (size_t)(sol_put_bytes(bytes + ends[row], (SolSpan){sol_string_data(piece), piece->length}) - bytes);
         }
     }
     for (size_t row = 0, start = 0; row < rows; start = ends[row++])
@@ -80,14 +81,17 @@ static SolValue concat_ws(SolCall *call, const SolValue *args) {
 static void bind_concat_ws(SolBinding *binding) {
     const SolType *string = sol_type(SOL_STRING);
     for (size_t i = 1; i < binding->args.count; i++)
-        sol_bind_coerce(binding, i, sol_bind_type(binding, i)->id == SOL_ARRAY ? sol_type_array(binding->context->arena, string) : string);
+        sol_bind_coerce(binding, i,
+                        sol_bind_type(binding, i)->id == SOL_ARRAY ? sol_type_array(binding->context->arena, string)
+                                                                   : string);
 }
 
 static SolValue elt(SolCall *call, const SolValue *args) {
     if (args->is_null)
         return SOL_NULL_VALUE;
     if (args->i32 < 1 || (size_t)args->i32 >= call->arg_count)
-        return sol_fail(call, "INVALID_ARRAY_INDEX", "The index %d is out of bounds. The array has %zu elements.", args->i32, call->arg_count - 1);
+        return sol_fail(call, "INVALID_ARRAY_INDEX", "The index %d is out of bounds. The array has %zu elements.",
+                        args->i32, call->arg_count - 1);
     return args[args->i32];
 }
 
@@ -117,7 +121,8 @@ SOL_INLINE SolValue pad(SolCall *call, const SolValue *args, bool on_left) {
     size_t wanted = (size_t)SOL_MAX(args[1].i32, 0);
     size_t present = in_bytes ? text.length : sol_char_count(text);
     if (present >= wanted || !filler.length)
-        return sol_string_value(text.data, present == text.length ? SOL_MIN(wanted, present) : sol_char_offset(text, wanted));
+        return sol_string_value(text.data,
+                                present == text.length ? SOL_MIN(wanted, present) : sol_char_offset(text, wanted));
     size_t missing = wanted - present;
     if (!in_bytes && !sol_is_ascii(filler)) {
         size_t filler_count = sol_char_count(filler);
@@ -138,7 +143,8 @@ SOL_LOOP(rpad, SolString, SolString, int32_t, SolString)
 
 static void bind_binary_pad(SolBinding *binding) {
     if (binding->args.count == 2)
-        SOL_PUSH(binding->context->arena, &binding->args, sol_expr_constant(binding->context, binding->type, sol_string_value("", 1)));
+        SOL_PUSH(binding->context->arena, &binding->args,
+                 sol_expr_constant(binding->context, binding->type, sol_string_value("", 1)));
 }
 
 SOL_INLINE SolValue reverse(SolCall *call, const SolValue *args) {
@@ -165,11 +171,13 @@ SOL_INLINE SolValue replace(SolCall *call, const SolValue *args) {
     if (offset == SOL_NOT_FOUND)
         return args[0];
     size_t room = rest.length;
-    for (SolSpan ahead = rest; new.length > old.length && (offset = sol_find(ahead, old)) != SOL_NOT_FOUND; room += new.length - old.length)
+    for (SolSpan ahead = rest; new.length > old.length && (offset = sol_find(ahead, old)) != SOL_NOT_FOUND;
+         room += new.length - old.length)
         ahead = sol_span_from(ahead, offset + old.length);
     char *bytes = sol_string_buffer(call, room);
     char *end = bytes;
-    for (offset = offset == SOL_NOT_FOUND ? sol_find(rest, old) : offset; offset != SOL_NOT_FOUND; offset = sol_find(rest, old)) {
+    for (offset = offset == SOL_NOT_FOUND ? sol_find(rest, old) : offset; offset != SOL_NOT_FOUND;
+         offset = sol_find(rest, old)) {
         end = sol_put_bytes(sol_put_bytes(end, (SolSpan){rest.data, offset}), new);
         rest = sol_span_from(rest, offset + old.length);
     }

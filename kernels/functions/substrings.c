@@ -8,24 +8,34 @@ SolValue sol_string_array(SolCall *call, SolStringList strings) {
     return SOL_VALUE(nested, (SolNested){elements, 0, (uint32_t)strings.count});
 }
 
-void sol_bind_string_array(SolBinding *binding) { binding->type = sol_type_array(binding->context->arena, sol_type(SOL_STRING)); }
+void sol_bind_string_array(SolBinding *binding) {
+    binding->type = sol_type_array(binding->context->arena, sol_type(SOL_STRING));
+}
 
-static SolValue char_length(SOL_UNUSED SolCall *call, const SolValue *args) { return SOL_VALUE(i32, (int32_t)sol_char_count(sol_span(args))); }
+static SolValue char_length(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return SOL_VALUE(i32, (int32_t)sol_char_count(sol_span(args)));
+}
 
 static bool char_length_kernel(SOL_UNUSED SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
     sol_text_kernels()->count_characters(args->data, rows, result->data);
     return true;
 }
 
-SOL_INLINE SolValue octet_length(SOL_UNUSED SolCall *call, const SolValue *args) { return SOL_VALUE(i32, (int32_t)args->string.length); }
+SOL_INLINE SolValue octet_length(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return SOL_VALUE(i32, (int32_t)args->string.length);
+}
 SOL_LOOP(octet_length, int32_t, SolString)
 
-SOL_INLINE SolValue bit_length(SOL_UNUSED SolCall *call, const SolValue *args) { return SOL_VALUE(i32, (int32_t)(args->string.length * 8)); }
+SOL_INLINE SolValue bit_length(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return SOL_VALUE(i32, (int32_t)(args->string.length * 8));
+}
 SOL_LOOP(bit_length, int32_t, SolString)
 
 /* Positions count from 1, or back from the end if negative. */
 SOL_INLINE SolSpan part_of(SolSpan text, int64_t position, int64_t count, bool in_bytes) {
-    int64_t start = position > 0 ? position - 1 : position < 0 ? position + (int64_t)(in_bytes ? text.length : sol_char_count(text)) : 0;
+    int64_t start = position > 0   ? position - 1
+                    : position < 0 ? position + (int64_t)(in_bytes ? text.length : sol_char_count(text))
+                                   : 0;
     count += SOL_MIN(start, 0);
     size_t skipped = (size_t)SOL_MAX(start, 0);
     size_t wanted = (size_t)SOL_MAX(count, 0);
@@ -40,7 +50,9 @@ SOL_INLINE SolValue substring(SolCall *call, const SolValue *args) {
 }
 SOL_LOOP(substring, SolString, SolString, int32_t, int32_t)
 
-SOL_INLINE SolValue left(SolCall *call, const SolValue *args) { return sol_span_value(part_of(sol_span(&args[0]), 1, args[1].i32, is_binary(call))); }
+SOL_INLINE SolValue left(SolCall *call, const SolValue *args) {
+    return sol_span_value(part_of(sol_span(&args[0]), 1, args[1].i32, is_binary(call)));
+}
 SOL_LOOP(left, SolString, SolString, int32_t)
 
 SOL_INLINE SolValue right(SOL_UNUSED SolCall *call, const SolValue *args) {
@@ -51,7 +63,8 @@ SOL_LOOP(right, SolString, SolString, int32_t)
 static SolValue overlay(SolCall *call, const SolValue *args) {
     SolSpan text = sol_span(&args[0]);
     SolSpan inserted = sol_span(&args[1]);
-    int64_t replaced = args[3].i32 >= 0 ? args[3].i32 : (int64_t)(is_binary(call) ? inserted.length : sol_char_count(inserted));
+    int64_t replaced =
+        args[3].i32 >= 0 ? args[3].i32 : (int64_t)(is_binary(call) ? inserted.length : sol_char_count(inserted));
     SolSpan head = part_of(text, 1, (int64_t)args[2].i32 - 1, is_binary(call));
     SolSpan tail = part_of(text, args[2].i32 + replaced, INT32_MAX, is_binary(call));
     size_t length = head.length + inserted.length + tail.length;
@@ -68,19 +81,24 @@ SOL_INLINE int32_t position_of(SolSpan text, SolSpan needle, int32_t start) {
     return offset == SOL_NOT_FOUND ? 0 : start + (int32_t)sol_char_count((SolSpan){text.data + skipped, offset});
 }
 
-SOL_INLINE SolValue instr(SOL_UNUSED SolCall *call, const SolValue *args) { return SOL_VALUE(i32, position_of(sol_span(&args[0]), sol_span(&args[1]), 1)); }
+SOL_INLINE SolValue instr(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return SOL_VALUE(i32, position_of(sol_span(&args[0]), sol_span(&args[1]), 1));
+}
 SOL_LOOP(instr, int32_t, SolString, SolString)
 
 static SolValue locate(SOL_UNUSED SolCall *call, const SolValue *args) {
     if (args[2].is_null)
         return SOL_VALUE(i32, 0);
-    return args[0].is_null || args[1].is_null ? SOL_NULL_VALUE : SOL_VALUE(i32, position_of(sol_span(&args[1]), sol_span(&args[0]), args[2].i32));
+    return args[0].is_null || args[1].is_null
+               ? SOL_NULL_VALUE
+               : SOL_VALUE(i32, position_of(sol_span(&args[1]), sol_span(&args[0]), args[2].i32));
 }
 
 static void bind_locate(SolBinding *binding) {
     const SolValue *start = sol_bind_known(binding, 2);
     if (start && start->i32 == 1)
-        binding->instead = sol_expr_call(binding->context, "instr", SOL_EXPRS(binding->context, binding->args.items[1], binding->args.items[0]));
+        binding->instead = sol_expr_call(binding->context, "instr",
+                                         SOL_EXPRS(binding->context, binding->args.items[1], binding->args.items[0]));
 }
 
 static SolValue contains(SOL_UNUSED SolCall *call, const SolValue *args) {
@@ -98,9 +116,12 @@ static bool contains_kernel(SOL_UNUSED SolCall *call, const SolVector *args, siz
 /* The first four bytes lie in the slot, and settle most rows. */
 SOL_INLINE SolValue starts_with(SOL_UNUSED SolCall *call, const SolValue *args) {
     size_t length = args[1].string.length;
-    uint32_t compared = (uint32_t)~(UINT64_MAX << 8 * SOL_MIN(length, (size_t)SOL_STRING_PREFIX));
-    bool may_match = (args[0].string.length >= length) & !((sol_load32(args[0].string.prefix) ^ sol_load32(args[1].string.prefix)) & compared);
-    return SOL_VALUE(boolean, length <= SOL_STRING_PREFIX ? may_match : may_match && !memcmp(sol_span(&args[0]).data, sol_span(&args[1]).data, length));
+    uint32_t compared = (uint32_t) ~(UINT64_MAX << 8 * SOL_MIN(length, (size_t)SOL_STRING_PREFIX));
+    bool may_match = (args[0].string.length >= length) &
+                     !((sol_load32(args[0].string.prefix) ^ sol_load32(args[1].string.prefix)) & compared);
+    return SOL_VALUE(boolean, length <= SOL_STRING_PREFIX
+                                  ? may_match
+                                  : may_match && !memcmp(sol_span(&args[0]).data, sol_span(&args[1]).data, length));
 }
 SOL_LOOP(starts_with, bool, SolString, SolString)
 
@@ -142,7 +163,8 @@ SOL_INLINE SolValue substring_index(SOL_UNUSED SolCall *call, const SolValue *ar
         if (offset == SOL_NOT_FOUND)
             return args[0];
     }
-    return sol_span_value(args[2].i32 > 0 ? (SolSpan){text.data, offset - 1} : sol_span_from(text, offset + delimiter.length));
+    return sol_span_value(args[2].i32 > 0 ? (SolSpan){text.data, offset - 1}
+                                          : sol_span_from(text, offset + delimiter.length));
 }
 SOL_LOOP(substring_index, SolString, SolString, SolString, int32_t)
 
@@ -235,7 +257,8 @@ static const SolFunction functions[] = {
     {"overlay", "string, string, int, int=-1 -> string", .body = overlay},
     {"overlay", "binary, binary, int, int=-1 -> binary", .body = overlay},
     {"instr", "string, string -> int", SOL_LOOPED(instr)},
-    {"locate", "string, string, int=1 -> int", locate, .bind = bind_locate, .flags = SOL_SEES_NULLS, .aliases = "position"},
+    {"locate", "string, string, int=1 -> int", locate, .bind = bind_locate, .flags = SOL_SEES_NULLS,
+     .aliases = "position"},
     {"contains", "string, string -> boolean", contains, .kernel = contains_kernel},
     {"startswith", "string, string -> boolean", SOL_LOOPED(starts_with)},
     {"endswith", "string, string -> boolean", SOL_LOOPED(ends_with)},

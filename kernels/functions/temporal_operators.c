@@ -20,11 +20,13 @@ SolValue sol_fail_datetime(SolCall *call) {
     return sol_fail(call, "DATETIME_OVERFLOW", "Datetime operation overflow in `%s`.", call->expr->call.function->name);
 }
 
-bool sol_timestamp_add(const SolZone *zone, int64_t micros, int64_t months, int64_t days, int64_t more_micros, int64_t *result) {
+bool sol_timestamp_add(const SolZone *zone, int64_t micros, int64_t months, int64_t days, int64_t more_micros,
+                       int64_t *result) {
     if (months || days) {
         int64_t local = sol_zone_to_local(zone, micros);
         int32_t day = sol_days_from_micros(local);
-        if (months != (int32_t)months || __builtin_add_overflow(months ? sol_add_months(day, months) : day, days, &days) ||
+        if (months != (int32_t)months ||
+            __builtin_add_overflow(months ? sol_add_months(day, months) : day, days, &days) ||
             !sol_micros_from_days(days, sol_floor_mod(local, SOL_MICROS_PER_DAY), &local))
             return false;
         micros = sol_zone_to_utc_near(zone, local, micros);
@@ -43,15 +45,19 @@ SOL_INLINE Span span_of(const SolCall *call, const SolValue *interval) {
     int64_t sign = operation_of(call)->sign;
     switch (sol_arg_type(call, 1)->id) {
     case SOL_INTERVAL_MONTHS: return (Span){sign * interval->i32, 0, 0};
-    case SOL_INTERVAL_MICROS: return (Span){0, sign * (interval->i64 / SOL_MICROS_PER_DAY), sign * (interval->i64 % SOL_MICROS_PER_DAY)};
-    default: return (Span){sign * interval->interval.months, sign * interval->interval.days, sign * (SolInt128)interval->interval.micros};
+    case SOL_INTERVAL_MICROS:
+        return (Span){0, sign * (interval->i64 / SOL_MICROS_PER_DAY), sign * (interval->i64 % SOL_MICROS_PER_DAY)};
+    default:
+        return (Span){sign * interval->interval.months, sign * interval->interval.days,
+                      sign * (SolInt128)interval->interval.micros};
     }
 }
 
 static SolValue move_timestamp(SolCall *call, const SolValue *args) {
     Span span = span_of(call, &args[1]);
     int64_t result;
-    bool fits = sol_timestamp_add(operation_of(call)->zone, args[0].i64, span.months, span.days, (int64_t)span.micros, &result);
+    bool fits =
+        sol_timestamp_add(operation_of(call)->zone, args[0].i64, span.months, span.days, (int64_t)span.micros, &result);
     return fits ? SOL_VALUE(i64, result) : sol_fail_overflow(call);
 }
 
@@ -65,7 +71,8 @@ static bool move_timestamp_kernel(SolCall *call, const SolVector *args, size_t r
 SOL_INLINE SolValue move_date(SolCall *call, const SolValue *args) {
     Span span = span_of(call, &args[1]);
     if (span.micros)
-        return sol_fail(call, "INVALID_INTERVAL_WITH_MICROSECONDS_ADDITION", "Cannot add hours, minutes or seconds to a date.");
+        return sol_fail(call, "INVALID_INTERVAL_WITH_MICROSECONDS_ADDITION",
+                        "Cannot add hours, minutes or seconds to a date.");
     int64_t days = (span.months ? sol_add_months(args[0].i32, span.months) : args[0].i32) + span.days;
     return days == (int32_t)days ? SOL_VALUE(i32, (int32_t)days) : sol_fail_overflow(call);
 }
@@ -76,7 +83,8 @@ static bool move_date_kernel(SolCall *call, const SolVector *args, size_t rows, 
     if (args[1].form != SOL_CONSTANT || args[1].type->id != SOL_INTERVAL_MICROS)
         return false;
     int32_t days = (int32_t)span_of(call, &SOL_VALUE(i64, *SOL_SLOTS(int64_t, &args[1]))).days;
-    return sol_numeric_kernels()->integers(SOL_ADD, SOL_LAYOUT_I32, sol_operand(&args[0]), (SolOperand){&days, true}, rows, result->data);
+    return sol_numeric_kernels()->integers(SOL_ADD, SOL_LAYOUT_I32, sol_operand(&args[0]), (SolOperand){&days, true},
+                                           rows, result->data);
 }
 
 static SolValue move_time(SolCall *call, const SolValue *args) {
@@ -86,22 +94,27 @@ static SolValue move_time(SolCall *call, const SolValue *args) {
 
 SOL_INLINE SolValue subtract_dates(SolCall *call, const SolValue *args) {
     int64_t micros;
-    return sol_micros_from_days((int64_t)args[0].i32 - args[1].i32, 0, &micros) ? SOL_VALUE(i64, micros) : sol_fail_overflow(call);
+    return sol_micros_from_days((int64_t)args[0].i32 - args[1].i32, 0, &micros) ? SOL_VALUE(i64, micros)
+                                                                                : sol_fail_overflow(call);
 }
 SOL_LOOP(subtract_dates, int64_t, int32_t, int32_t)
 
 SOL_INLINE SolValue subtract_timestamps(SolCall *call, const SolValue *args) {
     const SolZone *zone = operation_of(call)->zone;
     int64_t micros;
-    bool overflows = __builtin_sub_overflow(sol_zone_to_local(zone, args[0].i64), sol_zone_to_local(zone, args[1].i64), &micros);
+    bool overflows =
+        __builtin_sub_overflow(sol_zone_to_local(zone, args[0].i64), sol_zone_to_local(zone, args[1].i64), &micros);
     return overflows ? sol_fail_overflow(call) : SOL_VALUE(i64, micros);
 }
 SOL_LOOP(subtract_timestamps, int64_t, int64_t, int64_t)
 
-static SolValue subtract_times(SOL_UNUSED SolCall *call, const SolValue *args) { return SOL_VALUE(i64, (args[0].i64 - args[1].i64) / 1000); }
+static SolValue subtract_times(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return SOL_VALUE(i64, (args[0].i64 - args[1].i64) / 1000);
+}
 
 static SolValue fail_interval(SolCall *call) {
-    return sol_fail(call, "INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION", "Integer overflow while operating with intervals.");
+    return sol_fail(call, "INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION",
+                    "Integer overflow while operating with intervals.");
 }
 
 static SolValue checked_interval(SolCall *call, SolInt128 amount) {
@@ -118,9 +131,11 @@ static SolValue calendar_interval(SolCall *call, SolInt128 months, SolInt128 day
 static SolValue add_intervals(SolCall *call, const SolValue *args) {
     const SolType *type = call->expr->type;
     if (type->id != SOL_INTERVAL_CALENDAR)
-        return checked_interval(call, sol_value_to_integer(type, &args[0]) + operation_of(call)->sign * sol_value_to_integer(type, &args[1]));
+        return checked_interval(call, sol_value_to_integer(type, &args[0]) +
+                                          operation_of(call)->sign * sol_value_to_integer(type, &args[1]));
     Span span = span_of(call, &args[1]);
-    return calendar_interval(call, args->interval.months + span.months, args->interval.days + span.days, args->interval.micros + span.micros);
+    return calendar_interval(call, args->interval.months + span.months, args->interval.days + span.days,
+                             args->interval.micros + span.micros);
 }
 
 static SolValue fail_interval_division(SolCall *call) {
@@ -134,7 +149,8 @@ static double scaled(const SolCall *call, double amount, double factor) {
 static SolValue scale_calendar_interval(SolCall *call, SolCalendarInterval interval, double factor) {
     double months = scaled(call, interval.months, factor);
     double days = scaled(call, interval.days, factor);
-    double micros = floor(scaled(call, (double)interval.micros, factor) + SOL_MICROS_PER_DAY * (days - trunc(days)) + 0.5);
+    double micros =
+        floor(scaled(call, (double)interval.micros, factor) + SOL_MICROS_PER_DAY * (days - trunc(days)) + 0.5);
     if (!(fabs(months) + fabs(days) + fabs(micros) < 0x1p100))
         return sol_fail_overflow(call);
     return calendar_interval(call, (SolInt128)months, (SolInt128)days, (SolInt128)micros);
@@ -160,7 +176,8 @@ static SolValue scale_interval(SolCall *call, const SolValue *args) {
 
 static SolValue interval_quotient(SolCall *call, const SolValue *args) {
     SolInt128 divisor = sol_value_to_integer(sol_arg_type(call, 1), &args[1]);
-    return divisor ? sol_checked_integer(call, sol_value_to_integer(sol_arg_type(call, 0), &args[0]) / divisor) : sol_fail_division(call);
+    return divisor ? sol_checked_integer(call, sol_value_to_integer(sol_arg_type(call, 0), &args[0]) / divisor)
+                   : sol_fail_division(call);
 }
 
 static bool choose(SolBinding *binding, const SolType *type, SolBody *body, SolKernel *kernel, unsigned flags) {
@@ -189,15 +206,18 @@ static bool bind_move(SolBinding *binding, Operation *operation) {
     }
     if (point->id == SOL_STRING && interval->id != SOL_INTERVAL_MONTHS) {
         sol_bind_coerce(binding, 0, sol_type(SOL_TIMESTAMP));
-        binding->instead = sol_expr_cast(context, sol_expr_apply(context, binding->function, binding->args), point);
+        binding->instead =
+            sol_expr_cast(context, sol_expr_call(context, binding->function->name, binding->args), point);
         return true;
     }
     if (!sol_type_is_datetime(point))
         sol_bind_mismatch(binding, 0, "TIMESTAMP");
-    const SolType *type = sol_type(point->id == SOL_DATE || sol_type_is_instant(point) ? SOL_TIMESTAMP : SOL_TIMESTAMP_NTZ);
+    const SolType *type =
+        sol_type(point->id == SOL_DATE || sol_type_is_instant(point) ? SOL_TIMESTAMP : SOL_TIMESTAMP_NTZ);
     sol_bind_coerce(binding, 0, type);
     operation->zone = sol_zone_of(context, type);
-    return choose(binding, type, move_timestamp, move_timestamp_kernel, interval->id == SOL_INTERVAL_MICROS ? SOL_INCREASING : 0);
+    return choose(binding, type, move_timestamp, move_timestamp_kernel,
+                  interval->id == SOL_INTERVAL_MICROS ? SOL_INCREASING : 0);
 }
 
 static bool bind_difference(SolBinding *binding, Operation *operation) {
@@ -211,7 +231,8 @@ static bool bind_difference(SolBinding *binding, Operation *operation) {
     if (type->id == SOL_TIME)
         return choose(binding, sol_type_interval(SOL_HOUR, SOL_SECOND), subtract_times, NULL, 0);
     if (type->id == SOL_DATE)
-        return choose(binding, sol_type_interval(SOL_DAY, SOL_DAY), subtract_dates, subtract_dates_loop, SOL_INCREASING);
+        return choose(binding, sol_type_interval(SOL_DAY, SOL_DAY), subtract_dates, subtract_dates_loop,
+                      SOL_INCREASING);
     return choose(binding, sol_type(SOL_INTERVAL_MICROS), subtract_timestamps, subtract_timestamps_loop, 0);
 }
 
@@ -223,7 +244,8 @@ static bool bind_sum(SolBinding *binding, Operation *operation) {
         return choose(binding, common, add_intervals, NULL, 0);
     }
     bool is_addition = operation->sign > 0;
-    if (is_addition && (sol_type_is_interval(args[0]->type) || (sol_type_is_datetime(args[1]->type) && !sol_type_is_datetime(args[0]->type))))
+    if (is_addition && (sol_type_is_interval(args[0]->type) ||
+                        (sol_type_is_datetime(args[1]->type) && !sol_type_is_datetime(args[0]->type))))
         SOL_SWAP(args[0], args[1]);
     if (is_addition && sol_type_is_datetime(args[0]->type) && args[1]->type->id == SOL_VOID)
         sol_bind_coerce(binding, 1, sol_type(SOL_INTERVAL_MICROS));
@@ -231,7 +253,7 @@ static bool bind_sum(SolBinding *binding, Operation *operation) {
         return bind_move(binding, operation);
     if (!is_addition && bind_difference(binding, operation))
         return true;
-        if (sol_type_is_interval(args[0]->type))
+    if (sol_type_is_interval(args[0]->type))
         sol_bind_mismatch(binding, 1, sol_type_label(binding->context->arena, args[0]->type));
     if (args[0]->type->id == SOL_DATE)
         binding->instead = sol_expr_call(binding->context, is_addition ? "date_add" : "date_sub", binding->args);
@@ -262,7 +284,8 @@ bool sol_bind_temporal_operator(SolBinding *binding, SolOperator kind) {
         is_bound = bind_sum(binding, operation);
     else if (kind <= SOL_DIVIDE)
         is_bound = bind_product(binding, operation);
-    else if (kind == SOL_QUOTIENT && left->id == right->id && sol_type_is_interval(left) && left->id != SOL_INTERVAL_CALENDAR)
+    else if (kind == SOL_QUOTIENT && left->id == right->id && sol_type_is_interval(left) &&
+             left->id != SOL_INTERVAL_CALENDAR)
         is_bound = choose(binding, sol_type(SOL_BIGINT), interval_quotient, NULL, 0);
     binding->data = is_bound ? operation : binding->data;
     return is_bound;

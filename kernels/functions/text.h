@@ -21,16 +21,23 @@ typedef struct SolTextKernels {
     void (*count_characters)(const SolString *strings, size_t rows, int32_t *counts);
     /* Changes the case of each ASCII string, and puts the bytes of the long ones in `bytes`, which has SOL_PADDING
      * to spare. Sets the mask for the strings that are not ASCII, and returns whether there are any. */
-    bool (*change_case)(const SolString *strings, size_t rows, bool to_upper, SolString *results, char *bytes, uint8_t *mask);
+    bool (*change_case)(const SolString *strings, size_t rows, bool to_upper, SolString *results, char *bytes,
+                        uint8_t *mask);
 } SolTextKernels;
 
 SOL_DECLARE_KERNELS(SolTextKernels, text)
 
-SOL_INLINE SolSpan sol_span(const SolValue *value) { return (SolSpan){sol_string_data(&value->string), value->string.length}; }
+SOL_INLINE SolSpan sol_span(const SolValue *value) {
+    return (SolSpan){sol_string_data(&value->string), value->string.length};
+}
 SOL_INLINE SolSpan sol_span_of(const char *text) { return (SolSpan){text, strlen(text)}; }
-SOL_INLINE SolSpan sol_span_from(SolSpan span, size_t offset) { return (SolSpan){span.data + offset, span.length - offset}; }
+SOL_INLINE SolSpan sol_span_from(SolSpan span, size_t offset) {
+    return (SolSpan){span.data + offset, span.length - offset};
+}
 SOL_INLINE SolValue sol_span_value(SolSpan span) { return sol_string_value(span.data, span.length); }
-SOL_INLINE bool sol_span_equal(SolSpan a, SolSpan b) { return a.length == b.length && !memcmp(a.data, b.data, a.length); }
+SOL_INLINE bool sol_span_equal(SolSpan a, SolSpan b) {
+    return a.length == b.length && !memcmp(a.data, b.data, a.length);
+}
 SOL_INLINE void sol_text_add(SolText *text, SolSpan span) { sol_text_append(text, span.data, span.length); }
 
 /* For the `%.*s` of an error's message. */
@@ -106,7 +113,9 @@ SOL_INLINE size_t sol_char_offset(SolSpan span, size_t count) {
 }
 
 /* The offset of the first occurrence, or SOL_NOT_FOUND; an empty needle is found at once. */
-SOL_INLINE size_t sol_find(SolSpan text, SolSpan needle) { return needle.length ? sol_text_kernels()->find(text, needle) : 0; }
+SOL_INLINE size_t sol_find(SolSpan text, SolSpan needle) {
+    return needle.length ? sol_text_kernels()->find(text, needle) : 0;
+}
 
 enum { SOL_REPLACEMENT_CHARACTER = 0xFFFD };
 

@@ -30,7 +30,8 @@ SOL_INLINE size_t search(SolSpan text, SolSpan needle) {
         size_t left = places - base;
         uint64_t bits = sol_bits8((load_up_to(at, left) == (int8_t)needle.data[0]) &
                                   (load_up_to(at + middle, left) == (int8_t)needle.data[middle]) &
-                                  (load_up_to(at + last, left) == (int8_t)needle.data[last])) & sol_first_bits(left);
+                                  (load_up_to(at + last, left) == (int8_t)needle.data[last])) &
+                        sol_first_bits(left);
         for (; bits; bits &= bits - 1)
             if (same_bytes(at + __builtin_ctzll(bits), needle.data, needle.length))
                 return base + (size_t)__builtin_ctzll(bits);
@@ -55,7 +56,8 @@ static void count_characters(const SolString *strings, size_t rows, int32_t *res
     }
 }
 
-static bool change_case(const SolString *strings, size_t rows, bool to_upper, SolString *results, char *bytes, uint8_t *mask) {
+static bool change_case(const SolString *strings, size_t rows, bool to_upper, SolString *results, char *bytes,
+                        uint8_t *mask) {
     int8_t first = to_upper ? 'a' : 'A';
     uint8_t any_beyond_ascii = 0;
     for (size_t row = 0; row < rows; row++) {
@@ -68,7 +70,8 @@ static bool change_case(const SolString *strings, size_t rows, bool to_upper, So
             SOL_STORE(bytes + base, letters ^ ((letters >= first) & (letters < (int8_t)(first + 26)) & 0x20));
         }
         bool is_long = length > SOL_STRING_INLINE;
-        uint64_t words[] = {length | (uint64_t)sol_load32(bytes) << 32, is_long ? (uintptr_t)bytes : sol_load64(bytes + 4)};
+        uint64_t words[] = {length | (uint64_t)sol_load32(bytes) << 32,
+                            is_long ? (uintptr_t)bytes : sol_load64(bytes + 4)};
         memcpy(&results[row], words, sizeof words);
         bytes += is_long ? length : 0;
         any_beyond_ascii |= mask[row] = sol_bits8(bits < 0) != 0;

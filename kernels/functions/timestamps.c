@@ -9,17 +9,31 @@
 #include <math.h>
 
 /* Microseconds for the units up to a week, and months for the rest. */
-static const int64_t unit_sizes[] = {1, 1000, SOL_MICROS_PER_SECOND, SOL_MICROS_PER_MINUTE, SOL_MICROS_PER_HOUR,
-                                     SOL_MICROS_PER_DAY, 7 * SOL_MICROS_PER_DAY, 1, 3, 12};
+static const int64_t unit_sizes[] = {1,
+                                     1000,
+                                     SOL_MICROS_PER_SECOND,
+                                     SOL_MICROS_PER_MINUTE,
+                                     SOL_MICROS_PER_HOUR,
+                                     SOL_MICROS_PER_DAY,
+                                     7 * SOL_MICROS_PER_DAY,
+                                     1,
+                                     3,
+                                     12};
 
 SOL_INLINE uint32_t second_of_day(const SolCall *call, int64_t slot) {
     int64_t micros = sol_arg_type(call, 0)->id == SOL_TIME ? slot / 1000 : sol_zone_to_local(call->data, slot);
     return (uint32_t)((uint64_t)sol_floor_mod(micros, SOL_MICROS_PER_DAY) / SOL_MICROS_PER_SECOND);
 }
 
-SOL_INLINE SolValue hour(SolCall *call, const SolValue *args) { return SOL_VALUE(i32, (int32_t)(second_of_day(call, args->i64) / 3600)); }
-SOL_INLINE SolValue minute(SolCall *call, const SolValue *args) { return SOL_VALUE(i32, (int32_t)(second_of_day(call, args->i64) / 60 % 60)); }
-SOL_INLINE SolValue second(SolCall *call, const SolValue *args) { return SOL_VALUE(i32, (int32_t)(second_of_day(call, args->i64) % 60)); }
+SOL_INLINE SolValue hour(SolCall *call, const SolValue *args) {
+    return SOL_VALUE(i32, (int32_t)(second_of_day(call, args->i64) / 3600));
+}
+SOL_INLINE SolValue minute(SolCall *call, const SolValue *args) {
+    return SOL_VALUE(i32, (int32_t)(second_of_day(call, args->i64) / 60 % 60));
+}
+SOL_INLINE SolValue second(SolCall *call, const SolValue *args) {
+    return SOL_VALUE(i32, (int32_t)(second_of_day(call, args->i64) % 60));
+}
 SOL_LOOP(hour, int32_t, int64_t)
 SOL_LOOP(minute, int32_t, int64_t)
 SOL_LOOP(second, int32_t, int64_t)
@@ -28,15 +42,18 @@ SOL_INLINE int64_t truncated(const SolZone *zone, int64_t micros, SolTimeUnit un
     int64_t local = sol_zone_to_local(zone, micros);
     if (unit <= SOL_UNIT_DAY)
         return sol_zone_to_utc_near(zone, (int64_t)((uint64_t)local - (uint64_t)sol_floor_mod(local, size)), micros);
-    return sol_zone_to_utc(zone, (int64_t)((uint64_t)sol_truncate_date(sol_days_from_micros(local), unit) * SOL_MICROS_PER_DAY));
+    return sol_zone_to_utc(
+        zone, (int64_t)((uint64_t)sol_truncate_date(sol_days_from_micros(local), unit) * SOL_MICROS_PER_DAY));
 }
 
 static SolValue date_trunc(SolCall *call, const SolValue *args) {
     SolTimeUnit unit = sol_time_unit(call, &args[1]);
-    return unit == SOL_UNIT_UNKNOWN ? SOL_NULL_VALUE : SOL_VALUE(i64, truncated(call->data, args[0].i64, unit, unit_sizes[unit]));
+    return unit == SOL_UNIT_UNKNOWN ? SOL_NULL_VALUE
+                                    : SOL_VALUE(i64, truncated(call->data, args[0].i64, unit, unit_sizes[unit]));
 }
 
-SOL_INLINE void truncate_rows(const SolZone *zone, const int64_t *source, size_t rows, SolTimeUnit unit, int64_t size, int64_t *target) {
+SOL_INLINE void truncate_rows(const SolZone *zone, const int64_t *source, size_t rows, SolTimeUnit unit, int64_t size,
+                              int64_t *target) {
     for (size_t row = 0; row < rows; row++)
         target[row] = truncated(zone, source[row], unit, size);
 }
@@ -63,7 +80,8 @@ static void bind_date_trunc(SolBinding *binding) {
 }
 
 static SolValue fail_unit(SolCall *call, const char *error_class, const SolValue *name) {
-    return sol_fail(call, error_class, "`%s` does not take the unit '%.*s'.", call->expr->call.function->name, SOL_SPAN_ARGS(sol_span(name)));
+    return sol_fail(call, error_class, "`%s` does not take the unit '%.*s'.", call->expr->call.function->name,
+                    SOL_SPAN_ARGS(sol_span(name)));
 }
 
 static SolValue timestamp_add(SolCall *call, const SolValue *args) {
@@ -73,9 +91,10 @@ static SolValue timestamp_add(SolCall *call, const SolValue *args) {
     int64_t amount;
     int64_t result;
     bool in_months = unit >= SOL_UNIT_MONTH;
-    bool fits = !__builtin_mul_overflow(args[1].i64, unit_sizes[unit], &amount) &&
-                sol_timestamp_add(call->data, args[2].i64, in_months ? amount : 0, in_months ? 0 : amount / SOL_MICROS_PER_DAY,
-                                  in_months ? 0 : amount % SOL_MICROS_PER_DAY, &result);
+    bool fits =
+        !__builtin_mul_overflow(args[1].i64, unit_sizes[unit], &amount) &&
+        sol_timestamp_add(call->data, args[2].i64, in_months ? amount : 0, in_months ? 0 : amount / SOL_MICROS_PER_DAY,
+                          in_months ? 0 : amount % SOL_MICROS_PER_DAY, &result);
     return fits ? SOL_VALUE(i64, result) : sol_fail_datetime(call);
 }
 
@@ -118,7 +137,8 @@ static SolValue months_between(SolCall *call, const SolValue *args) {
         int32_t day = sol_days_from_micros(sol_zone_to_local(call->data, args[i].i64));
         int64_t midnight = sol_zone_to_utc(call->data, (int64_t)((uint64_t)day * SOL_MICROS_PER_DAY));
         dates[i] = sol_date_from_days(day);
-        seconds[i] = dates[i].day * SOL_SECONDS_PER_DAY + (int64_t)((uint64_t)args[i].i64 - (uint64_t)midnight) / SOL_MICROS_PER_SECOND;
+        seconds[i] = dates[i].day * SOL_SECONDS_PER_DAY +
+                     (int64_t)((uint64_t)args[i].i64 - (uint64_t)midnight) / SOL_MICROS_PER_SECOND;
         both_end_months &= dates[i].day == sol_days_in_month(dates[i].year, dates[i].month);
     }
     double months = (dates[0].year - dates[1].year) * 12 + dates[0].month - dates[1].month;
@@ -128,8 +148,12 @@ static SolValue months_between(SolCall *call, const SolValue *args) {
     return SOL_VALUE(f64, args[2].boolean ? floor(months * 1e8 + 0.5) / 1e8 : months);
 }
 
-SOL_INLINE SolValue unix_seconds(SOL_UNUSED SolCall *call, const SolValue *args) { return SOL_VALUE(i64, sol_floor_div(args->i64, SOL_MICROS_PER_SECOND)); }
-SOL_INLINE SolValue unix_millis(SOL_UNUSED SolCall *call, const SolValue *args) { return SOL_VALUE(i64, sol_floor_div(args->i64, 1000)); }
+SOL_INLINE SolValue unix_seconds(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return SOL_VALUE(i64, sol_floor_div(args->i64, SOL_MICROS_PER_SECOND));
+}
+SOL_INLINE SolValue unix_millis(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return SOL_VALUE(i64, sol_floor_div(args->i64, 1000));
+}
 SOL_INLINE SolValue unix_micros(SOL_UNUSED SolCall *call, const SolValue *args) { return *args; }
 SOL_LOOP(unix_seconds, int64_t, int64_t)
 SOL_LOOP(unix_millis, int64_t, int64_t)
@@ -137,7 +161,8 @@ SOL_LOOP(unix_micros, int64_t, int64_t)
 
 SOL_INLINE SolValue from_units(SolCall *call, const SolValue *args) {
     int64_t micros;
-    return __builtin_mul_overflow(args->i64, *(const int64_t *)call->data, &micros) ? sol_fail_overflow(call) : SOL_VALUE(i64, micros);
+    return __builtin_mul_overflow(args->i64, *(const int64_t *)call->data, &micros) ? sol_fail_overflow(call)
+                                                                                    : SOL_VALUE(i64, micros);
 }
 SOL_LOOP(from_units, int64_t, int64_t)
 
@@ -147,7 +172,8 @@ static void bind_timestamp_seconds(SolBinding *binding) {
     if (sol_type_is_integer(sol_bind_type(binding, 0)))
         bind_from_units(binding);
     else
-        binding->instead = (sol_type_is_floating(sol_bind_type(binding, 0)) ? sol_expr_try_cast : sol_expr_cast)(binding->context, binding->args.items[0], binding->type);
+        binding->instead = (sol_type_is_floating(sol_bind_type(binding, 0)) ? sol_expr_try_cast : sol_expr_cast)(
+            binding->context, binding->args.items[0], binding->type);
 }
 
 static const SolZone *named_zone(SolCall *call, const SolValue *name) {
@@ -177,12 +203,14 @@ static SolValue convert_timezone(SolCall *call, const SolValue *args) {
 }
 
 static SolValue fail_field(SolCall *call) {
-    return sol_fail(call, "DATETIME_FIELD_OUT_OF_BOUNDS.WITH_SUGGESTION", "A field of `%s` is out of its range.", call->expr->call.function->name);
+    return sol_fail(call, "DATETIME_FIELD_OUT_OF_BOUNDS.WITH_SUGGESTION", "A field of `%s` is out of its range.",
+                    call->expr->call.function->name);
 }
 
 /* From an hour, a minute and a decimal with six places; -1 if they are out of range. */
 static int64_t time_of_day(const SolValue *fields, int64_t most_micros) {
-    if (fields[0].i32 < 0 || fields[0].i32 > 23 || fields[1].i32 < 0 || fields[1].i32 > 59 || fields[2].i64 < 0 || fields[2].i64 > most_micros)
+    if (fields[0].i32 < 0 || fields[0].i32 > 23 || fields[1].i32 < 0 || fields[1].i32 > 59 || fields[2].i64 < 0 ||
+        fields[2].i64 > most_micros)
         return -1;
     return fields[0].i32 * SOL_MICROS_PER_HOUR + fields[1].i32 * SOL_MICROS_PER_MINUTE + fields[2].i64;
 }
@@ -190,9 +218,11 @@ static int64_t time_of_day(const SolValue *fields, int64_t most_micros) {
 static SolValue timestamp_in_zone(SolCall *call, int64_t days, int64_t time, const SolValue *zone_name) {
     const SolZone *zone = sol_zone_of(call->context, call->expr->type);
     if (zone_name)
-        zone = call->is_try ? sol_zone_find(call->context, sol_span(zone_name).data, zone_name->string.length) : named_zone(call, zone_name);
+        zone = call->is_try ? sol_zone_find(call->context, sol_span(zone_name).data, zone_name->string.length)
+                            : named_zone(call, zone_name);
     int64_t local;
-    return zone && sol_micros_from_days(days, time, &local) ? SOL_VALUE(i64, sol_zone_to_utc(zone, local)) : sol_fail_overflow(call);
+    return zone && sol_micros_from_days(days, time, &local) ? SOL_VALUE(i64, sol_zone_to_utc(zone, local))
+                                                            : sol_fail_overflow(call);
 }
 
 static SolValue make_timestamp(SolCall *call, const SolValue *args) {
@@ -201,21 +231,26 @@ static SolValue make_timestamp(SolCall *call, const SolValue *args) {
     int64_t time = time_of_day(&args[3], SOL_MICROS_PER_MINUTE);
     if (time < 0 || !sol_date_is_valid(args[0].i32, args[1].i32, args[2].i32))
         return fail_field(call);
-    return timestamp_in_zone(call, sol_days_from_date(args[0].i32, args[1].i32, args[2].i32), time, call->arg_count > 6 ? &args[6] : NULL);
+    return timestamp_in_zone(call, sol_days_from_date(args[0].i32, args[1].i32, args[2].i32), time,
+                             call->arg_count > 6 ? &args[6] : NULL);
 }
 
 static SolValue join_date_and_time(SolCall *call, const SolValue *args) {
-    return timestamp_in_zone(call, args[0].i32, call->arg_count > 1 ? args[1].i64 / 1000 : 0, call->arg_count > 2 ? &args[2] : NULL);
+    return timestamp_in_zone(call, args[0].i32, call->arg_count > 1 ? args[1].i64 / 1000 : 0,
+                             call->arg_count > 2 ? &args[2] : NULL);
 }
 
 static SolValue make_time(SolCall *call, const SolValue *args) {
     int64_t time = time_of_day(args, SOL_MICROS_PER_MINUTE - 1);
     if (time < 0)
-        return sol_fail(call, "DATETIME_FIELD_OUT_OF_BOUNDS.WITHOUT_SUGGESTION", "A field of `make_time` is out of its range.");
+        return sol_fail(call, "DATETIME_FIELD_OUT_OF_BOUNDS.WITHOUT_SUGGESTION",
+                        "A field of `make_time` is out of its range.");
     return SOL_VALUE(i64, time * 1000);
 }
 
-static void bind_seconds_field(SolBinding *binding) { sol_bind_coerce(binding, binding->args.count > 3 ? 5 : 2, sol_type_decimal(16, 6)); }
+static void bind_seconds_field(SolBinding *binding) {
+    sol_bind_coerce(binding, binding->args.count > 3 ? 5 : 2, sol_type_decimal(16, 6));
+}
 
 static SolValue time_diff(SolCall *call, const SolValue *args) {
     SolTimeUnit unit = sol_time_unit(call, &args[0]);
@@ -239,14 +274,17 @@ static void bind_now(SolBinding *binding) {
     if (binding->type->id == SOL_TIME) {
         SolValue precision = sol_bind_constant(binding, 0);
         if (precision.is_null || precision.i32 < 0 || precision.i32 > 6)
-            sol_raise("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "The precision of `current_time` must lie between 0 and 6.");
+            sol_raise("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE",
+                      "The precision of `current_time` must lie between 0 and 6.");
         binding->type = sol_type_time(precision.i32);
         now = (sol_floor_mod(now, SOL_MICROS_PER_DAY) - now % (int64_t)sol_powers_of_ten[6 - precision.i32]) * 1000;
     }
     binding->instead = sol_expr_computed(context, binding->type, SOL_VALUE(i64, now));
 }
 
-static void bind_current_timezone(SolBinding *binding) { binding->instead = sol_expr_string(binding->context, binding->context->settings.time_zone); }
+static void bind_current_timezone(SolBinding *binding) {
+    binding->instead = sol_expr_string(binding->context, binding->context->settings.time_zone);
+}
 
 #define FIELDS "int, int, int, int, int, numeric"
 #define MAKE_TIMESTAMP(more, type) FIELDS more " -> " type, make_timestamp, .bind = bind_seconds_field
@@ -259,9 +297,12 @@ static const SolFunction functions[] = {
     {"minute", "time -> int", SOL_LOOPED(minute)},
     {"second", "datetime -> int", SOL_LOOPED(second), .bind = sol_bind_zone},
     {"second", "time -> int", SOL_LOOPED(second)},
-    {"date_trunc", "string, timestamp -> timestamp", date_trunc, date_trunc_kernel, bind_date_trunc, .flags = SOL_INCREASING},
-    {"timestampadd", "string, bigint, datetime -> datetime", timestamp_add, .bind = bind_timestamp_add, .flags = SOL_RAISES},
-    {"timestampdiff", "string, timestamp, timestamp -> bigint", SOL_LOOPED(timestamp_diff), .bind = sol_bind_session_zone, .flags = SOL_RAISES},
+    {"date_trunc", "string, timestamp -> timestamp", date_trunc, date_trunc_kernel, bind_date_trunc,
+     .flags = SOL_INCREASING},
+    {"timestampadd", "string, bigint, datetime -> datetime", timestamp_add, .bind = bind_timestamp_add,
+     .flags = SOL_RAISES},
+    {"timestampdiff", "string, timestamp, timestamp -> bigint", SOL_LOOPED(timestamp_diff),
+     .bind = sol_bind_session_zone, .flags = SOL_RAISES},
     {"months_between", "timestamp, timestamp, boolean=true -> double", months_between, .bind = sol_bind_zone},
     {"unix_seconds", "timestamp -> bigint", SOL_LOOPED(unix_seconds), .flags = SOL_INCREASING},
     {"unix_millis", "timestamp -> bigint", SOL_LOOPED(unix_millis), .flags = SOL_INCREASING},
@@ -274,9 +315,12 @@ static const SolFunction functions[] = {
     {"convert_timezone", "string, timestamp_ntz -> timestamp_ntz", convert_timezone, .flags = SOL_RAISES},
     {"convert_timezone", "string, string, timestamp_ntz -> timestamp_ntz", convert_timezone, .flags = SOL_RAISES},
     {"make_timestamp", MAKE_TIMESTAMP(", string?", "timestamp"), .flags = SOL_RAISES, .aliases = "make_timestamp_ltz"},
-    {"make_timestamp", "date, time?, string? -> timestamp", join_date_and_time, .flags = SOL_RAISES, .aliases = "make_timestamp_ltz"},
-    {"try_make_timestamp", MAKE_TIMESTAMP(", string?", "timestamp"), .flags = SOL_TRY, .aliases = "try_make_timestamp_ltz"},
-    {"try_make_timestamp", "date, time?, string? -> timestamp", join_date_and_time, .flags = SOL_TRY, .aliases = "try_make_timestamp_ltz"},
+    {"make_timestamp", "date, time?, string? -> timestamp", join_date_and_time, .flags = SOL_RAISES,
+     .aliases = "make_timestamp_ltz"},
+    {"try_make_timestamp", MAKE_TIMESTAMP(", string?", "timestamp"), .flags = SOL_TRY,
+     .aliases = "try_make_timestamp_ltz"},
+    {"try_make_timestamp", "date, time?, string? -> timestamp", join_date_and_time, .flags = SOL_TRY,
+     .aliases = "try_make_timestamp_ltz"},
     {"make_timestamp_ntz", MAKE_TIMESTAMP("", "timestamp_ntz"), .flags = SOL_RAISES},
     {"make_timestamp_ntz", "date, time -> timestamp_ntz", join_date_and_time, .flags = SOL_RAISES},
     {"try_make_timestamp_ntz", MAKE_TIMESTAMP("", "timestamp_ntz"), .flags = SOL_TRY},

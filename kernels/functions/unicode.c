@@ -30,7 +30,8 @@ void sol_text_add_code_point(SolText *text, int32_t code_point) {
 }
 
 static bool is_cased(int32_t code_point) {
-    return utf8proc_category(code_point) >= UTF8PROC_CATEGORY_LU && utf8proc_category(code_point) <= UTF8PROC_CATEGORY_LT;
+    return utf8proc_category(code_point) >= UTF8PROC_CATEGORY_LU &&
+           utf8proc_category(code_point) <= UTF8PROC_CATEGORY_LT;
 }
 
 static void add_lower(SolText *text, int32_t code_point, int32_t before, SolSpan after) {
@@ -49,7 +50,8 @@ static void add_upper(SolText *text, int32_t code_point, bool is_title) {
     utf8proc_ssize_t count = 1;
     if (utf8proc_category(code_point) == UTF8PROC_CATEGORY_LL)
         count = utf8proc_decompose_char(code_point, letters, SOL_COUNT_OF(letters), UTF8PROC_CASEFOLD, NULL);
-    sol_text_add_code_point(text, (is_title ? utf8proc_totitle : utf8proc_toupper)(count > 1 ? letters[0] : code_point));
+    sol_text_add_code_point(text,
+                            (is_title ? utf8proc_totitle : utf8proc_toupper)(count > 1 ? letters[0] : code_point));
     for (utf8proc_ssize_t i = 1; i < count; i++)
         sol_text_add_code_point(text, is_title ? letters[i] : utf8proc_toupper(letters[i]));
 }
@@ -104,10 +106,14 @@ static bool is_well_formed(SolSpan text) {
     return true;
 }
 
-static SolValue is_valid_utf8(SOL_UNUSED SolCall *call, const SolValue *args) { return SOL_VALUE(boolean, is_well_formed(sol_span(args))); }
+static SolValue is_valid_utf8(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return SOL_VALUE(boolean, is_well_formed(sol_span(args)));
+}
 
 static SolValue validate_utf8(SolCall *call, const SolValue *args) {
-    return is_well_formed(sol_span(args)) ? *args : sol_fail(call, "INVALID_UTF8_STRING", "The string has bytes that are not UTF-8.");
+    return is_well_formed(sol_span(args))
+               ? *args
+               : sol_fail(call, "INVALID_UTF8_STRING", "The string has bytes that are not UTF-8.");
 }
 
 SolValue sol_well_formed_value(SolCall *call, SolSpan rest) {
@@ -119,7 +125,9 @@ SolValue sol_well_formed_value(SolCall *call, SolSpan rest) {
     return sol_text_value(&text);
 }
 
-static SolValue make_valid_utf8(SolCall *call, const SolValue *args) { return sol_well_formed_value(call, sol_span(args)); }
+static SolValue make_valid_utf8(SolCall *call, const SolValue *args) {
+    return sol_well_formed_value(call, sol_span(args));
+}
 
 SOL_INLINE SolValue ascii(SOL_UNUSED SolCall *call, const SolValue *args) {
     SolSpan text = sol_span(args);
@@ -161,7 +169,10 @@ static SolValue mask(SolCall *call, const SolValue *args) {
     for (SolSpan rest = sol_span(args); rest.length;) {
         int32_t code_point = sol_take_code_point(&rest);
         utf8proc_category_t category = utf8proc_category(code_point);
-        size_t kind = category == UTF8PROC_CATEGORY_LU ? 1 : category == UTF8PROC_CATEGORY_LL ? 2 : category == UTF8PROC_CATEGORY_ND ? 3 : 4;
+        size_t kind = category == UTF8PROC_CATEGORY_LU   ? 1
+                      : category == UTF8PROC_CATEGORY_LL ? 2
+                      : category == UTF8PROC_CATEGORY_ND ? 3
+                                                         : 4;
         if (kind < call->arg_count && !args[kind].is_null)
             sol_text_add(&text, sol_span(&args[kind]));
         else
@@ -212,7 +223,9 @@ static size_t edit_distance_by_bits(SolSpan pattern, SolSpan text, uint64_t plac
 }
 
 static size_t edit_distance(SolCall *call, SolSpan shorter, SolSpan longer) {
-    typedef struct { uint64_t of[128]; } Places;
+    typedef struct {
+        uint64_t of[128];
+    } Places;
     if (shorter.length && shorter.length <= 64 && sol_is_ascii(shorter) && sol_is_ascii(longer))
         return edit_distance_by_bits(shorter, longer, SOL_STATE(call, Places)->of);
     SolArenaMark mark = sol_arena_mark(call->arena);
@@ -239,7 +252,8 @@ static size_t edit_distance(SolCall *call, SolSpan shorter, SolSpan longer) {
 
 static SolValue levenshtein(SolCall *call, const SolValue *args) {
     bool first_is_longer = args[0].string.length > args[1].string.length;
-    int32_t distance = (int32_t)edit_distance(call, sol_span(&args[first_is_longer]), sol_span(&args[!first_is_longer]));
+    int32_t distance =
+        (int32_t)edit_distance(call, sol_span(&args[first_is_longer]), sol_span(&args[!first_is_longer]));
     return SOL_VALUE(i32, call->arg_count > 2 && distance > args[2].i32 ? -1 : distance);
 }
 
@@ -254,7 +268,8 @@ static const SolFunction functions[] = {
     {"validate_utf8", "string -> string", validate_utf8, .flags = SOL_RAISES},
     {"try_validate_utf8", "string -> string", validate_utf8, .flags = SOL_TRY},
     {"soundex", "string -> string", .body = soundex},
-    {"mask", "string, string='X', string='x', string='n', string? -> string", mask, .bind = bind_mask, .flags = SOL_SEES_NULLS},
+    {"mask", "string, string='X', string='x', string='n', string? -> string", mask, .bind = bind_mask,
+     .flags = SOL_SEES_NULLS},
     {"levenshtein", "string, string, int? -> int", .body = levenshtein},
 };
 

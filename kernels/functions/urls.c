@@ -31,9 +31,11 @@ static bool is_escape(SolSpan text, size_t at) {
 }
 
 static bool has_legal_characters(SolSpan text) {
-    static const bool is_special[256] = {['"'] = 1, ['<'] = 1, ['>'] = 1, ['\\'] = 1, ['^'] = 1, ['`'] = 1, ['{'] = 1, ['|'] = 1, ['}'] = 1, [0x7F] = 1, ['%'] = 1};
+    static const bool is_special[256] = {['"'] = 1, ['<'] = 1, ['>'] = 1, ['\\'] = 1, ['^'] = 1, ['`'] = 1,
+                                         ['{'] = 1, ['|'] = 1, ['}'] = 1, [0x7F] = 1, ['%'] = 1};
     for (size_t i = 0; i < text.length; i++)
-        if (SOL_UNLIKELY((uint8_t)text.data[i] <= ' ' || is_special[(uint8_t)text.data[i]]) && (text.data[i] != '%' || !is_escape(text, i)))
+        if (SOL_UNLIKELY((uint8_t)text.data[i] <= ' ' || is_special[(uint8_t)text.data[i]]) &&
+            (text.data[i] != '%' || !is_escape(text, i)))
             return false;
     return true;
 }
@@ -127,7 +129,8 @@ static SolSpan query_value(SolSpan query, SolSpan key) {
 }
 
 static SolValue parse_url(SolCall *call, const SolValue *args) {
-    static const SolSpan names[] = {{"PROTOCOL", 8}, {"AUTHORITY", 9}, {"USERINFO", 8}, {"HOST", 4}, {"PATH", 4}, {"QUERY", 5}, {"REF", 3}, {"FILE", 4}};
+    static const SolSpan names[] = {{"PROTOCOL", 8}, {"AUTHORITY", 9}, {"USERINFO", 8}, {"HOST", 4},
+                                    {"PATH", 4},     {"QUERY", 5},     {"REF", 3},      {"FILE", 4}};
     Part part = 0;
     while (part < PART_COUNT && !sol_span_equal(sol_span(&args[1]), names[part]))
         part++;
@@ -135,8 +138,11 @@ static SolValue parse_url(SolCall *call, const SolValue *args) {
         return SOL_NULL_VALUE;
     Url url;
     if (!split_url(sol_span(args), &url))
-        return sol_fail(call, "INVALID_URL", "The URL is invalid: %.*s. Use `try_parse_url` to return NULL instead.", SOL_SPAN_ARGS(sol_span(args)));
-    SolSpan found = part == PART_COUNT ? (SolSpan){0} : call->arg_count == 3 ? query_value(url.parts[QUERY], sol_span(&args[2])) : url.parts[part];
+        return sol_fail(call, "INVALID_URL", "The URL is invalid: %.*s. Use `try_parse_url` to return NULL instead.",
+                        SOL_SPAN_ARGS(sol_span(args)));
+    SolSpan found = part == PART_COUNT     ? (SolSpan){0}
+                    : call->arg_count == 3 ? query_value(url.parts[QUERY], sol_span(&args[2]))
+                                           : url.parts[part];
     return found.data ? sol_span_value(found) : SOL_NULL_VALUE;
 }
 

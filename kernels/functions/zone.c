@@ -12,14 +12,35 @@ enum { LONGEST_NAME = 64, MOST_OFFSET_HOURS = 18 };
 
 /* The abbreviations that Java takes for zones. */
 static const char *const short_names[][2] = {
-    {"ACT", "Australia/Darwin"}, {"AET", "Australia/Sydney"}, {"AGT", "America/Argentina/Buenos_Aires"},
-    {"ART", "Africa/Cairo"}, {"AST", "America/Anchorage"}, {"BET", "America/Sao_Paulo"}, {"BST", "Asia/Dhaka"},
-    {"CAT", "Africa/Harare"}, {"CNT", "America/St_Johns"}, {"CST", "America/Chicago"}, {"CTT", "Asia/Shanghai"},
-    {"EAT", "Africa/Addis_Ababa"}, {"ECT", "Europe/Paris"}, {"IET", "America/Indiana/Indianapolis"},
-    {"IST", "Asia/Kolkata"}, {"JST", "Asia/Tokyo"}, {"MIT", "Pacific/Apia"}, {"NET", "Asia/Yerevan"},
-    {"NST", "Pacific/Auckland"}, {"PLT", "Asia/Karachi"}, {"PNT", "America/Phoenix"}, {"PRT", "America/Puerto_Rico"},
-    {"PST", "America/Los_Angeles"}, {"SST", "Pacific/Guadalcanal"}, {"VST", "Asia/Ho_Chi_Minh"}, {"EST", "-05:00"},
-    {"MST", "-07:00"}, {"HST", "-10:00"}, {"Etc/UTC", "Z"},
+    {"ACT", "Australia/Darwin"},
+    {"AET", "Australia/Sydney"},
+    {"AGT", "America/Argentina/Buenos_Aires"},
+    {"ART", "Africa/Cairo"},
+    {"AST", "America/Anchorage"},
+    {"BET", "America/Sao_Paulo"},
+    {"BST", "Asia/Dhaka"},
+    {"CAT", "Africa/Harare"},
+    {"CNT", "America/St_Johns"},
+    {"CST", "America/Chicago"},
+    {"CTT", "Asia/Shanghai"},
+    {"EAT", "Africa/Addis_Ababa"},
+    {"ECT", "Europe/Paris"},
+    {"IET", "America/Indiana/Indianapolis"},
+    {"IST", "Asia/Kolkata"},
+    {"JST", "Asia/Tokyo"},
+    {"MIT", "Pacific/Apia"},
+    {"NET", "Asia/Yerevan"},
+    {"NST", "Pacific/Auckland"},
+    {"PLT", "Asia/Karachi"},
+    {"PNT", "America/Phoenix"},
+    {"PRT", "America/Puerto_Rico"},
+    {"PST", "America/Los_Angeles"},
+    {"SST", "Pacific/Guadalcanal"},
+    {"VST", "Asia/Ho_Chi_Minh"},
+    {"EST", "-05:00"},
+    {"MST", "-07:00"},
+    {"HST", "-10:00"},
+    {"Etc/UTC", "Z"},
 };
 
 /* Z, or +h, +hh:mm, +hhmm, +hh:mm:ss or +hhmmss; all but Z may follow UTC, GMT or UT, which may stand alone. */
@@ -80,8 +101,10 @@ const SolZone *sol_zone_find(const SolContext *context, const char *name, size_t
 const SolZone *sol_zone_require(const SolContext *context, const char *name, size_t length) {
     const SolZone *zone = sol_zone_find(context, name, length);
     if (!zone)
-        sol_raise("INVALID_TIMEZONE", "The time zone '%.*s' is invalid. Use a region such as 'America/Los_Angeles' or an "
-                  "offset from '-18:00' to '+18:00'.", (int)SOL_MIN(length, 200), name);
+        sol_raise("INVALID_TIMEZONE",
+                  "The time zone '%.*s' is invalid. Use a region such as 'America/Los_Angeles' or an "
+                  "offset from '-18:00' to '+18:00'.",
+                  (int)SOL_MIN(length, 200), name);
     return zone;
 }
 
@@ -97,7 +120,8 @@ const SolZone *sol_zone_of(const SolContext *context, const SolType *type) {
 SOL_INLINE int64_t within_table(const SolPeriods *periods, int64_t micros) {
     const int64_t era = SOL_DAYS_PER_ERA * SOL_SECONDS_PER_DAY;
     int64_t seconds = sol_floor_div(micros, SOL_MICROS_PER_SECOND);
-    return SOL_LIKELY(seconds < periods->horizon) ? seconds : periods->horizon - era + (seconds - periods->horizon) % era;
+    return SOL_LIKELY(seconds < periods->horizon) ? seconds
+                                                  : periods->horizon - era + (seconds - periods->horizon) % era;
 }
 
 SOL_INLINE const SolPeriod *period_at(const SolPeriods *periods, int64_t seconds) {

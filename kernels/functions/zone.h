@@ -6,7 +6,7 @@
 
 typedef struct SolZone {
     const char *name;
-    int32_t offset;                    /* seconds east of UTC, if there are no periods */
+    int32_t offset;                   /* seconds east of UTC, if there are no periods */
     const struct SolPeriods *periods; /* NULL if the offset never changes */
     const struct SolZone *next;
 } SolZone;
@@ -38,7 +38,8 @@ const char *sol_zone_abbreviation(const SolZone *zone, int64_t micros);
 
 SOL_INLINE int64_t sol_micros_shifted(int64_t micros, int32_t seconds) {
     int64_t shifted;
-    return __builtin_add_overflow(micros, seconds * INT64_C(1000000), &shifted) ? (seconds < 0 ? INT64_MIN : INT64_MAX) : shifted;
+    return __builtin_add_overflow(micros, seconds * INT64_C(1000000), &shifted) ? (seconds < 0 ? INT64_MIN : INT64_MAX)
+                                                                                : shifted;
 }
 
 /* Between instants and wall-clock microseconds; both saturate. As in Java, a time that happens twice is the earlier,
