@@ -4,6 +4,7 @@
 #include "kernels/expr/expr.h"
 
 typedef struct SolAggregateFunction SolAggregateFunction;
+typedef struct SolAggregateRequest SolAggregateRequest;
 
 typedef struct SolAggregateCall {
     const SolAggregateFunction *function;
@@ -12,18 +13,19 @@ typedef struct SolAggregateCall {
     const SolExpr *filter; /* may be NULL */
     bool distinct;
     const void *data;
-    SolTypeList input_types; /* of `args` as bound; a FINAL aggregate keeps these when it replaces `args` */
+    SolTypeList input_types;            /* of `args` as bound; a FINAL aggregate keeps these when it replaces `args` */
+    const SolAggregateRequest *request; /* binding it again gives the same function, data and input types */
 } SolAggregateCall;
 
 /* A call as written. */
-typedef struct SolAggregateRequest {
+struct SolAggregateRequest {
     const char *name; /* in lower case */
     SolExprList args;
     const SolExpr *filter;
     bool distinct;
     bool ignore_nulls;
     SolSortKeyList within_group;
-} SolAggregateRequest;
+};
 
 bool sol_aggregate_exists(const char *name);
 /* The name of function `index`, aliases included, or NULL past the last. */

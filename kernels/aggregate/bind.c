@@ -162,16 +162,31 @@ static void guard_arguments(SolContext *context, SolAggregateCall *call) {
             *argument = sol_expr_case(context, SOL_EXPRS(context, call->filter, *argument));
 }
 
+static const SolAggregateRequest *copy_request(SolContext *context, const SolAggregateEntry *entry,
+                                               const SolAggregateRequest *request) {
+    SolAggregateRequest *copy = sol_arena_copy(context->arena, request, sizeof *request);
+    size_t key_count = request->within_group.count;
+    SolSortKey *keys = sol_arena_copy(context->arena, request->within_group.items, key_count * sizeof *keys);
+    copy->name = entry->name;
+    copy->args = sol_expr_list(context, request->args.items, request->args.count);
+    copy->within_group = (SolSortKeyList){keys, key_count, key_count};
+    return copy;
+}
+
 SolAggregateCall sol_aggregate_bind(SolContext *context, const SolAggregateRequest *request) {
     const SolAggregateEntry *entry = find_entry(request->name);
     if (!entry)
         sol_raise("UNRESOLVED_ROUTINE", "There is no aggregate function `%s`.", request->name);
     check_form(entry, request);
+    request = copy_request(context, entry, request);
     SolAggregateBinding binding = {
         .context = context,
         .request = request,
         .entry = entry,
-        .call = {.function = entry->function, .filter = request->filter, .distinct = request->distinct},
+        .call = {.function = entry->function,
+                 .filter = request->filter,
+                 .distinct = request->distinct,
+                 .request = request},
     };
     binding.call.args = sol_expr_list(context, request->args.items, request->args.count);
     entry->bind(&binding);

@@ -127,7 +127,8 @@ void sol_group_table_warm(SolGroupTable *table, size_t rows) {
 }
 
 bool sol_group_table_is_far(const SolGroupTable *table) {
-    return table->is_cold || sol_group_table_bytes(table) + sol_arena_allocated(table->arena) > NEAR_BYTES;
+    size_t bytes = sol_group_table_bytes(table) + sol_arena_allocated(table->arena);
+    return table->is_cold || bytes > (table->is_array ? 2 * NEAR_BYTES : NEAR_BYTES);
 }
 
 size_t sol_group_table_bytes(const SolGroupTable *table) {

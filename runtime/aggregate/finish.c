@@ -71,8 +71,7 @@ typedef struct Finish {
     SolWorker *worker;
     size_t index;
     SolGroupsReader reader;
-    SolChunk *chunks; /* from all lanes */
-    size_t rows;
+    SolChunkList chunks; /* from all lanes */
 } Finish;
 
 static bool is_too_large(const Finish *finish, const SolGroupTable *table, SolKeyShare share) {
@@ -94,7 +93,7 @@ static bool fill_table(const Finish *finish, SolGroupTable *table, SolKeyShare s
         sol_partition_fold(partitions, scratch, table, chunk, share);
         sol_arena_rewind(scratch, mark);
     }
-    for (const SolChunk *chunk = finish->chunks; chunk; chunk = chunk->next) {
+    for (const SolChunk *chunk = finish->chunks.first; chunk; chunk = chunk->next) {
         if (table != partition->table && is_too_large(finish, table, share))
             return false;
         sol_partition_fold(partitions, scratch, table, chunk, share);
@@ -118,19 +117,16 @@ static bool finish_share(const Finish *finish, SolGroupTable *table, SolKeyShare
 
 void sol_partitions_finish(SolPartitions *partitions, SolWorker *worker, size_t index, SolGroupsReader reader) {
     SolPartition *partition = &partitions->partitions[index];
-    Finish finish = {partitions, worker, index, reader, .rows = partition->spilled_rows};
-    SolChunk **end = &finish.chunks;
-    for (size_t writer = 0; writer < partitions->spec->threads; writer++) {
-        if (!partitions->writers[writer].lanes)
-            continue;
-        for (*end = sol_lanes_take(partitions->writers[writer].lanes, index, true); *end; end = &(*end)->next)
-            finish.rows += (*end)->rows;
-    }
+    Finish finish = {partitions, worker, index, reader, {0}};
+    for (size_t writer = 0; writer < partitions->spec->threads; writer++)
+        if (partitions->writers[writer].lanes)
+            sol_chunks_append(&finish.chunks, sol_lanes_take(partitions->writers[writer].lanes, index, true));
+    size_t rows = partition->spilled_rows + finish.chunks.rows;
     if (partition->table) {
-        sol_group_table_warm(partition->table, finish.rows);
+        sol_group_table_warm(partition->table, rows);
         finish_share(&finish, partition->table, (SolKeyShare){0});
-    } else if (finish.rows) {
-        finish_share(&finish, sol_partition_new_table(partitions, index, finish.rows), (SolKeyShare){0});
+    } else if (rows) {
+        finish_share(&finish, sol_partition_new_table(partitions, index, rows), (SolKeyShare){0});
     }
     partition->table = NULL;
 }

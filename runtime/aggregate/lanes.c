@@ -15,8 +15,7 @@ typedef struct Cursor {
 
 typedef struct Lane {
     SolChunk *open;
-    SolChunk *first, *last;
-    size_t pending;
+    SolChunkList full;
 } Lane;
 
 struct SolLanes {
@@ -31,6 +30,15 @@ struct SolLanes {
     char *slab_next, *slab_end;
     SolChunk *free_chunks;
 };
+
+void sol_chunks_append(SolChunkList *list, SolChunkList more) {
+    if (!more.first)
+        return;
+    *(list->last ? &list->last->next : &list->first) = more.first;
+    list->last = more.last;
+    list->rows += more.rows;
+    list->bytes += more.bytes;
+}
 
 SolLanes *sol_lanes_create(SolMemory *memory, size_t count) {
     SolArena *arena = sol_arena_create(memory);
@@ -90,9 +98,7 @@ static void close_chunk(SolLanes *lanes, size_t index) {
     if (!chunk)
         return;
     chunk->rows = (size_t)(lanes->cursors[index].next - chunk->words) / chunk->format->width;
-    *(lane->last ? &lane->last->next : &lane->first) = chunk;
-    lane->last = chunk;
-    lane->pending += chunk->size;
+    sol_chunks_append(&lane->full, (SolChunkList){chunk, chunk, chunk->rows, chunk->size});
     lane->open = NULL;
     lanes->cursors[index] = (Cursor){0};
 }
@@ -166,21 +172,14 @@ SolIndexList sol_lanes_append(SolLanes *lanes, const SolRowFormat *format, SolWo
     return lanes->filled;
 }
 
-size_t sol_lanes_pending(const SolLanes *lanes, size_t lane) { return lanes->lanes[lane].pending; }
+size_t sol_lanes_pending(const SolLanes *lanes, size_t lane) { return lanes->lanes[lane].full.bytes; }
 
-SolChunk *sol_lanes_take(SolLanes *lanes, size_t lane, bool all) {
+SolChunkList sol_lanes_take(SolLanes *lanes, size_t lane, bool all) {
     if (all)
         close_chunk(lanes, lane);
-    SolChunk *first = lanes->lanes[lane].first;
-    lanes->lanes[lane] = (Lane){.open = lanes->lanes[lane].open};
-    return first;
-}
-
-size_t sol_chunk_rows(const SolChunk *chunks) {
-    size_t rows = 0;
-    for (; chunks; chunks = chunks->next)
-        rows += chunks->rows;
-    return rows;
+    SolChunkList taken = lanes->lanes[lane].full;
+    lanes->lanes[lane].full = (SolChunkList){0};
+    return taken;
 }
 
 SolSpilledChunk sol_chunk_spill(const SolChunk *chunk, SolSpillFile *file) {

@@ -21,6 +21,15 @@ typedef struct SolChunk {
     uint64_t words[]; /* rows from the front, and strings from the back */
 } SolChunk;
 
+/* Oldest first. */
+typedef struct SolChunkList {
+    SolChunk *first, *last;
+    size_t rows;
+    size_t bytes;
+} SolChunkList;
+
+void sol_chunks_append(SolChunkList *list, SolChunkList more);
+
 typedef struct SolSpilledChunk {
     uint64_t offset;
     size_t size;
@@ -38,8 +47,8 @@ SolLanes *sol_lanes_create(SolMemory *memory, size_t count);
 SolIndexList sol_lanes_append(SolLanes *lanes, const SolRowFormat *format, SolWordRows rows, const uint32_t *targets);
 /* The bytes of a lane's full chunks. */
 size_t sol_lanes_pending(const SolLanes *lanes, size_t lane);
-/* Removes a lane's full chunks, or all of them, and returns the oldest. Threads may take different lanes at once. */
-SolChunk *sol_lanes_take(SolLanes *lanes, size_t lane, bool all);
+/* Removes a lane's full chunks, or all of them. Threads may take different lanes at once. */
+SolChunkList sol_lanes_take(SolLanes *lanes, size_t lane, bool all);
 /* Gives back a list of taken chunks, for reuse. */
 void sol_lanes_recycle(SolLanes *lanes, SolChunk *chunks);
 
@@ -47,7 +56,5 @@ size_t sol_lanes_memory(const SolLanes *lanes);
 /* Frees the memory of all chunks, none of which may be in use. */
 void sol_lanes_release(SolLanes *lanes);
 
-/* The rows of a list of chunks. */
-size_t sol_chunk_rows(const SolChunk *chunks);
 SolSpilledChunk sol_chunk_spill(const SolChunk *chunk, SolSpillFile *file);
 SolChunk *sol_chunk_load(const SolSpilledChunk *spilled, SolSpillFile *file, SolArena *arena);

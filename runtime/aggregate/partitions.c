@@ -91,7 +91,7 @@ static void learn_from_fold(SolPartitions *partitions, size_t index) {
     SolPartition *partition = &partitions->partitions[index];
     const SolGroupTable *table = partition->table;
     size_t table_bytes = sol_group_table_bytes(table) + sol_arena_allocated(table->arena);
-    size_t all_lanes = table->is_array ? table_bytes : 2 * table_bytes;
+    size_t all_lanes = table->is_array ? SOL_MIN(table_bytes, (table_bytes + BEST_ARRAY_BYTES) / 2) : 2 * table_bytes;
     partition->fold_at = SOL_MAX(all_lanes / SOL_MAX(partitions->spec->threads, 2), MIN_FOLD_BYTES);
     if (!is_scout(partitions, index))
         return;
@@ -104,25 +104,24 @@ static void learn_from_fold(SolPartitions *partitions, size_t index) {
 static void fold_lane(SolPartitions *partitions, SolWorker *worker, size_t index, bool all) {
     SolPartition *partition = &partitions->partitions[index];
     SolLanes *lanes = partitions->writers[worker->index].lanes;
-    SolChunk *chunks = sol_lanes_take(lanes, index, all);
+    SolChunkList chunks = sol_lanes_take(lanes, index, all);
     if (!partition->table) {
         partition->table = sol_partition_new_table(partitions, index, SIZE_MAX);
         partitions->table_count++;
     }
-    sol_group_table_warm(partition->table, sol_chunk_rows(chunks));
-    for (const SolChunk *chunk = chunks; chunk; chunk = chunk->next) {
+    sol_group_table_warm(partition->table, chunks.rows);
+    for (const SolChunk *chunk = chunks.first; chunk; chunk = chunk->next)
         sol_partition_fold(partitions, worker->scratch, partition->table, chunk, (SolKeyShare){0});
-        partition->folded_bytes += chunk->size;
-    }
-    sol_lanes_recycle(lanes, chunks);
+    partition->folded_bytes += chunks.bytes;
+    sol_lanes_recycle(lanes, chunks.first);
     learn_from_fold(partitions, index);
 }
 
 static void spill_lane(SolPartitions *partitions, SolWorker *worker, size_t index) {
     SolPartition *partition = &partitions->partitions[index];
     SolLanes *lanes = partitions->writers[worker->index].lanes;
-    SolChunk *chunks = sol_lanes_take(lanes, index, true);
-    for (const SolChunk *chunk = chunks; chunk; chunk = chunk->next) {
+    SolChunkList chunks = sol_lanes_take(lanes, index, true);
+    for (const SolChunk *chunk = chunks.first; chunk; chunk = chunk->next) {
         size_t count = partition->spilled_count;
         if (!(count & (count - 1)))
             partition->spilled =
@@ -132,7 +131,7 @@ static void spill_lane(SolPartitions *partitions, SolWorker *worker, size_t inde
         partition->fold_at = SIZE_MAX;
         partitions->has_spilled = true;
     }
-    sol_lanes_recycle(lanes, chunks);
+    sol_lanes_recycle(lanes, chunks.first);
 }
 
 static bool is_due(const SolPartitions *partitions, const SolLanes *lanes, size_t index, const SolFeed *feed) {
