@@ -86,21 +86,43 @@ typedef struct Queue {
     const uint8_t *sources[QUARTERS][QUEUE_ROOM / QUARTERS];
 } Queue;
 
+/* What each byte of a window would mean if an element started there. `low` and `high` spell its number. */
+typedef struct Fields {
+    SolU8s next;
+    SolU8s length;
+    SolU8s low;
+    SolU8s high;
+    SolI8s is_rare;
+} Fields;
+
+SOL_INLINE Fields decode_as_tags(const uint8_t *window, size_t offset, SolU8s lanes) {
+    SolU8s tags = SOL_LOAD(SolU8s, window);
+    SolU8s kinds = tags & 3;
+    SolU8s upper = tags >> 2;
+    SolI8s is_literal = kinds == LITERAL;
+    SolI8s is_short_copy = kinds == COPY_1;
+    SolU8s high = SOL_SELECT(is_short_copy, tags >> 5, SOL_LOAD(SolU8s, window + 2));
+    return (Fields){
+        .next = lanes + 1 + SOL_SELECT(is_literal, upper + 1, kinds),
+        .length = SOL_SELECT(is_short_copy, (upper & 7) + 4, upper + 1) | ((SolU8s)is_literal & IS_LITERAL),
+        .low = SOL_SELECT(is_literal, lanes + (uint8_t)offset, SOL_LOAD(SolU8s, window + 1)),
+        .high = SOL_SELECT(is_literal, SOL_SPLAT(SolU8s, offset >> 8), high),
+        .is_rare = (kinds == COPY_4) | (is_literal & (upper >= MAX_SHORT_LITERAL)),
+    };
+}
+
 /* Queues elements, and returns false if it stopped near the end of the input, or at a rare element: a long literal
  * or a distance of four bytes. An element takes two bytes or more, so those of a window fit in 16-bit lanes. */
 SOL_INLINE bool parse_elements(const Decoder *decoder, Queue *queue) {
     const SolU8s lanes = (SolU8s)(sol_iota32() * 0x04040404 + 0x03020100);
     SolU8s entry = {0}; /* in every lane, where the window's first element starts */
-    SolU16s window_offset = {0};
     const uint8_t *in = decoder->in;
     size_t count = 0;
     bool is_rare = false;
     for (const uint8_t *end = decoder->in_end; end - in >= 2 * WINDOW && count < QUEUE_LENGTH; in += WINDOW) {
-        SolU8s tags = SOL_LOAD(SolU8s, in);
-        SolU8s next = lanes + SOL_SELECT((tags & 3) == LITERAL, (tags >> 2) + 2, (tags & 3) + 1);
-        SolI8s rare = ((tags & 3) == COPY_4) | ((tags & 0xF3) == MAX_SHORT_LITERAL << 2);
+        Fields fields = decode_as_tags(in, (size_t)(in - decoder->in), lanes);
         /* The chain ends at an element that is rare or leaves the window, which leads to itself. */
-        SolU8s jump = SOL_SELECT((next >= WINDOW) | rare, lanes, next);
+        SolU8s jump = SOL_SELECT((fields.next >= WINDOW) | fields.is_rare, lanes, fields.next);
         SolU8s starts = entry;
 #pragma GCC unroll 5
         for (uint8_t hops = 1; hops < SOL_LANES16; hops *= 2) {
@@ -109,25 +131,18 @@ SOL_INLINE bool parse_elements(const Decoder *decoder, Queue *queue) {
         }
         SolU8s last = sol_permute8(jump, entry);
 
-        SolU16s tag = (SolU16s)sol_permute8(tags, starts) >> 8;
-        SolU16s after = (SolU16s)SOL_SELECT((lanes & 1) != 0, sol_permute8(SOL_LOAD(SolU8s, in + 2), starts),
-                                            sol_permute8(SOL_LOAD(SolU8s, in + 1), starts));
-        SolI16s is_literal = (tag & 3) == LITERAL;
-        SolI16s is_short_copy = (tag & 3) == COPY_1;
-        SolU16s length = SOL_SELECT(is_short_copy, (tag >> 2 & 7) + 4, (tag >> 2) + 1);
-        SolU16s distance = SOL_SELECT(is_short_copy, (after & 0xFF) | (tag & 0xE0) << 3, after);
-        SOL_STORE(queue->lengths + count, length | ((SolU16s)is_literal & IS_LITERAL));
-        SOL_STORE(queue->numbers + count, SOL_SELECT(is_literal, ((SolU16s)starts >> 8) + window_offset, distance));
+        SOL_STORE(queue->lengths + count, (SolU16s)sol_permute8(fields.length, starts) & 0xFF);
+        SOL_STORE(queue->numbers + count,
+                  SOL_SELECT((lanes & 1) != 0, sol_permute8(fields.high, starts), sol_permute8(fields.low, starts)));
 
         count += (size_t)__builtin_ctzll(sol_bits8(starts == last)) / 2;
-        is_rare = sol_bits8(rare) >> last[0] & 1;
+        is_rare = sol_bits8(fields.is_rare) >> last[0] & 1;
         if (is_rare) {
             entry = last;
             break;
         }
         count++;
-        entry = sol_permute8(next, last) - WINDOW;
-        window_offset += WINDOW;
+        entry = sol_permute8(fields.next, last) - WINDOW;
     }
     /* Empty literals fill the last vector. */
     SOL_STORE(queue->lengths + count, SOL_SPLAT(SolU16s, IS_LITERAL));
