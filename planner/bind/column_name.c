@@ -36,7 +36,7 @@ static void print_list(Printer *printer, SolSyntaxList list, size_t first) {
 static const char *upper_type_name(Printer *printer, const SolType *type) {
     SolArena *arena = printer->binder->arena;
     if (!sol_type_is_nested(type))
-        return sol_ascii_upper(arena, sol_type_name(arena, type));
+        return sol_upper_name(arena, sol_type_name(arena, type));
     SolText text = {.arena = arena};
     sol_text_puts(&text, type->id == SOL_ARRAY ? "ARRAY<" : type->id == SOL_MAP ? "MAP<" : "STRUCT<");
     for (size_t i = 0; i < type->field_count; i++) {
@@ -79,7 +79,7 @@ static void print_name(Printer *printer, const SolSyntax *name) {
         put(printer, "grouping__id");
     else
         print(printer, sol_syntax_call(printer->binder->arena, name->position,
-                                       sol_ascii_lower(printer->binder->arena, name->names.items[0]), NULL, NULL));
+                                       sol_lower_name(printer->binder->arena, name->names.items[0]), NULL, NULL));
     for (size_t i = SOL_MAX(used, 1); i < name->names.count; i++)
         sol_text_printf(&printer->text, ".%s", name->names.items[i]);
 }
@@ -148,7 +148,7 @@ static void print_pattern(Printer *printer, const SolSyntax *call, const char *p
         }
         at++;
         if (*at == 'f' || *at == 'F') {
-            put(printer, *at == 'f' ? call->name : sol_ascii_upper(printer->binder->arena, call->name));
+            put(printer, *at == 'f' ? call->name : sol_upper_name(printer->binder->arena, call->name));
             continue;
         }
         if (call->flags & SOL_FLAG_DISTINCT && (*at == '*' || *at == '1'))

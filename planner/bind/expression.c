@@ -1,11 +1,17 @@
 /* Binds expressions other than calls. */
+#include "kernels/expr/build.h"
 #include "kernels/functions/spelling.h"
 #include "planner/bind/binder.h"
 #include "planner/sql/parser.h"
 
+static bool is_special(SolBinder *binder, const SolSyntax *literal, SolValue *value) {
+    return sol_type_is_datetime(literal->type) &&
+           sol_parse_special_datetime(binder->context, literal->type, literal->name, strlen(literal->name), value);
+}
+
 static const SolExpr *bind_literal(SolBinder *binder, const SolSyntax *literal) {
     SolValue value = literal->value;
-    if (literal->name &&
+    if (literal->name && !is_special(binder, literal, &value) &&
         !sol_value_parse(binder->context, binder->arena, literal->type, literal->name, strlen(literal->name), &value))
         SOL_FAIL(literal, literal->type->id >= SOL_INTERVAL_MONTHS ? "INVALID_INTERVAL_FORMAT" : "INVALID_TYPED_LITERAL",
                  "'%.200s' is not a valid %s literal.", literal->name, sol_type_name(binder->arena, literal->type));

@@ -1,4 +1,5 @@
 /* Binds a relation of any kind; the small kinds are here. */
+#include "kernels/functions/nested/nested.h"
 #include "planner/bind/binder.h"
 #include "planner/bind/correlation.h"
 
@@ -43,8 +44,7 @@ static SolSource apply_hint(SolBinder *binder, SolSource source) {
 }
 
 const SolType *sol_common_type_of_values(SolBinder *binder, const SolType *a, const SolType *b) {
-    bool mixes_text = (a->id == SOL_STRING) != (b->id == SOL_STRING) && a->id != SOL_VOID && b->id != SOL_VOID;
-    return mixes_text ? NULL : sol_common_type(binder->context, a, b);
+    return sol_mixes_text(a, b) ? NULL : sol_common_type(binder->context, a, b);
 }
 
 static SolExprRows bind_rows(SolBinder *binder, const SolSyntax *values) {

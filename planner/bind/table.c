@@ -129,7 +129,7 @@ static SolTable *open_path(SolBinder *binder, const SolSyntax *table, SolNameLis
     if (parts.count != 2 || !is_among(parts.items[0], formats))
         return NULL;
     return binder->names->open_path(binder->names->state, binder->context,
-                                    sol_ascii_lower(binder->arena, parts.items[0]), parts.items[1], as_of);
+                                    sol_lower_name(binder->arena, parts.items[0]), parts.items[1], as_of);
 }
 
 static SolPlan *read_name(SolBinder *binder, const SolSyntax *table, SolNameList parts) {

@@ -14,23 +14,15 @@ typedef struct Lexer {
     bool in_hint;
 } Lexer;
 
-static char *shift_letters(SolArena *arena, const char *text, char from, char to) {
+static char *change_case(SolArena *arena, const char *text, bool to_upper) {
     char *copy = sol_strdup(arena, text);
     for (char *at = copy; *at; at++)
-        if (*at >= from && *at < from + 26)
-            *at = (char)(*at - from + to);
+        *at = to_upper ? sol_ascii_upper(*at) : sol_ascii_lower(*at);
     return copy;
 }
 
-char *sol_ascii_upper(SolArena *arena, const char *text) { return shift_letters(arena, text, 'a', 'A'); }
-char *sol_ascii_lower(SolArena *arena, const char *text) { return shift_letters(arena, text, 'A', 'a'); }
-
-int sol_hex_digit(char character) {
-    if (sol_is_digit(character))
-        return character - '0';
-    char lower = (char)(character | 0x20);
-    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
-}
+char *sol_upper_name(SolArena *arena, const char *text) { return change_case(arena, text, true); }
+char *sol_lower_name(SolArena *arena, const char *text) { return change_case(arena, text, false); }
 
 static char peek(const Lexer *lexer, size_t ahead) {
     return lexer->at + ahead < lexer->length ? lexer->text[lexer->at + ahead] : '\0';
@@ -63,10 +55,9 @@ static size_t space_size(const Lexer *lexer) {
 
 static bool at_word_character(const Lexer *lexer) {
     char character = peek(lexer, 0);
-    char lower = (char)(character | 0x20);
     if ((uint8_t)character >= 0x80)
         return !space_size(lexer);
-    return (lower >= 'a' && lower <= 'z') || sol_is_digit(character) || character == '_';
+    return sol_is_letter(character) || sol_is_digit(character) || character == '_';
 }
 
 static void skip_word(Lexer *lexer) {
@@ -119,8 +110,8 @@ static void skip_blanks(Lexer *lexer) {
 static long peek_digits(const Lexer *lexer, size_t ahead, size_t count, int base) {
     long number = 0;
     for (size_t i = 0; i < count; i++) {
-        int digit = sol_hex_digit(peek(lexer, ahead + i));
-        if (digit < 0 || digit >= base)
+        int digit = (int)sol_digit_value(peek(lexer, ahead + i));
+        if (digit >= base)
             return -1;
         number = number * base + digit;
     }
@@ -258,7 +249,7 @@ static SolToken read_token(Lexer *lexer) {
     token.length = token.end - token.start;
     token.text = sol_strndup(lexer->arena, lexer->text + token.start, token.length);
     if (token.kind != SOL_TOKEN_NUMBER)
-        token.keyword = token.kind == SOL_TOKEN_WORD ? sol_ascii_upper(lexer->arena, token.text) : token.text;
+        token.keyword = token.kind == SOL_TOKEN_WORD ? sol_upper_name(lexer->arena, token.text) : token.text;
     return token;
 }
 

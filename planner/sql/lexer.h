@@ -1,7 +1,7 @@
 /* Cuts one statement into tokens. */
 #pragma once
 
-#include "core/arena.h"
+#include "kernels/functions/scanner.h"
 
 typedef enum SolTokenKind {
     SOL_TOKEN_END,
@@ -26,9 +26,6 @@ typedef SOL_LIST(SolToken) SolTokenList;
 /* The tokens from `*offset` to the next semicolon, then an END token. Moves the offset past the semicolon. */
 SolTokenList sol_tokenize(SolArena *arena, const char *text, size_t length, size_t *offset);
 
-SOL_INLINE bool sol_is_digit(char character) { return character >= '0' && character <= '9'; }
-/* The value of a hexadecimal digit, or -1. */
-int sol_hex_digit(char character);
 /* Copies with the case of ASCII letters changed. */
-char *sol_ascii_upper(SolArena *arena, const char *text);
-char *sol_ascii_lower(SolArena *arena, const char *text);
+char *sol_upper_name(SolArena *arena, const char *text);
+char *sol_lower_name(SolArena *arena, const char *text);

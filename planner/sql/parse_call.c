@@ -159,7 +159,7 @@ static void parse_call_clauses(SolParser *parser, SolSyntax *call) {
 SolSyntax *sol_parse_call(SolParser *parser) {
     const SolToken *name = sol_advance(parser);
     SolSyntax *call =
-        sol_syntax_call(parser->arena, (long)name->start, sol_ascii_lower(parser->arena, name->text), NULL, NULL);
+        sol_syntax_call(parser->arena, (long)name->start, sol_lower_name(parser->arena, name->text), NULL, NULL);
     sol_expect(parser, "(");
     if (!parse_special_arguments(parser, name, call))
         parse_arguments(parser, call);

@@ -134,9 +134,9 @@ static SolSyntax *parse_binary(SolParser *parser, long position) {
     SolText bytes = {.arena = parser->arena};
     int byte = 0;
     for (size_t i = 0; i < count; i++) {
-        if (sol_hex_digit(digits[i]) < 0)
+        if (sol_digit_value(digits[i]) >= 16)
             sol_raise_at(position, "INVALID_TYPED_LITERAL", "'%.80s' is not a valid X literal.", digits);
-        byte = (byte << 4 | sol_hex_digit(digits[i])) & 0xFF;
+        byte = (byte << 4 | (int)sol_digit_value(digits[i])) & 0xFF;
         if ((count - i) % 2)
             sol_text_putc(&bytes, (char)byte);
     }

@@ -30,7 +30,7 @@ static void parse_hints(SolParser *parser, SolSyntax *select) {
     while (sol_take(parser, "/*+"))
         while (!sol_take(parser, "*/")) {
             SolSyntax *hint = sol_parse_node(parser, SOL_SYNTAX_HINT);
-            hint->name = sol_ascii_lower(parser->arena, sol_parse_identifier(parser));
+            hint->name = sol_lower_name(parser->arena, sol_parse_identifier(parser));
             if (sol_at(parser, "("))
                 sol_parse_enclosed_list(parser, hint, sol_parse_expression);
             SOL_EACH (arg, hint->args)

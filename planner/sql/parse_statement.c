@@ -136,7 +136,7 @@ static void parse_partitioning(SolParser *parser, SolSyntax *create) {
 static void expect_format(SolParser *parser, const char *format) {
     if (!sol_take(parser, format))
         sol_parse_refuse(parser, sol_sprintf(parser->arena, "Writing %s here, and not %s,", sol_peek(parser, 0)->text,
-                                             sol_ascii_lower(parser->arena, format)));
+                                             sol_lower_name(parser->arena, format)));
 }
 
 static SolSyntax *parse_table(SolParser *parser, SolSyntax *create) {

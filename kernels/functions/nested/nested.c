@@ -1,0 +1,255 @@
+/* Building, searching and sorting the entries of nested values. */
+#include "kernels/functions/nested/nested.h"
+
+#include "kernels/functions/cast.h"
+#include "kernels/hash.h"
+
+enum { LONGEST_SCAN = 24, LONGEST_INSERTION_SORT = 8, LONG_SORT = 4096 };
+
+const SolFamily *const sol_nested_families[] = {
+    &sol_array_family,  &sol_array_building_family, &sol_array_set_family, &sol_map_family,
+    &sol_lambda_family, &sol_json_family,           NULL};
+
+SOL_INLINE long find_slot(const SolNested *nested, const SolValue *value, size_t width) {
+    const SolVector *vector = nested->fields;
+    for (size_t i = nested->offset; i < nested->offset + nested->length; i++)
+        if (!memcmp((const char *)vector->data + i * width, value, width) && sol_vector_is_valid(vector, i))
+            return (long)(i - nested->offset);
+    return -1;
+}
+
+long sol_find_entry(const SolNested *nested, const SolValue *value) {
+    if (!nested->length)
+        return -1;
+    const SolType *type = nested->fields->type;
+    if (type->layout == SOL_LAYOUT_I32)
+        return find_slot(nested, value, sizeof(int32_t));
+    if (type->layout == SOL_LAYOUT_I64)
+        return find_slot(nested, value, sizeof(int64_t));
+    if (type->layout == SOL_LAYOUT_STRING && value->string.length <= SOL_STRING_INLINE)
+        return find_slot(nested, value, sizeof(SolString));
+    for (size_t i = 0; i < nested->length; i++) {
+        SolValue entry = sol_entry(nested, 0, i);
+        if (sol_same_value(type, &entry, value))
+            return (long)i;
+    }
+    return -1;
+}
+
+/* Most values are small, so all their parts come from one allocation. */
+SolEntries sol_entries_new(SolArena *arena, const SolType *type, size_t capacity) {
+    if (capacity > SOL_MOST_ENTRIES)
+        sol_raise("COLLECTION_SIZE_LIMIT_EXCEEDED", "An array or map cannot have %zu entries; the most is %d.", capacity,
+                  SOL_MOST_ENTRIES);
+    size_t padded = sol_round_up(capacity, sizeof(int64_t));
+    size_t size = type->field_count * sizeof(SolVector);
+    for (size_t i = 0; i < type->field_count; i++)
+        size += padded * (type->fields[i].type->width + 1U);
+    SolVector *fields = sol_arena_alloc(arena, size);
+    uint8_t *next = (uint8_t *)(fields + type->field_count);
+    for (size_t i = 0; i < type->field_count; i++) {
+        const SolType *field = type->fields[i].type;
+        fields[i] = (SolVector){.type = field, .data = next, .valid = next + padded * field->width};
+        next = fields[i].valid + padded;
+    }
+    return (SolEntries){fields, type->field_count, 0};
+}
+
+void sol_entries_append(SolEntries *entries, const SolNested *source, size_t first, size_t count) {
+    for (size_t i = 0; count && i < entries->field_count; i++) {
+        const SolVector *from = &source->fields[i];
+        SolVector *to = &entries->fields[i];
+        size_t width = to->type->width;
+        memcpy((char *)to->data + entries->count * width, (const char *)from->data + (source->offset + first) * width,
+               count * width);
+        if (from->valid)
+            memcpy(to->valid + entries->count, from->valid + source->offset + first, count);
+        else
+            memset(to->valid + entries->count, 1, count);
+    }
+    entries->count += count;
+}
+
+SolValue sol_concat_entries(SolCall *call, const SolValue *args) {
+    size_t length = 0;
+    for (size_t i = 0; i < call->arg_count; i++)
+        length += args[i].nested.length;
+    SolEntries result = sol_entries_new(call->arena, call->expr->type, length);
+    for (size_t i = 0; i < call->arg_count; i++)
+        sol_entries_append(&result, &args[i].nested, 0, args[i].nested.length);
+    return sol_entries_value(&result);
+}
+
+SolValue sol_pick_entries(SolCall *call, const SolNested *source, const uint32_t *positions, size_t count) {
+    SolEntries picked = sol_entries_new(call->arena, call->expr->type, count);
+    for (size_t field = 0; field < picked.field_count; field++)
+        for (size_t i = 0; i < count; i++) {
+            SolValue value = sol_entry(source, field, positions[i]);
+            sol_entries_set(&picked, field, i, &value);
+        }
+    picked.count = count;
+    return sol_entries_value(&picked);
+}
+
+SolValue sol_struct_array(SolCall *call, const SolVector *fields, size_t offset, size_t count) {
+    SolEntries structs = sol_entries_new(call->arena, call->expr->type, count);
+    for (size_t i = 0; i < count; i++)
+        sol_entries_push(&structs, &SOL_VALUE(nested, (SolNested){fields, (uint32_t)(offset + i), 1}));
+    return sol_entries_value(&structs);
+}
+
+SolDistinct sol_distinct_new(SolArena *arena, const SolType *array_type, size_t capacity) {
+    SolDistinct set = {.type = sol_element_type(array_type), .values = sol_entries_new(arena, array_type, capacity)};
+    if (capacity > LONGEST_SCAN) {
+        set.mask = sol_next_power_of_two(2 * capacity) - 1;
+        set.table = SOL_NEW_ARRAY(arena, uint32_t, set.mask + 1);
+    }
+    return set;
+}
+
+/* The slot of the table that holds the value, or where it belongs. */
+static uint32_t *probe(const SolDistinct *set, const SolValue *value) {
+    SolNested values = sol_entries_value(&set->values).nested;
+    for (size_t slot = sol_hash_row(&set->type, value, 1);; slot++) {
+        uint32_t *entry = &set->table[slot & set->mask];
+        if (!*entry)
+            return entry;
+        SolValue known = sol_entry(&values, 0, *entry - 1);
+        if (sol_same_value(set->type, &known, value))
+            return entry;
+    }
+}
+
+long sol_distinct_find(const SolDistinct *set, const SolValue *value) {
+    if (set->table)
+        return (long)*probe(set, value) - 1;
+    const uint8_t *valid = set->values.fields->valid;
+    if (!value->is_null)
+        return sol_find_entry(&(SolNested){set->values.fields, 0, (uint32_t)set->values.count}, value);
+    const uint8_t *null = memchr(valid, 0, set->values.count);
+    return null ? null - valid : -1;
+}
+
+size_t sol_distinct_add(SolDistinct *set, const SolValue *value) {
+    uint32_t *entry = set->table ? probe(set, value) : NULL;
+    long index = entry ? (long)*entry - 1 : sol_distinct_find(set, value);
+    if (index >= 0)
+        return (size_t)index;
+    sol_entries_push(&set->values, value);
+    if (entry)
+        *entry = (uint32_t)set->values.count;
+    return set->values.count - 1;
+}
+
+SolValue sol_checked_map(SolCall *call, SolValue map) {
+    SolArenaMark mark = sol_arena_mark(call->arena);
+    SolDistinct keys = sol_distinct_new(call->arena, call->expr->type, map.nested.length);
+    for (size_t i = 0; i < map.nested.length; i++) {
+        SolValue key = sol_entry(&map.nested, 0, i);
+        if (key.is_null)
+            sol_raise("NULL_MAP_KEY", "A map's key cannot be NULL.");
+        if (sol_distinct_add(&keys, &key) != i)
+            sol_raise("DUPLICATED_MAP_KEY", "The map key %s is repeated.", sol_quoted(call, keys.type, &key));
+    }
+    sol_arena_rewind(call->arena, mark);
+    return map;
+}
+
+typedef struct Sorter {
+    const SolContext *context;
+    SolGoesAfter *goes_after;
+    void *state;
+    uint32_t *spare;
+} Sorter;
+
+static void merge_sort(const Sorter *sorter, uint32_t *positions, size_t count) {
+    if (count <= LONGEST_INSERTION_SORT) {
+        for (size_t i = 1; i < count; i++)
+            for (size_t j = i; j && sorter->goes_after(sorter->state, positions[j - 1], positions[j]); j--)
+                SOL_SWAP(positions[j - 1], positions[j]);
+        return;
+    }
+    size_t half = count / 2;
+    merge_sort(sorter, positions, half);
+    merge_sort(sorter, positions + half, count - half);
+    if (count > LONG_SORT)
+        sol_check_interrupt(sorter->context);
+    const uint32_t *left = memcpy(sorter->spare, positions, half * sizeof *positions);
+    for (size_t taken = 0, right = half; taken < half;) {
+        uint32_t *target = &positions[taken + right - half];
+        bool right_first = right < count && sorter->goes_after(sorter->state, left[taken], positions[right]);
+        *target = right_first ? positions[right++] : left[taken++];
+    }
+}
+
+uint32_t *sol_sorted_positions(SolCall *call, size_t count, SolGoesAfter *goes_after, void *state) {
+    uint32_t *positions = SOL_BUFFER(call->arena, uint32_t, count + count / 2);
+    for (size_t i = 0; i < count; i++)
+        positions[i] = (uint32_t)i;
+    merge_sort(&(Sorter){call->context, goes_after, state, positions + count}, positions, count);
+    return positions;
+}
+
+static const SolType *type_null(SolBinding *binding, size_t index, const SolType *type) {
+    if (sol_bind_type(binding, index)->id == SOL_VOID)
+        binding->args.items[index] = sol_expr_null(binding->context, type);
+    return sol_bind_type(binding, index);
+}
+
+const SolType *sol_bind_array(SolBinding *binding, size_t index) {
+    return type_null(binding, index, sol_type_array(binding->context->arena, sol_type(SOL_VOID)));
+}
+
+void sol_bind_same_array(SolBinding *binding) { binding->type = sol_bind_array(binding, 0); }
+
+const SolType *sol_bind_map(SolBinding *binding, size_t index) {
+    return type_null(binding, index, sol_type_map(binding->context->arena, sol_type(SOL_VOID), sol_type(SOL_VOID)));
+}
+
+void sol_bind_orderable(const SolBinding *binding, const SolType *type) {
+    if (!sol_type_is_orderable(type))
+        sol_raise("DATATYPE_MISMATCH.INVALID_ORDERING_TYPE", "`%s` cannot compare values of type %s.",
+                  binding->function->name, sol_type_label(binding->context->arena, type));
+}
+
+void sol_bind_with_member(SolBinding *binding, size_t index) {
+    SolContext *context = binding->context;
+    const SolType *container = sol_bind_array(binding, 0);
+    const SolType *own = sol_element_type(container);
+    const SolType *other = sol_bind_type(binding, index);
+    const SolType *common = sol_mixes_text(own, other) ? NULL : sol_comparison_type(context, own, other);
+    if (!common)
+        sol_raise(container->id == SOL_MAP ? "DATATYPE_MISMATCH.MAP_FUNCTION_DIFF_TYPES"
+                                           : "DATATYPE_MISMATCH.ARRAY_FUNCTION_DIFF_TYPES",
+                  "`%s` cannot use %s with %s.", binding->function->name, sol_type_label(context->arena, other),
+                  sol_type_label(context->arena, container));
+    container = container->id == SOL_MAP ? sol_type_map(context->arena, common, container->fields[1].type)
+                                         : sol_type_array(context->arena, common);
+    binding->args.items[0] = sol_expr_coerce(context, binding->args.items[0], container);
+    binding->args.items[index] = sol_expr_coerce(context, binding->args.items[index], common);
+}
+
+const SolType *sol_bind_map_type(const SolBinding *binding, const SolType *key, const SolType *value) {
+    if (!sol_type_is_orderable(key))
+        sol_raise("DATATYPE_MISMATCH.INVALID_MAP_KEY_TYPE", "A map's key cannot hold a map.");
+    return sol_type_map(binding->context->arena, key, value);
+}
+
+const SolType *sol_bind_named_fields(SolBinding *binding) {
+    SolArena *arena = binding->context->arena;
+    SolFieldList fields = {0};
+    if (binding->args.count % 2)
+        sol_raise("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`%s` takes names and values in pairs.", binding->function->name);
+    for (size_t i = 0; i < binding->args.count; i += 2) {
+        if (!binding->args.items[i]->is_foldable || sol_bind_type(binding, i)->id != SOL_STRING)
+            sol_raise("DATATYPE_MISMATCH.CREATE_NAMED_STRUCT_WITHOUT_FOLDABLE_STRING",
+                      "A field's name must be a constant string.");
+        SolValue name = sol_bind_constant(binding, i);
+        if (name.is_null)
+            sol_raise("DATATYPE_MISMATCH.UNEXPECTED_NULL", "A field's name cannot be NULL.");
+        SOL_PUSH(arena, &fields,
+                 (SolField){sol_strndup(arena, sol_string_data(&name.string), name.string.length),
+                            sol_bind_type(binding, i + 1)});
+    }
+    return sol_type_struct(arena, fields.items, fields.count);
+}
