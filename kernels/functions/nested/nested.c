@@ -6,9 +6,13 @@
 
 enum { LONGEST_SCAN = 24, LONGEST_INSERTION_SORT = 8, LONG_SORT = 4096 };
 
-const SolFamily *const sol_nested_families[] = {
-    &sol_array_family,  &sol_array_building_family, &sol_array_set_family, &sol_map_family,
-    &sol_lambda_family, &sol_json_family,           NULL};
+const SolFamily *const sol_nested_families[] = {&sol_array_family,
+                                                &sol_array_building_family,
+                                                &sol_array_set_family,
+                                                &sol_map_family,
+                                                &sol_lambda_family,
+                                                &sol_json_family,
+                                                NULL};
 
 SOL_INLINE long find_slot(const SolNested *nested, const SolValue *value, size_t width) {
     const SolVector *vector = nested->fields;
@@ -39,8 +43,8 @@ long sol_find_entry(const SolNested *nested, const SolValue *value) {
 /* Most values are small, so all their parts come from one allocation. */
 SolEntries sol_entries_new(SolArena *arena, const SolType *type, size_t capacity) {
     if (capacity > SOL_MOST_ENTRIES)
-        sol_raise("COLLECTION_SIZE_LIMIT_EXCEEDED", "An array or map cannot have %zu entries; the most is %d.", capacity,
-                  SOL_MOST_ENTRIES);
+        sol_raise("COLLECTION_SIZE_LIMIT_EXCEEDED", "An array or map cannot have %zu entries; the most is %d.",
+                  capacity, SOL_MOST_ENTRIES);
     size_t padded = sol_round_up(capacity, sizeof(int64_t));
     size_t size = type->field_count * sizeof(SolVector);
     for (size_t i = 0; i < type->field_count; i++)
@@ -68,6 +72,22 @@ void sol_entries_append(SolEntries *entries, const SolNested *source, size_t fir
             memset(to->valid + entries->count, 1, count);
     }
     entries->count += count;
+}
+
+void sol_entries_grow(SolArena *arena, const SolType *type, SolEntries *entries) {
+    if (entries->count < SOL_FIRST_CAPACITY || entries->count & (entries->count - 1))
+        return;
+    SolNested full = sol_entries_value(entries).nested;
+    *entries = sol_entries_new(arena, type, 2 * entries->count);
+    sol_entries_append(entries, &full, 0, full.length);
+}
+
+SolEntries sol_null_struct(SolArena *arena, const SolType *type) {
+    SolEntries row = sol_entries_new(arena, type, 1);
+    for (size_t i = 0; i < row.field_count; i++)
+        sol_entries_set(&row, i, 0, &SOL_NULL_VALUE);
+    row.count = 1;
+    return row;
 }
 
 SolValue sol_concat_entries(SolCall *call, const SolValue *args) {
@@ -239,7 +259,8 @@ const SolType *sol_bind_named_fields(SolBinding *binding) {
     SolArena *arena = binding->context->arena;
     SolFieldList fields = {0};
     if (binding->args.count % 2)
-        sol_raise("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`%s` takes names and values in pairs.", binding->function->name);
+        sol_raise("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`%s` takes names and values in pairs.",
+                  binding->function->name);
     for (size_t i = 0; i < binding->args.count; i += 2) {
         if (!binding->args.items[i]->is_foldable || sol_bind_type(binding, i)->id != SOL_STRING)
             sol_raise("DATATYPE_MISMATCH.CREATE_NAMED_STRUCT_WITHOUT_FOLDABLE_STRING",

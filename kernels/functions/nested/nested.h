@@ -4,7 +4,7 @@
 #include "kernels/expr/build.h"
 #include "kernels/functions/function.h"
 
-enum { SOL_MOST_ENTRIES = INT32_MAX - 15 };
+enum { SOL_MOST_ENTRIES = INT32_MAX - 15, SOL_FIRST_CAPACITY = 8 };
 
 extern const SolFamily sol_array_family, sol_array_building_family, sol_array_set_family, sol_map_family,
     sol_lambda_family, sol_json_family;
@@ -25,7 +25,8 @@ SOL_INLINE bool sol_same_value(const SolType *type, const SolValue *a, const Sol
         return a->is_null == b->is_null;
     if (type->layout <= SOL_LAYOUT_I128)
         return a->i128 == b->i128;
-    return type->layout == SOL_LAYOUT_STRING ? sol_string_equal(&a->string, &b->string) : !sol_value_compare(type, a, b);
+    return type->layout == SOL_LAYOUT_STRING ? sol_string_equal(&a->string, &b->string)
+                                             : !sol_value_compare(type, a, b);
 }
 
 /* The index of the first entry whose field 0 is `value`, which is not NULL; or -1. */
@@ -40,6 +41,10 @@ typedef struct SolEntries {
 
 /* Room for `capacity` entries of `type`. Raises if no value can have that many. */
 SolEntries sol_entries_new(SolArena *arena, const SolType *type, size_t capacity);
+/* Makes room for one more entry, in entries that began with SOL_FIRST_CAPACITY. */
+void sol_entries_grow(SolArena *arena, const SolType *type, SolEntries *entries);
+/* A struct whose fields are all NULL. */
+SolEntries sol_null_struct(SolArena *arena, const SolType *type);
 /* Appends `count` entries of `source`, from `first` on. */
 void sol_entries_append(SolEntries *entries, const SolNested *source, size_t first, size_t count);
 

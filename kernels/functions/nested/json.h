@@ -1,0 +1,71 @@
+/* JSON as Spark reads it: the standard, with single quotes allowed. Text is read in one pass, and no tree is
+ * built. After a fault the cursor stays failed and at the end, so callers check once, when they are done. */
+#pragma once
+
+#include "kernels/functions/datetime_pattern.h"
+#include "kernels/functions/nested/nested.h"
+#include "kernels/functions/scanner.h"
+
+typedef struct SolJson {
+    const char *at, *end;
+    SolArena *arena;
+    int depth;
+    bool failed;
+    bool just_opened;
+    bool is_for_paths; /* as get_json_object reads: strings may hold raw control characters, and NaN is no number */
+} SolJson;
+
+SOL_INLINE SolJson sol_json(SolArena *arena, const SolValue *text, bool is_for_paths) {
+    SolSpan span = sol_span(text);
+    return (SolJson){span.data, span.data + span.length, arena, .is_for_paths = is_for_paths};
+}
+
+/* The first character of what is next, or 0 at the end. */
+SOL_INLINE char sol_json_peek(SolJson *json) {
+    for (; json->at < json->end; json->at++)
+        if (SOL_LIKELY(*json->at > ' ') ||
+            (*json->at != ' ' && *json->at != '\n' && *json->at != '\r' && *json->at != '\t'))
+            return *json->at;
+    return 0;
+}
+
+SOL_INLINE bool sol_json_at_string(SolJson *json) { return sol_json_peek(json) == '"' || sol_json_peek(json) == '\''; }
+
+/* Steps into an object or array, if `bracket` is next. */
+bool sol_json_open(SolJson *json, char bracket);
+/* These move to the next value, or step out and return false. */
+bool sol_json_next_member(SolJson *json, SolSpan *name);
+bool sol_json_next_element(SolJson *json);
+/* The string that is next, with its escapes undone. */
+SolSpan sol_json_string(SolJson *json);
+/* Skips any value, and returns its text. */
+SolSpan sol_json_skip(SolJson *json);
+/* Whether that text is a number, and one with no fraction or exponent. */
+bool sol_json_is_number(SolSpan text);
+bool sol_json_is_integer(SolSpan text);
+/* Writes the next value again, without white space, and with numbers and escapes as Spark writes them. */
+void sol_json_copy(SolJson *json, SolText *text);
+void sol_json_quote(SolText *text, SolSpan string);
+/* Writes the comma that a value needs, unless it is the first. */
+void sol_json_separate(SolText *text);
+
+/* The options of from_json and to_json. */
+typedef struct SolJsonOptions {
+    bool fails_fast, keeps_null_fields;
+    const SolDatetimePattern *date_format, *timestamp_format,
+        *timestamp_ntz_format; /* NULL when reading by CAST's rules */
+    const SolZone *zone;
+    const SolExpr *base64; /* a call that encodes or decodes BINARY */
+} SolJsonOptions;
+
+/* Reads the options that are argument `index`, if there is one, and drops that argument. */
+const SolJsonOptions *sol_bind_json_options(SolBinding *binding, size_t index, bool for_reading);
+/* The format for a date or timestamp type. */
+const SolDatetimePattern *sol_json_format(const SolJsonOptions *options, const SolType *type);
+SolValue sol_json_base64(SolCall *call, const SolValue *value);
+
+void sol_bind_from_json(SolBinding *binding);
+SolValue sol_from_json(SolCall *call, const SolValue *args);
+void sol_bind_to_json(SolBinding *binding);
+SolValue sol_to_json(SolCall *call, const SolValue *args);
+void sol_bind_schema_of_json(SolBinding *binding);
