@@ -2,7 +2,9 @@
 #include "kernels/functions/nested/nested.h"
 #include "kernels/hash.h"
 
-static SolEntries new_result(SolCall *call, size_t capacity) { return sol_entries_new(call->arena, call->expr->type, capacity); }
+static SolEntries new_result(SolCall *call, size_t capacity) {
+    return sol_entries_new(call->arena, call->expr->type, capacity);
+}
 
 static void bind_array(SolBinding *binding) {
     const SolType *element = binding->args.count ? sol_bind_unify(binding, 0, 1) : sol_type(SOL_VOID);
@@ -118,7 +120,7 @@ static SolValue shuffle(SolCall *call, const SolValue *args) {
         positions[i] = (uint32_t)i;
         SOL_SWAP(positions[i], positions[other]);
     }
-    return sol_pick_entries(call, &args[0].nested, positions, count);
+    return sol_entries_at(call, &args[0].nested, positions, count);
 }
 
 /* The array with `element` at `index`. An index outside it, on either side, is reached through NULLs. */
@@ -222,20 +224,23 @@ static SolValue arrays_zip(SolCall *call, const SolValue *args) {
 
 static const SolFunction functions[] = {
     {"array", "any?... -> array", .body = array, .kernel = array_kernel, .bind = bind_array, .flags = SOL_SEES_NULLS},
-    {"named_struct", "any?... -> struct", .body = named_struct, .kernel = named_struct_kernel, .bind = bind_named_struct,
-     .flags = SOL_SEES_NULLS | SOL_CHEAP},
+    {"named_struct", "any?... -> struct", .body = named_struct, .kernel = named_struct_kernel,
+     .bind = bind_named_struct, .flags = SOL_SEES_NULLS | SOL_CHEAP},
     {"concat", "array... -> array", .body = sol_concat_entries, .bind = bind_concat},
     {"flatten", "array -> array", .body = flatten, .bind = bind_flatten},
     {"reverse", "array -> array", .body = reverse, .bind = sol_bind_same_array},
     {"shuffle", "array, bigint? -> array", .body = shuffle, .bind = sol_bind_same_array, .flags = SOL_VOLATILE},
     {"array_append", "array, any -> array", .body = array_append, .bind = bind_with_last, .flags = SOL_SEES_NULLS},
     {"array_prepend", "array, any -> array", .body = array_prepend, .bind = bind_with_last, .flags = SOL_SEES_NULLS},
-    {"array_insert", "array, int, any -> array", .body = array_insert, .bind = bind_with_last, .flags = SOL_SEES_NULLS | SOL_RAISES},
+    {"array_insert", "array, int, any -> array", .body = array_insert, .bind = bind_with_last,
+     .flags = SOL_SEES_NULLS | SOL_RAISES},
     {"array_remove", "array, any -> array", .body = array_remove, .bind = bind_remove},
     {"array_compact", "array -> array", .body = array_compact, .bind = sol_bind_same_array},
-    {"array_repeat", "any, int -> array", .body = array_repeat, .bind = bind_repeat, .flags = SOL_SEES_NULLS | SOL_RAISES},
+    {"array_repeat", "any, int -> array", .body = array_repeat, .bind = bind_repeat,
+     .flags = SOL_SEES_NULLS | SOL_RAISES},
     {"arrays_zip", "any?... -> array", .body = arrays_zip, .bind = bind_zip},
-    {"sequence", "any, any, any? -> array", .body = sol_sequence, .bind = sol_bind_sequence, .flags = SOL_RAISES},
+    {"sequence", "any, any, any? -> array", .body = sol_integer_sequence, .bind = sol_bind_sequence,
+     .flags = SOL_RAISES},
 };
 
 const SolFamily sol_array_building_family = SOL_FAMILY("Making arrays and structs", functions);

@@ -25,8 +25,9 @@ SOL_INLINE SolValue subscript(SolCall *call, const SolValue *args) {
         return sol_entry(&args[0].nested, 0, (uint32_t)args[1].i32);
     if (call->is_try)
         return SOL_NULL_VALUE;
-    return sol_fail(call, "INVALID_ARRAY_INDEX", "The index %d is out of bounds: the array has %u elements. get() gives NULL instead.",
-                    args[1].i32, args[0].nested.length);
+    return sol_fail(call, "INVALID_ARRAY_INDEX",
+                    "The index %d is out of bounds: the array has %u elements. get() gives NULL instead.", args[1].i32,
+                    args[0].nested.length);
 }
 
 static bool subscript_loop(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
@@ -80,7 +81,8 @@ SOL_INLINE SolValue array_position(SolCall *call SOL_UNUSED, const SolValue *arg
 }
 
 static bool array_position_loop(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
-    return sol_loop(call, args, rows, result, array_position, sizeof(int64_t), sizeof(SolNested), args[1].type->width, 0);
+    return sol_loop(call, args, rows, result, array_position, sizeof(int64_t), sizeof(SolNested), args[1].type->width,
+                    0);
 }
 
 static void bind_extreme(SolBinding *binding) {
@@ -100,7 +102,8 @@ SOL_INLINE int compare(const SolType *type, const SolValue *a, const SolValue *b
 }
 
 SOL_INLINE int64_t integer_at(const SolVector *vector, size_t index) {
-    return vector->type->layout == SOL_LAYOUT_I32 ? SOL_SLOTS(int32_t, vector)[index] : SOL_SLOTS(int64_t, vector)[index];
+    return vector->type->layout == SOL_LAYOUT_I32 ? SOL_SLOTS(int32_t, vector)[index]
+                                                  : SOL_SLOTS(int64_t, vector)[index];
 }
 
 /* Whether the array is not empty, and its elements are all integers of 32 or 64 bits. */
@@ -132,7 +135,9 @@ SOL_INLINE SolValue extreme(const SolType *type, const SolNested *array, int sig
     return best;
 }
 
-static SolValue array_min(SolCall *call, const SolValue *args) { return extreme(call->expr->type, &args[0].nested, -1); }
+static SolValue array_min(SolCall *call, const SolValue *args) {
+    return extreme(call->expr->type, &args[0].nested, -1);
+}
 static SolValue array_max(SolCall *call, const SolValue *args) { return extreme(call->expr->type, &args[0].nested, 1); }
 
 static void bind_join(SolBinding *binding) {
@@ -162,7 +167,8 @@ static SolValue array_join(SolCall *call, const SolValue *args) {
     for (size_t i = 0; i < args[0].nested.length; i++) {
         const SolString *part = joined_part(call, args, i);
         if (part)
-            end = mempcpy(mempcpy(end, sol_string_data(part), part->length), sol_string_data(separator), separator->length);
+            end = mempcpy(mempcpy(end, sol_string_data(part), part->length), sol_string_data(separator),
+                          separator->length);
     }
     return sol_string_value(buffer, length - SOL_MIN(length, separator->length));
 }
@@ -224,17 +230,20 @@ static SolValue sort(SolCall *call, Order order) {
     size_t count = order.array->length;
     if (count <= SOL_COUNT_OF(keys) && holds_integers(order.array))
         return sort_few_integers(call, order.array, keys, order.sign < 0);
-    return sol_pick_entries(call, order.array, sol_sorted_positions(call, count, goes_after, &order), count);
+    return sol_entries_at(call, order.array, sol_sorted_positions(call, count, goes_after, &order), count);
 }
 
 static SolValue sort_array(SolCall *call, const SolValue *args) {
     return sort(call, (Order){&args[0].nested, args[1].boolean ? 1 : -1, args[1].boolean});
 }
 
-static SolValue array_sort(SolCall *call, const SolValue *args) { return sort(call, (Order){&args[0].nested, 1, false}); }
+static SolValue array_sort(SolCall *call, const SolValue *args) {
+    return sort(call, (Order){&args[0].nested, 1, false});
+}
 
 static const SolFunction functions[] = {
-    {"size", "array -> int", SOL_LOOPED(size), .bind = bind_any_array, .flags = SOL_CHEAP, .aliases = "cardinality array_size"},
+    {"size", "array -> int", SOL_LOOPED(size), .bind = bind_any_array, .flags = SOL_CHEAP,
+     .aliases = "cardinality array_size"},
     {"size", "map -> int", SOL_LOOPED(size), .flags = SOL_CHEAP, .aliases = "cardinality"},
     {"[]", "array, integral -> any", SOL_LOOPED(subscript), .bind = bind_subscript, .flags = SOL_RAISES},
     {"get", "array, int -> any", SOL_LOOPED(subscript), .bind = bind_element, .flags = SOL_TRY},

@@ -26,7 +26,7 @@ static SolValue parse_as(Reader *reader, const SolType *type, SolSpan text) {
 }
 
 static SolValue read_datetime(Reader *reader, const SolType *type, SolSpan text) {
-    const SolDatetimePattern *format = sol_json_format(reader->options, type);
+    const SolDatetimePattern *format = sol_json_datetime_format(reader->options, type);
     const SolZone *zone = sol_type_is_instant(type) ? reader->options->zone : NULL;
     int64_t micros;
     if (!format && type->id == SOL_DATE)

@@ -59,7 +59,8 @@ static Spread spread(const Rows *rows, size_t arg) {
 }
 
 /* The lambda that is argument `index`, over `count` entries that belong to the rows `owners`. The result is flat. */
-static SolVector apply(const Rows *rows, size_t index, const SolVector *parameters, const uint32_t *owners, size_t count) {
+static SolVector apply(const Rows *rows, size_t index, const SolVector *parameters, const uint32_t *owners,
+                       size_t count) {
     SolCall *call = rows->call;
     const SolExpr *lambda = call->expr->args.items[index];
     if (count && !rows->row_args) {
@@ -81,7 +82,8 @@ static SolVector apply(const Rows *rows, size_t index, const SolVector *paramete
 static SolVector apply_to_all(const Rows *rows, Spread *all) {
     SolCall *call = rows->call;
     size_t index = call->arg_count - 1;
-    bool takes_index = index == 1 && rows->args->type->id == SOL_ARRAY && call->expr->args.items[1]->parameters.count > 1;
+    bool takes_index =
+        index == 1 && rows->args->type->id == SOL_ARRAY && call->expr->args.items[1]->parameters.count > 1;
     uint32_t *owners = call->captured_count ? SOL_BUFFER(call->arena, uint32_t, all->count) : NULL;
     if (takes_index)
         all->fields[1] = sol_vector_new(call->arena, sol_type(SOL_INT), all->count);
@@ -98,7 +100,8 @@ static SolVector apply_to_all(const Rows *rows, Spread *all) {
 static void give_entries(const Rows *rows, const Spread *all) {
     const SolVector *fields = sol_arena_copy(rows->call->arena, all->fields, sizeof all->fields);
     for (size_t row = 0; row < rows->count; row++)
-        SOL_SLOTS(SolNested, rows->result)[row] = (SolNested){fields, all->starts[row], all->starts[row + 1] - all->starts[row]};
+        SOL_SLOTS(SolNested, rows->result)
+        [row] = (SolNested){fields, all->starts[row], all->starts[row + 1] - all->starts[row]};
 }
 
 static void map_field(const Rows *rows, size_t field) {
@@ -242,11 +245,11 @@ static SolValue run_on_row(SolCall *call, const SolValue *args, void (*function)
     return sol_vector_get(&result, 0);
 }
 
-#define BODY_AND_KERNEL(function) \
-    static SolValue function##_body(SolCall *call, const SolValue *args) { return run_on_row(call, args, function); } \
-    static bool function##_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) { \
-        function(&(Rows){call, args, NULL, rows, result}); \
-        return true; \
+#define BODY_AND_KERNEL(function)                                                                                      \
+    static SolValue function##_body(SolCall *call, const SolValue *args) { return run_on_row(call, args, function); }  \
+    static bool function##_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {              \
+        function(&(Rows){call, args, NULL, rows, result});                                                             \
+        return true;                                                                                                   \
     }
 #define BOTH(function) .body = function##_body, .kernel = function##_kernel
 
@@ -316,7 +319,8 @@ static bool goes_after(void *state, uint32_t first, uint32_t second) {
 
 static SolValue array_sort(SolCall *call, const SolValue *args) {
     size_t count = args[0].nested.length;
-    return sol_pick_entries(call, &args[0].nested, sol_sorted_positions(call, count, goes_after, &(Comparator){call, args}), count);
+    return sol_entries_at(call, &args[0].nested,
+                          sol_sorted_positions(call, count, goes_after, &(Comparator){call, args}), count);
 }
 
 static const SolType *last_lambda_type(const SolBinding *binding) {
@@ -327,11 +331,14 @@ static const SolType *last_lambda_type(const SolBinding *binding) {
 static void require_result(SolBinding *binding, size_t index, const SolType *type) {
     const SolExpr *lambda = binding->args.items[index];
     const SolExpr *body = lambda->args.items[0];
-    const SolType *common = sol_mixes_text(type, body->type) ? NULL : sol_comparison_type(binding->context, type, body->type);
+    const SolType *common =
+        sol_mixes_text(type, body->type) ? NULL : sol_comparison_type(binding->context, type, body->type);
     if (!common || !sol_type_equal(common, type))
-        sol_raise("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "The lambda of `%s` must give %s, not %s.", binding->function->name,
-                  sol_type_label(binding->context->arena, type), sol_type_label(binding->context->arena, body->type));
-    binding->args.items[index] = sol_expr_lambda(binding->context, lambda->parameters, sol_expr_cast(binding->context, body, type));
+        sol_raise("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "The lambda of `%s` must give %s, not %s.",
+                  binding->function->name, sol_type_label(binding->context->arena, type),
+                  sol_type_label(binding->context->arena, body->type));
+    binding->args.items[index] =
+        sol_expr_lambda(binding->context, lambda->parameters, sol_expr_cast(binding->context, body, type));
 }
 
 static void bind_to_array(SolBinding *binding) {
@@ -379,9 +386,12 @@ static void bind_values(SolBinding *binding) {
 static const SolFunction functions[] = {
     {"transform", "array, lambda -> array", BOTH(transform), .bind = bind_to_array},
     {"filter", "array, lambda -> array", BOTH(filter), .bind = bind_test},
-    {"exists", "array, lambda -> boolean", .body = quantify, .kernel = quantify_kernel, .bind = bind_test, .data = &decided_by_true},
-    {"forall", "array, lambda -> boolean", .body = quantify, .kernel = quantify_kernel, .bind = bind_test, .data = &decided_by_false},
-    {"aggregate", "array, any, lambda, lambda? -> any", BOTH(aggregate), .bind = bind_aggregate, .flags = SOL_SEES_NULLS, .aliases = "reduce"},
+    {"exists", "array, lambda -> boolean", .body = quantify, .kernel = quantify_kernel, .bind = bind_test,
+     .data = &decided_by_true},
+    {"forall", "array, lambda -> boolean", .body = quantify, .kernel = quantify_kernel, .bind = bind_test,
+     .data = &decided_by_false},
+    {"aggregate", "array, any, lambda, lambda? -> any", BOTH(aggregate), .bind = bind_aggregate,
+     .flags = SOL_SEES_NULLS, .aliases = "reduce"},
     {"zip_with", "array, array, lambda -> array", BOTH(zip_with), .bind = bind_to_array},
     {"array_sort", "array, lambda -> array", .body = array_sort, .bind = bind_sort, .flags = SOL_RAISES},
     {"transform_keys", "map, lambda -> map", BOTH(transform_keys), .bind = bind_keys, .flags = SOL_RAISES},

@@ -61,7 +61,7 @@ typedef struct SolJsonOptions {
 /* Reads the options that are argument `index`, if there is one, and drops that argument. */
 const SolJsonOptions *sol_bind_json_options(SolBinding *binding, size_t index, bool for_reading);
 /* The format for a date or timestamp type. */
-const SolDatetimePattern *sol_json_format(const SolJsonOptions *options, const SolType *type);
+const SolDatetimePattern *sol_json_datetime_format(const SolJsonOptions *options, const SolType *type);
 SolValue sol_json_base64(SolCall *call, const SolValue *value);
 
 void sol_bind_from_json(SolBinding *binding);

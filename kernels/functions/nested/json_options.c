@@ -58,7 +58,7 @@ const SolJsonOptions *sol_bind_json_options(SolBinding *binding, size_t index, b
     return options;
 }
 
-const SolDatetimePattern *sol_json_format(const SolJsonOptions *options, const SolType *type) {
+const SolDatetimePattern *sol_json_datetime_format(const SolJsonOptions *options, const SolType *type) {
     if (type->id == SOL_DATE)
         return options->date_format;
     return sol_type_is_instant(type) ? options->timestamp_format : options->timestamp_ntz_format;

@@ -100,7 +100,7 @@ SolValue sol_concat_entries(SolCall *call, const SolValue *args) {
     return sol_entries_value(&result);
 }
 
-SolValue sol_pick_entries(SolCall *call, const SolNested *source, const uint32_t *positions, size_t count) {
+SolValue sol_entries_at(SolCall *call, const SolNested *source, const uint32_t *positions, size_t count) {
     SolEntries picked = sol_entries_new(call->arena, call->expr->type, count);
     for (size_t field = 0; field < picked.field_count; field++)
         for (size_t i = 0; i < count; i++) {

@@ -66,7 +66,7 @@ SOL_INLINE SolValue sol_entries_value(const SolEntries *entries) {
 /* The entries of all the call's arguments. */
 SolValue sol_concat_entries(SolCall *call, const SolValue *args);
 /* The entries of `source` at `positions`, as a value of the call's type. */
-SolValue sol_pick_entries(SolCall *call, const SolNested *source, const uint32_t *positions, size_t count);
+SolValue sol_entries_at(SolCall *call, const SolNested *source, const uint32_t *positions, size_t count);
 /* An array of `count` structs, of which struct i is row `offset + i` of `fields`. */
 SolValue sol_struct_array(SolCall *call, const SolVector *fields, size_t offset, size_t count);
 
@@ -112,4 +112,4 @@ const SolType *sol_bind_named_fields(SolBinding *binding);
 
 /* sequence.c */
 void sol_bind_sequence(SolBinding *binding);
-SolValue sol_sequence(SolCall *call, const SolValue *args);
+SolValue sol_integer_sequence(SolCall *call, const SolValue *args);

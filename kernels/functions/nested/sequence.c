@@ -8,7 +8,7 @@ static _Noreturn void raise_bad_step(void) {
     sol_raise("INVALID_PARAMETER_VALUE.SEQUENCE", "The step of `sequence` does not lead from its start to its stop.");
 }
 
-SolValue sol_sequence(SolCall *call, const SolValue *args) {
+SolValue sol_integer_sequence(SolCall *call, const SolValue *args) {
     const SolType *type = sol_element_type(call->expr->type);
     SolInt128 start = sol_value_to_integer(type, &args[0]);
     SolInt128 distance = sol_value_to_integer(type, &args[1]) - start;
@@ -20,7 +20,8 @@ SolValue sol_sequence(SolCall *call, const SolValue *args) {
     result.count = (size_t)steps + 1;
     result.fields->valid = NULL;
     for (size_t i = 0; i < result.count; i++)
-        sol_slot_store(result.fields->data, i, type->width, &SOL_VALUE(i64, (int64_t)((uint64_t)start + i * (uint64_t)step)));
+        sol_slot_store(result.fields->data, i, type->width,
+                       &SOL_VALUE(i64, (int64_t)((uint64_t)start + i * (uint64_t)step)));
     return sol_entries_value(&result);
 }
 
@@ -37,14 +38,15 @@ static SolValue temporal_sequence(SolCall *call, const SolValue *args) {
     if (direction && direction != sol_value_compare(type, &second, &args[0]))
         raise_bad_step();
     SOL_LIST(SolValue) elements = {0};
-    for (SolValue next = args[0]; !elements.count || (direction && sol_value_compare(type, &next, &args[1]) != direction);) {
+    for (SolValue next = args[0];
+         !elements.count || (direction && sol_value_compare(type, &next, &args[1]) != direction);) {
         SOL_PUSH(call->arena, &elements, next);
         if (elements.count % ELEMENTS_BETWEEN_INTERRUPT_CHECKS == 0)
             sol_check_interrupt(call->context);
         next = nth_element(call, args, elements.count);
     }
     SolEntries result = sol_entries_new(call->arena, call->expr->type, elements.count);
-    SOL_EACH(element, elements)
+    SOL_EACH (element, elements)
         sol_entries_push(&result, element);
     return sol_entries_value(&result);
 }
@@ -53,8 +55,9 @@ static SolValue temporal_sequence(SolCall *call, const SolValue *args) {
 static const SolExpr *default_step(SolContext *context, const SolExpr *start, const SolExpr *stop) {
     const SolType *days = sol_type_interval(SOL_DAY, SOL_DAY);
     const int64_t day = 86400000000;
-    return sol_expr_case(context, SOL_EXPRS(context, sol_expr_compare(context, SOL_LE, start, stop),
-                                            sol_expr_integer(context, days, day), sol_expr_integer(context, days, -day)));
+    return sol_expr_case(context,
+                         SOL_EXPRS(context, sol_expr_compare(context, SOL_LE, start, stop),
+                                   sol_expr_integer(context, days, day), sol_expr_integer(context, days, -day)));
 }
 
 static void bind_temporal(SolBinding *binding, const SolType *type) {
@@ -65,8 +68,10 @@ static void bind_temporal(SolBinding *binding, const SolType *type) {
     const SolExpr *step = binding->args.count > 2 ? binding->args.items[2] : default_step(context, start, stop);
     SolColumnList parameters = {0};
     SOL_PUSH(context->arena, &parameters, sol_column_new(context, "i", sol_type(SOL_INT)));
-    const SolExpr *distance = sol_expr_call(context, "*", SOL_EXPRS(context, step, sol_expr_column(context, parameters.items[0])));
-    const SolExpr *element = sol_expr_cast(context, sol_expr_call(context, "+", SOL_EXPRS(context, start, distance)), type);
+    const SolExpr *distance =
+        sol_expr_call(context, "*", SOL_EXPRS(context, step, sol_expr_column(context, parameters.items[0])));
+    const SolExpr *element =
+        sol_expr_cast(context, sol_expr_call(context, "+", SOL_EXPRS(context, start, distance)), type);
     binding->args = SOL_EXPRS(context, start, stop, sol_expr_lambda(context, parameters, element));
     binding->function = &temporal;
 }

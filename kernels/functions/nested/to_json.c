@@ -8,7 +8,7 @@ static void write_value(SolCall *call, SolText *text, const SolType *type, const
 
 static void write_datetime(SolCall *call, SolText *text, const SolType *type, const SolValue *value) {
     const SolJsonOptions *options = call->data;
-    const SolDatetimePattern *format = sol_json_format(options, type);
+    const SolDatetimePattern *format = sol_json_datetime_format(options, type);
     const SolType *wide = sol_type(sol_type_is_instant(type) ? SOL_TIMESTAMP : SOL_TIMESTAMP_NTZ);
     int64_t micros = type->id == wide->id ? value->i64 : sol_cast_value(call, type, wide, value).i64;
     const SolZone *zone = sol_type_is_instant(type) ? options->zone : sol_zone_of(call->context, wide);
