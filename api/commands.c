@@ -1,6 +1,7 @@
 /* The statements that only report, and the choice among all. */
 #include "api/commands.h"
 
+#include "api/names.h"
 #include "api/units.h"
 #include "planner/explain.h"
 
@@ -148,7 +149,9 @@ static SolResult *explain(SolRun *run, const SolSyntax *syntax, const SolStateme
 }
 
 SolResult *sol_run_statement(SolRun *run, const SolSyntax *syntax) {
-    SolStatement statement = sol_bind_statement(run->context, &run->names, syntax);
+    SolStatement statement = sol_run_bind(run, syntax);
+    if (statement.kind == SOL_STATEMENT_CREATE_VIEW && sol_count_markers(syntax).has_any)
+        sol_raise(SOL_UNSUPPORTED ".PARAMETER_MARKER_IN_UNEXPECTED_STATEMENT", "A view cannot hold a parameter.");
     switch (statement.kind) {
     case SOL_STATEMENT_QUERY: return sol_result_start(run, statement.query);
     case SOL_STATEMENT_EXPLAIN: return explain(run, syntax, &statement);

@@ -2,6 +2,7 @@
 #include "api/describe.h"
 
 #include "api/escape.h"
+#include "api/names.h"
 
 typedef struct Description {
     soliton_script *script;
@@ -23,7 +24,7 @@ static void describe(void *argument) {
     sol_lock(&script->connection->turn);
     sol_run_create(&description->run, script, "");
     SolContext *context = description->run->context;
-    SolPlan *query = sol_bind_statement(context, &description->run->names, syntax).query;
+    SolPlan *query = sol_run_bind(description->run, syntax).query;
     description->schema = sol_type_copy(description->arena, sol_plan_schema(context->arena, query));
     sol_unlock(&script->connection->turn);
 }

@@ -1,6 +1,8 @@
 /* Consecutive queries that are planned together. */
 #include "api/group.h"
 
+#include "api/names.h"
+
 typedef struct Attempt {
     soliton_script *script;
     size_t count; /* of the queries to try */
@@ -43,7 +45,7 @@ static void bind_next(void *argument) {
     Attempt *attempt = argument;
     SolRun *run = attempt->script->group.run;
     run->reads_history = false;
-    SolPlan *query = sol_bind_statement(run->context, &run->names, attempt->script->ahead[attempt->next]).query;
+    SolPlan *query = sol_run_bind(run, attempt->script->ahead[attempt->next]).query;
     /* The history must show the statements before its reader. */
     if (!run->reads_history || attempt->next == 0)
         SOL_PUSH(run->context->arena, &attempt->plans, query);

@@ -3,6 +3,7 @@
 
 #include "api/script.h"
 #include "kernels/functions/function.h"
+#include "planner/sql/syntax.h"
 
 #include <strings.h>
 
@@ -103,13 +104,30 @@ static const SolExpr *call_host(void *state, SolContext *context, const char *na
 }
 
 SolNamespace sol_run_namespace(SolRun *run) {
-    return (SolNamespace){
-        .state = run,
-        .find = find,
-        .open_path = open_path,
-        .list = list,
-        .call_host = call_host,
-        .parameters = run->script->parameters.items,
-        .parameter_count = run->script->parameters.count,
-    };
+    return (SolNamespace){.state = run, .find = find, .open_path = open_path, .list = list, .call_host = call_host};
+}
+
+SolMarkers sol_count_markers(const SolSyntax *syntax) {
+    bool is_marker = syntax->kind == SOL_SYNTAX_PARAMETER;
+    SolMarkers markers = {is_marker, is_marker && !syntax->name ? (size_t)syntax->variant + 1 : 0};
+    for (size_t i = 0; i < syntax->args.count + syntax->clauses.count; i++) {
+        SolMarkers inner = sol_count_markers(i < syntax->args.count ? syntax->args.items[i]
+                                                                    : syntax->clauses.items[i - syntax->args.count]);
+        markers.has_any |= inner.has_any;
+        markers.positional = SOL_MAX(markers.positional, inner.positional);
+    }
+    return markers;
+}
+
+SolStatement sol_run_bind(SolRun *run, const SolSyntax *syntax) {
+    SOL_LIST(SolParameter) unused = {0};
+    size_t position = 0;
+    SOL_EACH (parameter, run->script->parameters)
+        if (parameter->name || position++ >= run->used_parameters)
+            SOL_PUSH(run->context->arena, &unused, *parameter);
+    run->names.parameters = unused.items;
+    run->names.parameter_count = unused.count;
+    if (position)
+        run->used_parameters += sol_count_markers(syntax).positional;
+    return sol_bind_statement(run->context, &run->names, syntax);
 }

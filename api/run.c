@@ -59,6 +59,7 @@ void sol_run_create(SolRun **result, soliton_script *script, const char *text) {
     run->references = 1;
     run->script = script;
     run->connection = connection;
+    run->used_parameters = script->used_parameters;
     run->resumed_nanos = sol_clock_nanos();
     sol_script_retain(script);
     *result = run;

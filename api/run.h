@@ -26,6 +26,7 @@ typedef struct SolRun {
     SolNamespace names;
     SOL_LIST(SolOpenedRelation) opened;
     bool reads_history;
+    size_t used_parameters; /* by the `?` markers of the statements before the next to be bound */
 } SolRun;
 
 /* A record for the history, which the caller owns. */

@@ -3,6 +3,7 @@
 
 #include "api/commands.h"
 #include "api/group.h"
+#include "api/names.h"
 
 static void *allocate_script(SolArena *arena, const void *argument) {
     const SolText *text = argument;
@@ -179,6 +180,8 @@ SolResult *sol_script_step(soliton_script *script) {
         sol_script_fail(script, &error);
         sol_rethrow(&error);
     }
+    if (script->ahead_count && script->parameters.count)
+        script->used_parameters += sol_count_markers(script->ahead[0]).positional;
     if (script->ahead_count)
         memmove(script->ahead, script->ahead + 1, --script->ahead_count * sizeof script->ahead[0]);
     script->lone_count -= script->lone_count > 0;

@@ -22,6 +22,7 @@ struct soliton_script {
     const SolEncoder *encoder;
     atomic_bool cancelled;
     SOL_LIST(SolParameter) parameters;
+    size_t used_parameters; /* by the `?` markers of the statements that have run */
 
     const char *text;
     size_t length, parsed_length;

@@ -2,6 +2,7 @@
 #include "api/value.h"
 
 #include "api/call.h"
+#include "kernels/decode/decode.h"
 
 #include <inttypes.h>
 
@@ -44,7 +45,10 @@ static SolParameter decimal(const char *text, size_t length) {
 static SolParameter bytes(SolArena *arena, SolTypeId id, const char *data, size_t length) {
     if (length > INT32_MAX)
         sol_raise(SOL_LIMIT_EXCEEDED, "A value must be under 2 GB.");
-    return (SolParameter){.type = sol_type(id), .value.string = sol_string_copy(arena, data, length)};
+    SolString string = sol_string_copy(arena, data, length);
+    if (id == SOL_STRING && !sol_page_text_kernels()->are_utf8(&string, 1))
+        sol_raise(SOL_INVALID_ARGUMENT, "A string is not valid UTF-8.");
+    return (SolParameter){.type = sol_type(id), .value.string = string};
 }
 
 SolParameter sol_import_value(SolArena *arena, const soliton_value *value) {

@@ -2,6 +2,7 @@
 #include "api/commands.h"
 #include "api/names.h"
 #include "io/memory_table.h"
+#include "runtime/collector.h"
 
 static const SolType *checked_schema(SolArena *arena, const SolPlan *query) {
     const SolType *schema = sol_plan_schema(arena, query);
@@ -58,16 +59,20 @@ static SolTable *table_to_grow(const SolRun *run, SolObject *object) {
     return copy;
 }
 
+static void collect(void *collector, SolWorker *worker, const SolBatch *batch) {
+    sol_collector_add(collector, worker, batch);
+}
+
 static void append_to_temporary(SolRun *run, SolObject *object, SolPlan *query) {
     SolContext *context = run->context;
     SolMemory **rows_memory = sol_alloc_zero(context->memory, sizeof *rows_memory);
     sol_memory_defer(context->memory, destroy_unless_kept, rows_memory);
     *rows_memory = sol_memory_create(object->memory);
 
-    SolPlan *plan = sol_run_plan_one(run, query);
-    SolExecutionOptions options = sol_execution_options(context, run->profile);
-    const SolStore *rows = sol_execute_to_store(&options, plan, *rows_memory);
-    sol_record_plan(run->record, run->profile, plan);
+    SolCollector *collector = sol_collector_create(context, *rows_memory, (size_t)context->settings.threads,
+                                                   sol_plan_types(context->arena, query));
+    sol_run_execute(run, sol_run_plan_one(run, query), (SolSink){collect, collector});
+    const SolStore *rows = sol_collector_finish(collector);
     run->record->produced_rows = sol_store_rows(rows);
 
     /* Room in the list comes first, as nothing may fail once the table has the rows. */

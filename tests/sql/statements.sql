@@ -62,7 +62,7 @@ SELECT * FROM stored;
 
 -- @manual
 INSERT INTO numbers VALUES (1, 'x');
---! UNSUPPORTED_INSERT
+--! EXPECT_TABLE_NOT_VIEW
 
 SHOW TABLES;
 --> namespace string | tableName string | isTemporary boolean

@@ -1,0 +1,196 @@
+"""The Python package."""
+
+import datetime as dt
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+from decimal import Decimal
+
+import duckdb
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
+import pytest
+from binding import PACKAGE_FOLDER, soliton
+from shell import ENGINES
+
+ENDLESS = "SELECT count(*) FROM range(1000000000000000) WHERE id % 1000003 = 1000002 - id % 7"
+
+
+@pytest.fixture
+def con():
+    with soliton.connect(threads=3, time_zone="UTC") as connection:
+        yield connection
+
+
+@pytest.mark.parametrize("make", [pa.table, pl.DataFrame, pd.DataFrame])
+def test_frames_go_in_and_out(con, make):
+    data = {"k": ["a", None, "a string that is long"], "v": [1.5, 2.5, 3.5]}
+    con.register("t", make(data))
+    assert con.sql("SELECT * FROM t").to_arrow().to_pydict() == data
+    assert con.sql("SELECT * FROM t").to_polars().to_dict(as_series=False) == data
+    assert list(con.sql("SELECT v FROM t").to_pandas()["v"]) == data["v"]
+
+
+def test_other_engines_read_a_result(con):
+    assert duckdb.from_arrow(con.sql("SELECT id FROM range(5)")).sum("id").fetchall() == [(10,)]
+
+
+def test_settings(con, tmp_path):
+    con.set("fuse_aggregates", False)
+    con.set("warehouse", tmp_path)
+    assert (con.get("threads"), con.get("fuse_aggregates"), con.get("warehouse")) == ("3", "false", str(tmp_path))
+    with pytest.raises(soliton.Error, match="thread"):
+        soliton.connect(thread=2)
+
+
+def test_a_script_yields_results_until_its_error(con):
+    results = con.script("SELECT 1; CREATE TEMP VIEW v AS SELECT 2; SELECT * FROM v; SELECT x")
+    assert [next(results).fetchall(), next(results).fetchall()] == [[(1,)], [(2,)]]
+    with pytest.raises(soliton.Error) as raised:
+        next(results)
+    assert raised.value.error_class.startswith("UNRESOLVED_COLUMN")
+    assert pickle.loads(pickle.dumps(raised.value)).position == 66
+
+
+@pytest.mark.parametrize("fetch", ["to_arrow", "to_polars", "fetchall"])
+def test_a_late_error_keeps_its_class(con, fetch):
+    result = con.sql("SELECT 1 div (12000000 - id) FROM range(13000000)")
+    for _ in range(2):
+        with pytest.raises(soliton.Error, match=r"^\[DIVIDE_BY_ZERO\]"):
+            getattr(result, fetch)()
+
+
+def test_a_streamed_result_never_reads_as_empty(con):
+    result = con.sql("SELECT id FROM range(10)")
+    assert result.schema.names == ["id"]
+    assert pa.table(result).num_rows == 10
+    with pytest.raises(ValueError, match="already been read"):
+        result.to_arrow()
+    kept = con.sql("SELECT id FROM range(10)")
+    assert kept.to_arrow().num_rows == pa.table(kept).num_rows == len(kept.to_polars()) == 10
+
+
+def test_results_outlive_the_connection(con):
+    con.register("t", pa.table({"x": range(300_000)}))
+    result = con.sql("SELECT x, y.id FROM t, range(20) y")
+    con.close()
+    assert result.to_arrow().num_rows == 6_000_000
+    with pytest.raises(soliton.Error, match="closed"):
+        con.sql("SELECT 1")
+
+
+@pytest.mark.parametrize(
+    ("value", "type_name"),
+    [
+        (None, "void"),
+        (True, "boolean"),
+        (-(2**31), "int"),
+        (2**31, "bigint"),
+        (10**30, "decimal(31,0)"),
+        (0.1, "double"),
+        (Decimal("-12.50"), "decimal(4,2)"),
+        ("it's \0 日本", "string"),
+        (b"\xff", "binary"),
+        (dt.date(1, 1, 1), "date"),
+        (dt.datetime(1969, 12, 31, 23, 59, 59, 999999), "timestamp_ntz"),
+        (dt.datetime(2024, 3, 5, tzinfo=dt.timezone(dt.timedelta(hours=9))), "timestamp"),
+        (dt.time(1, 2, 3, 4), "time(6)"),
+        (dt.timedelta(days=-1, microseconds=1), "interval day to second"),
+        ([1, None], "array<bigint>"),
+        ({"a": "a string that is long"}, "struct<a:string>"),
+    ],
+)
+def test_parameters(con, value, type_name):
+    assert con.sql("SELECT ?, typeof(?)", [value, value]).fetchall() == [(value, type_name)]
+    assert con.sql("SELECT :x, typeof(:x)", {"x": value}).fetchall() == [(value, type_name)]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_functions(con, engine):
+    con.set("engine", engine)
+    con.register_function("shout", lambda s, n: pc.binary_repeat(pc.utf8_upper(s), n), ["string", "bigint"], "string")
+    con.register_function("or_zero", lambda x: pl.Series(x).fill_null(0), ["double"], "double")
+    con.register_function("ones", lambda rows: [1] * rows, [], "bigint", volatile=True)
+    rows = con.sql("SELECT shout(s, n), or_zero(n), ones() FROM VALUES ('ab', 7), ('c', NULL) t(s, n)").fetchall()
+    assert rows == [("AB" * 7, 7.0, 1), (None, 0.0, 1)]
+
+
+def test_functions_run_on_workers_while_polars_reads(con):
+    con.register_function("twice", lambda x: pc.add(x, x), ["bigint"], "bigint")
+    assert pl.DataFrame(con.sql("SELECT twice(id) AS x FROM range(5000000)"))["x"].sum() == 5000000 * 4999999
+
+
+@pytest.mark.parametrize(
+    ("function", "call", "message"),
+    [
+        (lambda x: 1 / 0, "f(id)", "FAILED_EXECUTE_UDF.*ZeroDivisionError"),
+        (lambda x: x[1:], "f(id)", "as many"),
+        (lambda x: x.cast(pa.string()), "f(id)", "must return bigint, not string"),
+        (lambda x: x, "f(id, id)", "WRONG_NUM_ARGS"),
+        (lambda x: x, "f(array(id))", "DATATYPE_MISMATCH"),
+    ],
+)
+def test_bad_functions_are_errors(con, function, call, message):
+    con.register_function("f", function, ["bigint"], "bigint")
+    with pytest.raises(soliton.Error, match=message):
+        con.sql(f"SELECT {call} FROM range(3)").to_arrow()
+
+
+def test_another_thread_sees_progress_and_cancels(con):
+    def cancel():
+        while con.progress() is None:
+            time.sleep(0.001)
+        con.cancel()
+
+    threading.Thread(target=cancel).start()
+    with pytest.raises(soliton.Cancelled):
+        con.sql(ENDLESS)
+    con.set("timeout", "20ms")
+    with pytest.raises(soliton.TimedOut):
+        con.sql(ENDLESS)
+
+
+@pytest.mark.parametrize("sql", [ENDLESS, f"SELECT id FROM range(9000000) UNION ALL {ENDLESS}"])
+def test_ctrl_c_raises_keyboard_interrupt(sql):
+    program = f"""
+import os, signal, threading, time, soliton
+signal.signal(signal.SIGINT, signal.default_int_handler)
+con = soliton.connect()
+def interrupt():
+    while not con.progress() and (time.sleep(0.3) or con.progress() is None):
+        pass
+    os.kill(os.getpid(), {signal.SIGINT.value})
+threading.Thread(target=interrupt).start()
+try:
+    con.sql({sql!r}).to_arrow()
+except KeyboardInterrupt:
+    print(con.sql("SELECT 1").fetchall())
+"""
+    environment = {**os.environ, "PYTHONPATH": str(PACKAGE_FOLDER)}
+    done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True, timeout=60)
+    assert (done.stdout, done.stderr) == ("[(1,)]\n", "")
+
+
+def test_displays_escape_text_and_lose_no_rows(con):
+    result = con.sql("SELECT id, '<b>\\n' AS `<i>` FROM range(3000000)")
+    page = result._repr_html_()
+    assert "&lt;b&gt;" in page and "<b>" not in page and "<i>" not in page
+    assert repr(result).splitlines()[:2] == ["id  <i>", "0   <b>\\n"]
+    assert result.to_arrow()["id"].combine_chunks().equals(pa.array(range(3000000)))
+    assert repr(result).endswith("3,000,000 rows, the first 20 shown")
+    assert repr(con.sql("SET threads = 1")) == "No result."
+
+    (statement,) = result.profile().statements
+    assert statement["produced_rows"] == 3000000
+    assert "&#60;b&#62;" in result.profile()._repr_html_()
+    assert con.profile().statements[0]["statement_text"] == "SET threads = 1"
+
+
+def test_a_display_of_an_endless_result_returns(con):
+    assert "or more rows" in repr(con.sql("SELECT id FROM range(1000000000000000)"))
