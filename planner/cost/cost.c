@@ -8,6 +8,7 @@
 #define DECODE_BYTE 0.1
 #define SPOOL_BYTE 0.3
 #define EVALUATE 0.2
+#define TEXT_FUNCTION 8.0
 #define HAND_OVER 0.1
 #define FIND_GROUP 0.6
 #define GROUP_MISS_FACTOR 2.0 /* rows are partitioned, where a probe is only prefetched */
@@ -34,8 +35,9 @@ double sol_aggregate_cost(double rows, double groups, SolExprList keys, size_t c
     double key_words = 0;
     SOL_EACH (key, keys)
         key_words += (*key)->type->width / 8.0;
-    double find_group =
-        keys.count ? (FIND_GROUP + GROUP_MISS_FACTOR * miss_cost(groups)) * fmax(1, key_words / 2) + EVALUATE * key_words : 0;
+    double find_group = keys.count ? (FIND_GROUP + GROUP_MISS_FACTOR * miss_cost(groups)) * fmax(1, key_words / 2) +
+                                         EVALUATE * key_words
+                                   : 0;
     return rows * (find_group + EVALUATE * (double)call_count) + groups * INSERT * fmax(1, key_words / 2);
 }
 
@@ -68,18 +70,34 @@ bool sol_join_builds_left(SolEstimator *estimator, const SolPlan *join) {
     return table_bytes(estimator, left) * (is_symmetric ? 1 : KEPT_SIDE_PENALTY) < table_bytes(estimator, right);
 }
 
+static void add_expr_cost(void *cost, const SolExpr **slot) {
+    sol_check_stack();
+    const SolExpr *expr = *slot;
+    if (!expr->args.count)
+        return;
+    bool is_function = expr->kind == SOL_EXPR_CALL || expr->kind == SOL_EXPR_CAST;
+    bool on_text = sol_type_is_indirect(expr->type) || sol_type_is_indirect(expr->args.items[0]->type);
+    *(double *)cost += is_function && on_text ? TEXT_FUNCTION : EVALUATE;
+    SOL_EACH (arg, expr->args)
+        add_expr_cost(cost, arg);
+}
+
+/* Of the node's expressions, on all the rows that reach them. */
+static double evaluation_cost(SolEstimator *estimator, const SolPlan *plan) {
+    double for_a_row = 0;
+    sol_plan_each_expr((SolPlan *)plan, add_expr_cost, &for_a_row);
+    if (plan->kind == SOL_PLAN_SCAN)
+        return for_a_row * sol_scan_rows_read(estimator, plan);
+    return plan->inputs.count ? for_a_row * sol_estimate_rows(estimator, sol_plan_input(plan)) : for_a_row;
+}
+
 static double node_cost(SolEstimator *estimator, const SolPlan *plan) {
     double rows = sol_estimate_rows(estimator, plan);
     double input_rows = plan->inputs.count ? sol_estimate_rows(estimator, sol_plan_input(plan)) : rows;
     switch (plan->kind) {
     case SOL_PLAN_SCAN: return sol_scan_cost(sol_scan_rows_read(estimator, plan), plan->scan.request.columns);
-    case SOL_PLAN_FILTER: return input_rows * EVALUATE * (double)(plan->filter.count + plan->output.count);
-    case SOL_PLAN_PROJECT: {
-        double computed = 0;
-        SOL_EACH (expr, plan->project)
-            computed += (*expr)->args.count > 0;
-        return rows * EVALUATE * computed;
-    }
+    case SOL_PLAN_FILTER: return rows * EVALUATE * (double)plan->output.count;
+    case SOL_PLAN_PROJECT: return 0;
     case SOL_PLAN_AGGREGATE:
         return sol_aggregate_cost(input_rows, rows, plan->aggregate.keys, plan->aggregate.calls.count);
     case SOL_PLAN_JOIN: {
@@ -107,7 +125,7 @@ double sol_spool_cost(SolEstimator *estimator, const SolPlan *plan) {
 /* A reader of a shared subplan that lies below a join is likely to wait for the join's other side. */
 static double subtree_cost(SolEstimator *estimator, const SolPlan *plan, bool may_wait) {
     sol_check_stack();
-    double cost = node_cost(estimator, plan);
+    double cost = node_cost(estimator, plan) + evaluation_cost(estimator, plan);
     if (plan->kind == SOL_PLAN_SHARED_READ && may_wait)
         cost += sol_spool_cost(estimator, plan) / 2;
     may_wait |= plan->kind == SOL_PLAN_JOIN;

@@ -48,22 +48,36 @@ bool sol_join_side_is_unique(SolEstimator *estimator, const SolPlan *join, size_
                                  side_columns(estimator->context->arena, join, side));
 }
 
-/* Adds the columns of input `side` that an inner join equates with one of `columns`. */
-static SolColumnList with_equal_columns(SolArena *arena, const SolPlan *join, size_t side, SolColumnList columns) {
-    columns.capacity = columns.count;
+/* Adds the columns of input `side` that an inner join equates with one of `columns`, or with `all` with anything. */
+static SolColumnList with_equal_columns(SolArena *arena, const SolPlan *join, size_t side, SolColumnList columns,
+                                        bool all) {
+    SolExprList equated = {0};
     SOL_EACH (key, join->join.keys) {
-        const SolExpr *own = side ? key->right : key->left;
         const SolExpr *other = side ? key->left : key->right;
-        if (own->kind == SOL_EXPR_COLUMN && other->kind == SOL_EXPR_COLUMN &&
-            sol_columns_contain(&columns, other->column.id))
-            SOL_PUSH(arena, &columns, own->column);
+        if (all || (other->kind == SOL_EXPR_COLUMN && sol_columns_contain(&columns, other->column.id)))
+            SOL_PUSH(arena, &equated, side ? key->right : key->left);
     }
-    return columns;
+    SolColumnList known = sol_plain_columns(arena, equated);
+    SOL_EACH (column, columns)
+        SOL_PUSH(arena, &known, *column);
+    return known;
+}
+
+/* Once `columns` single out the row of one side, they also fix the other side's keys. A side that is itself a join is
+ * asked only once, or a chain of joins would take exponential time. */
+static bool inner_join_is_unique_on(SolEstimator *estimator, const SolPlan *join, SolColumnList columns) {
+    SolArena *arena = estimator->context->arena;
+    size_t side = sol_join_right(join)->kind != SOL_PLAN_JOIN;
+    const SolPlan *input = join->inputs.items[side];
+    bool leads = sol_plan_is_unique_on(estimator, input, with_equal_columns(arena, join, side, columns, false));
+    if (!leads && !sol_plan_is_unique_on(estimator, input, with_equal_columns(arena, join, side, columns, true)))
+        return false;
+    return sol_plan_is_unique_on(estimator, join->inputs.items[!side],
+                                 with_equal_columns(arena, join, !side, columns, leads));
 }
 
 static bool join_is_unique_on(SolEstimator *estimator, const SolPlan *join, SolColumnList columns) {
-    SolJoinKind kind = join->join.kind;
-    switch (kind) {
+    switch (join->join.kind) {
     case SOL_JOIN_SEMI:
     case SOL_JOIN_ANTI:
     case SOL_JOIN_MARK:
@@ -71,17 +85,9 @@ static bool join_is_unique_on(SolEstimator *estimator, const SolPlan *join, SolC
     case SOL_JOIN_LEFT:
         return sol_plan_is_unique_on(estimator, sol_join_left(join), columns) &&
                sol_join_side_is_unique(estimator, join, 1);
-    case SOL_JOIN_INNER: break;
+    case SOL_JOIN_INNER: return inner_join_is_unique_on(estimator, join, columns);
     default: return false;
     }
-    bool unique[2];
-    for (size_t side = 0; side < 2; side++) {
-        SolColumnList known = with_equal_columns(estimator->context->arena, join, side, columns);
-        unique[side] = sol_plan_is_unique_on(estimator, join->inputs.items[side], known);
-    }
-    if (unique[0] == unique[1])
-        return unique[0];
-    return sol_join_side_is_unique(estimator, join, unique[0]);
 }
 
 /* What the node's `columns` are called in what it reads: its input, or a shared subplan. */
@@ -104,6 +110,7 @@ static SolColumnList source_columns(SolContext *context, const SolPlan *plan, So
 bool sol_plan_is_unique_on(SolEstimator *estimator, const SolPlan *plan, SolColumnList columns) {
     sol_check_stack();
     SolContext *context = estimator->context;
+    sol_check_interrupt(context);
     switch (plan->kind) {
     case SOL_PLAN_SCAN:
         SOL_EACH (column, columns) {

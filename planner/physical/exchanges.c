@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "planner/cost/estimate.h"
+#include "planner/physical/ordering.h"
 
 #define DEFAULT_BROADCAST_BYTES (32 * SOL_MIB)
 
@@ -105,8 +106,14 @@ static SolExprList side_keys(SolContext *context, const SolJoinPlan *join, size_
     return keys;
 }
 
-static void add_merge_sorts(SolContext *context, SolPlan *join) {
+static void add_merge_sorts(const SolOptimizer *optimizer, SolPlan *join) {
+    SolContext *context = optimizer->context;
     for (size_t side = 0; join->join.method == SOL_JOIN_MERGE && side < 2; side++) {
+        const SolPlan *input = join->inputs.items[side];
+        bool is_shuffled = optimizer->for_cluster && input->kind == SOL_PLAN_EXCHANGE;
+        if (!is_shuffled &&
+            sol_plan_ascends(context, input, side_keys(context, &join->join, side), join->join.partition_local))
+            continue;
         SolSortPlan *sort = &insert_above(context, &join->inputs.items[side], SOL_PLAN_SORT)->sort;
         sort->limit.count = SOL_NO_LIMIT;
         SOL_EACH (key, join->join.keys)
@@ -114,11 +121,12 @@ static void add_merge_sorts(SolContext *context, SolPlan *join) {
     }
 }
 
-static Distribution distribute(SolContext *context, SolPlan *plan);
+static Distribution distribute(const SolOptimizer *optimizer, SolPlan *plan);
 
-static Distribution distribute_join(SolContext *context, SolPlan *join) {
+static Distribution distribute_join(const SolOptimizer *optimizer, SolPlan *join) {
+    SolContext *context = optimizer->context;
     bool broadcasts = sol_join_broadcasts(context, join);
-    Distribution inputs[2] = {distribute(context, sol_join_left(join)), distribute(context, sol_join_right(join))};
+    Distribution inputs[2] = {distribute(optimizer, sol_join_left(join)), distribute(optimizer, sol_join_right(join))};
     if (broadcasts) {
         insert_above(context, &join->inputs.items[1], SOL_PLAN_EXCHANGE)->exchange.kind = SOL_EXCHANGE_BROADCAST;
         return inputs[0];
@@ -131,22 +139,23 @@ static Distribution distribute_join(SolContext *context, SolPlan *join) {
         if (keys.count && !sol_join_pads(join->join.kind, side))
             SOL_PUSH(context->arena, &joined.hashed_by, keys);
     }
-    add_merge_sorts(context, join);
+    add_merge_sorts(optimizer, join);
     return joined;
 }
 
 /* For what runs as a whole in one task. */
-static void plan_locally(SolContext *context, SolPlan *plan) {
+static void plan_locally(const SolOptimizer *optimizer, SolPlan *plan) {
     sol_check_stack();
     SOL_EACH (input, plan->inputs)
-        plan_locally(context, *input);
+        plan_locally(optimizer, *input);
     if (plan->kind == SOL_PLAN_JOIN)
-        add_merge_sorts(context, plan);
+        add_merge_sorts(optimizer, plan);
 }
 
-static Distribution distribute_unary(SolContext *context, SolPlan *plan) {
+static Distribution distribute_unary(const SolOptimizer *optimizer, SolPlan *plan) {
+    SolContext *context = optimizer->context;
     SolPlan **input = &plan->inputs.items[0];
-    Distribution present = distribute(context, *input);
+    Distribution present = distribute(optimizer, *input);
     switch (plan->kind) {
     case SOL_PLAN_PROJECT: return translate(context, present, plan->project, plan->output);
     case SOL_PLAN_AGGREGATE:
@@ -160,24 +169,24 @@ static Distribution distribute_unary(SolContext *context, SolPlan *plan) {
     }
 }
 
-static Distribution distribute(SolContext *context, SolPlan *plan) {
+static Distribution distribute(const SolOptimizer *optimizer, SolPlan *plan) {
     sol_check_stack();
     switch (plan->kind) {
-    case SOL_PLAN_JOIN: return distribute_join(context, plan);
-    case SOL_PLAN_RECURSION: plan_locally(context, plan); return (Distribution){.is_single = true};
+    case SOL_PLAN_JOIN: return distribute_join(optimizer, plan);
+    case SOL_PLAN_RECURSION: plan_locally(optimizer, plan); return (Distribution){.is_single = true};
     case SOL_PLAN_PARTITIONED:
-        plan_locally(context, sol_plan_input(plan));
+        plan_locally(optimizer, sol_plan_input(plan));
         for (size_t i = 1; i < plan->inputs.count; i++)
-            distribute(context, sol_plan_input(plan->inputs.items[i]));
+            distribute(optimizer, sol_plan_input(plan->inputs.items[i]));
         return (Distribution){0};
     case SOL_PLAN_UNION:
         SOL_EACH (input, plan->inputs)
-            distribute(context, *input);
+            distribute(optimizer, *input);
         return (Distribution){0};
     default:
-        return plan->inputs.count ? distribute_unary(context, plan)
+        return plan->inputs.count ? distribute_unary(optimizer, plan)
                                   : (Distribution){.is_single = plan->kind == SOL_PLAN_VALUES};
     }
 }
 
-void sol_add_exchanges(SolContext *context, SolPlan *root) { distribute(context, root); }
+void sol_add_exchanges(const SolOptimizer *optimizer, SolPlan *root) { distribute(optimizer, root); }

@@ -1,11 +1,11 @@
 /* Places Exchanges where rows must be repartitioned or shared, and the sorts of merge joins. */
 #pragma once
 
-#include "planner/plan.h"
+#include "planner/optimizer.h"
 
 /* Whether the join's right input goes whole to every thread or task. Needs `estimated_rows` and the method. */
 bool sol_join_broadcasts(const SolContext *context, const SolPlan *join);
 /* Whether it has keys, and none null-aware: a NULL in one of those concerns every row of the other side. */
 bool sol_join_can_partition(const SolJoinPlan *join);
 
-void sol_add_exchanges(SolContext *context, SolPlan *root);
+void sol_add_exchanges(const SolOptimizer *optimizer, SolPlan *root);

@@ -62,6 +62,6 @@ void sol_plan_physical(SolOptimizer *optimizer, SolPlanList *queries) {
     SOL_EACH (root, roots) {
         choose_joins(estimator, **root);
         **root = sol_plan_partitions(optimizer, **root);
-        sol_add_exchanges(context, **root);
+        sol_add_exchanges(optimizer, **root);
     }
 }

@@ -1,5 +1,6 @@
 /* Adds filters that the query implies, so that they can reach more scans: across equal join keys, from each side's
- * part of an OR, and into a shared subplan from what all of its readers ask for. */
+ * part of an OR, from a condition that can raise and so cannot move, and into a shared subplan from what all of its
+ * readers ask for. */
 #include "core/error.h"
 #include "planner/rules/rules.h"
 
@@ -12,11 +13,21 @@ typedef struct Knowledge {
     SolExprList conditions;
 } Knowledge;
 
+/* What files can be pruned by. Anything costlier is left to the join's key filter. */
+static bool only_compares(const SolExpr *expr) {
+    sol_check_stack();
+    SOL_EACH (arg, expr->args) {
+        if (!only_compares(*arg))
+            return false;
+    }
+    return expr->kind != SOL_EXPR_CALL && (expr->kind != SOL_EXPR_CAST || sol_cast_is_widening(expr));
+}
+
 static void learn_from(Knowledge *knowledge, SolExprList conjuncts, SolColumn column) {
     SolColumnList columns = only(&column);
     SOL_EACH (conjunct, conjuncts) {
         bool is_null_check = (*conjunct)->kind == SOL_EXPR_NOT && (*conjunct)->args.items[0]->kind == SOL_EXPR_IS_NULL;
-        if (is_null_check || !sol_expr_is_harmless(*conjunct) || !sol_expr_reads_only(*conjunct, &columns) ||
+        if (is_null_check || !only_compares(*conjunct) || !sol_expr_reads_only(*conjunct, &columns) ||
             !sol_expr_reads_any(*conjunct, &columns))
             continue;
         const SolExpr *condition =
@@ -98,11 +109,73 @@ static const SolExpr *implied_on(SolContext *context, const SolExpr *condition, 
     return condition->kind == SOL_EXPR_OR ? sol_expr_or(context, terms) : sol_expr_and(context, terms);
 }
 
+/* The value with NULL in place of each error, or NULL if it is more than casts and arithmetic. */
+static const SolExpr *without_errors(SolContext *context, const SolExpr *value) {
+    static const char *const functions[][2] = {
+        {"+", "try_add"}, {"-", "try_subtract"}, {"*", "try_multiply"}, {"/", "try_divide"}, {"%", "try_mod"}};
+    if (!value->can_raise)
+        return value;
+    sol_check_stack();
+    SolExprList args = {0};
+    SOL_EACH (arg, value->args) {
+        const SolExpr *safe = without_errors(context, *arg);
+        if (!safe || sol_type_is_nested(safe->type) ||
+            (value->kind == SOL_EXPR_CALL && !sol_type_is_numeric(safe->type)))
+            return NULL;
+        SOL_PUSH(context->arena, &args, safe);
+    }
+    const SolExpr *safe = NULL;
+    if (value->kind == SOL_EXPR_CAST)
+        safe = sol_expr_try_cast(context, args.items[0], value->type);
+    for (size_t i = 0; i < SOL_COUNT_OF(functions); i++) {
+        if (!strcmp(sol_expr_function_name(value), functions[i][0]))
+            safe = sol_expr_call(context, functions[i][1], args);
+    }
+    return safe && !safe->can_raise && sol_type_equal(safe->type, value->type) ? safe : NULL;
+}
+
+/* A harmless condition that passes the rows on which a comparison is true or would raise, or NULL. */
+static const SolExpr *unless_false(SolContext *context, const SolExpr *condition) {
+    bool compares = condition->kind == SOL_EXPR_IN ||
+                    (condition->kind == SOL_EXPR_COMPARE && condition->comparison != SOL_NULL_SAFE_EQ);
+    if (!compares || !condition->can_raise || condition->is_volatile)
+        return NULL;
+    SolExprList args = {0};
+    SOL_EACH (arg, condition->args) {
+        const SolExpr *safe = without_errors(context, *arg);
+        if (!safe)
+            return NULL;
+        SOL_PUSH(context->arena, &args, safe);
+    }
+    return sol_expr_call(
+        context, "coalesce",
+        SOL_EXPRS(context, sol_expr_with_args(context, condition, args), sol_expr_boolean(context, true)));
+}
+
+static void add_stand_ins(SolContext *context, SolExprList conditions, const SolPlan *input, SolExprList *inferred) {
+    for (size_t i = 0; i < conditions.count && !conditions.items[i]->is_volatile; i++) {
+        const SolExpr *condition = conditions.items[i];
+        const SolExpr *stand_in =
+            sol_expr_reads_only(condition, &input->output) ? unless_false(context, condition) : NULL;
+        if (stand_in)
+            SOL_PUSH(context->arena, inferred, stand_in);
+    }
+}
+
 static void add_filters(SolRewriter *rewriter, SolPlan **slot, SolExprList inferred) {
     if (!inferred.count)
         return;
     sol_rule_fired(rewriter, "%s", sol_show_exprs(rewriter, inferred));
     sol_replace_plan(slot, sol_push_conjuncts(rewriter, *slot, inferred));
+}
+
+static void infer_from_filter(SolRewriter *rewriter, SolExprList conjuncts, SolPlan *join) {
+    for (size_t side = 0; side < 2; side++) {
+        SolExprList inferred = {0};
+        if (!sol_join_pads(join->join.kind, side))
+            add_stand_ins(rewriter->context, conjuncts, join->inputs.items[side], &inferred);
+        add_filters(rewriter, &join->inputs.items[side], inferred);
+    }
 }
 
 static SolPlan *infer_at_joins(SolRewriter *rewriter, SolPlan *plan) {
@@ -117,8 +190,11 @@ static SolPlan *infer_at_joins(SolRewriter *rewriter, SolPlan *plan) {
             if (implied && implied != *condition)
                 SOL_PUSH(rewriter->arena, &inferred, implied);
         }
+        add_stand_ins(rewriter->context, plan->join.conditions, plan->inputs.items[side], &inferred);
         add_filters(rewriter, &plan->inputs.items[side], inferred);
     }
+    if (plan->kind == SOL_PLAN_FILTER && sol_plan_input(plan)->kind == SOL_PLAN_JOIN)
+        infer_from_filter(rewriter, plan->filter, sol_plan_input(plan));
     sol_rewrite_inputs(rewriter, plan, infer_at_joins);
     return plan;
 }

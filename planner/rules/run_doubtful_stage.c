@@ -6,7 +6,7 @@
 #include "planner/rules/rules.h"
 
 /* A stage's rows are copied and measured once more, which must be little beside the join and its inputs. */
-#define MIN_COST_PER_STAGE_ROW 50.0
+#define MIN_COST_PER_STAGE_ROW 40.0
 #define MIN_JOIN_COST 1e6
 #define MAX_STAGE_ROWS 1e6
 
@@ -41,7 +41,8 @@ static bool awaits_key_filter(const SolPlan *join, size_t build_side, const SolC
 
 static bool is_worth_a_stage(SolEstimator *estimator, const SolPlan *join, const SolPlan *build) {
     double rows = sol_estimate_rows(estimator, build);
-    if (rows > MAX_STAGE_ROWS || !build->output.count || !sol_estimate_is_guess(estimator, build) || !stands_alone(build))
+    if (rows > MAX_STAGE_ROWS || !build->output.count || !sol_estimate_is_guess(estimator, build) ||
+        !stands_alone(build))
         return false;
     return sol_plan_cost(estimator, join) > SOL_MAX(MIN_JOIN_COST, MIN_COST_PER_STAGE_ROW * rows);
 }

@@ -112,6 +112,8 @@ class Generator:
             return f"{column} {rng.choice(['=', '<>', '>'])} 's{rng.randint(0, 2)}'"
         if self.chance(0.15):
             return f"{column} IN ({', '.join(map(str, rng.sample(range(10), 4)))})"
+        if self.chance(0.12):
+            column = f"{column} * {rng.choice(rows.keys)}"
         other = rng.choice(rows.keys) if self.chance(0.15) else rng.choice(["0", "0", "1", "2", "2.5", "5", "9"])
         return f"{column} {rng.choice(['>', '>', '>=', '<', '<=', '<>', '='])} {other}"
 
@@ -140,7 +142,9 @@ class Generator:
         rng = self.rng
         value = rng.choice(rows.numbers if rows.numbers and self.chance(0.8) else rows.keys)
         calls = [f"SUM({value})"] * 6 + [f"MIN({value})", f"MAX({value})", f"COUNT({value})", "COUNT(*)"] * 2
-        call = rng.choice([*calls, f"COUNT(DISTINCT {value})", f"SUM(DISTINCT {value})", f"FLOOR(AVG({value}) + 0.013)"])
+        call = rng.choice(
+            [*calls, f"COUNT(DISTINCT {value})", f"SUM(DISTINCT {value})", f"FLOOR(AVG({value}) + 0.013)"]
+        )
         return f"{call} FILTER (WHERE {self.condition(rows, 0)})" if self.chance(0.1) and "AVG" not in call else call
 
     def select(self, keys, numbers, texts, rest, size):

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from random_plans import write_tables
-from shell import explain, results, rows
+from shell import ENGINES, QueryError, explain, results, rows
 
 GROUPS = "(SELECT a, b, SUM(m) AS s, SUM(v) AS sv, COUNT(v) AS n, MIN(v) AS lo, MAX(v) AS hi FROM fact GROUP BY a, b) g"
 
@@ -24,7 +24,10 @@ def duck(tables):
 
 
 FIRES = [
-    ("fuse_aggregates", f"SELECT a, SUM(s), SUM(n), MIN(lo), MAX(hi), MAX(b), COUNT(DISTINCT b) FROM {GROUPS} GROUP BY a"),
+    (
+        "fuse_aggregates",
+        f"SELECT a, SUM(s), SUM(n), MIN(lo), MAX(hi), MAX(b), COUNT(DISTINCT b) FROM {GROUPS} GROUP BY a",
+    ),
     ("fuse_aggregates", f"SELECT a % 2, SUM(s) FILTER (WHERE b > 3) FROM {GROUPS} WHERE b < 9 GROUP BY a % 2"),
     ("fuse_aggregates", f"SELECT DISTINCT a FROM {GROUPS}"),
     ("fuse_aggregates", f"SELECT SUM(n), SUM(s) FROM {GROUPS} WHERE a * b = 97"),
@@ -45,6 +48,7 @@ FIRES = [
     ("simplify_joins", "SELECT COUNT(*) FROM fact WHERE a NOT IN (SELECT k FROM dense WHERE g = 1)"),
     ("infer_filters", "SELECT COUNT(*) FROM fact JOIN twice ON b = k WHERE k < 4"),
     ("infer_filters", "SELECT COUNT(*) FROM fact JOIN twice ON b = k WHERE (a = 1 AND g = 1) OR (a = 2 AND g = 2)"),
+    ("infer_filters", "SELECT COUNT(*) FROM fact JOIN dense ON b = k WHERE 24 / b > 5 AND v * a < 9"),
     ("propagate_empty", "SELECT COUNT(*), SUM(m) FROM fact JOIN dense ON a = k WHERE 1 = 0"),
     ("push_limits", "SELECT m FROM fact ORDER BY m DESC LIMIT 3 OFFSET 2"),
     ("rank_limit", "SELECT a, m FROM fact QUALIFY RANK() OVER (PARTITION BY a ORDER BY m) <= 2"),
@@ -155,6 +159,30 @@ def test_exchanges_follow_the_distribution(hint, settings, operators, tables):
     assert re.findall(r"^[ :+-]*([A-Z]\w+) ", plan, re.MULTILINE) == operators.split(), plan
 
 
+@pytest.mark.parametrize("keys", [[1, 2, 2, 5], [5, 2, 1, 2]], ids=["true", "false"])
+def test_a_declared_order_saves_the_sorts(keys, tmp_path):
+    pq.write_table(pa.table({"k": keys}), tmp_path / "t.parquet", sorting_columns=[pq.SortingColumn(0)])
+    tables = {"t": tmp_path / "t.parquet"}
+    sql = "SELECT x.k FROM t x JOIN t y ON x.k = y.k"
+    assert "Sort [" not in explain(sql, tables, join_method="merge")
+    for engine in ENGINES:
+        assert sorted(rows(sql, tables, join_method="merge", engine=engine)) == [[1], [2], [2], [2], [2], [5]]
+
+
+def test_a_stage_corrects_the_build_side():
+    """The condition is guessed to keep few rows, and keeps them all."""
+    digits = "SELECT id FROM range(600000) WHERE CAST(id AS STRING) RLIKE '[0-9]'"
+    sql = f"SELECT MAX(x.id) FROM range(0, 4000000, 10) x JOIN ({digits}) y ON x.id = y.id"
+    assert "Range (0, 400000" not in explain(sql).partition("BroadcastExchange")[2]
+    assert "Range (0, 400000" in explain(sql, mode="ANALYZE").partition("BroadcastExchange")[2]
+    assert rows(sql) == rows(sql, adaptive=False) == [[599990]]
+
+
+def test_a_condition_that_raises_still_raises_above_a_join(tables):
+    with pytest.raises(QueryError, match="DIVIDE_BY_ZERO"):
+        rows("SELECT COUNT(*) FROM fact LEFT JOIN twice ON a = k WHERE 24 / b > 5", tables)
+
+
 def doubling_ctes(count):
     links = (f"w{i + 1} AS (SELECT MAX(p.x + q.x) % 7 AS x FROM w{i} p, w{i} q)" for i in range(count))
     return f"WITH w0 AS (SELECT 1 AS x), {', '.join(links)} SELECT x FROM w{count}"
@@ -163,9 +191,18 @@ def doubling_ctes(count):
 @pytest.mark.parametrize(
     ("sql", "expected"),
     [
-        ("SELECT COUNT(*) FROM (" + " UNION ALL ".join(f"SELECT k FROM dense WHERE k = {i}" for i in range(1000)) + ")", 12),
+        (
+            "SELECT COUNT(*) FROM ("
+            + " UNION ALL ".join(f"SELECT k FROM dense WHERE k = {i}" for i in range(1000))
+            + ")",
+            12,
+        ),
         (f"SELECT COUNT(*) FROM dense WHERE k IN ({', '.join(map(str, range(5, 100_000)))})", 8),
-        ("SELECT COUNT(*) FROM dense d0" + "".join(f" JOIN dense d{i + 1} ON d{i}.k = d{i + 1}.k" for i in range(80)), 12),
+        (
+            "SELECT COUNT(*) FROM dense d0"
+            + "".join(f" JOIN dense d{i + 1} ON d{i}.k = d{i + 1}.k" for i in range(80)),
+            12,
+        ),
         (doubling_ctes(40), 2**40 % 7),
     ],
     ids=["union", "in", "joins", "ctes"],
