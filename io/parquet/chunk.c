@@ -31,12 +31,16 @@ void sol_chunk_next_page(SolChunk *chunk) {
         chunk->dictionary.header = chunk->page;
         chunk->dictionary.is_present = true;
     }
+    SolEncoding encoding = chunk->page.encoding;
+    chunk->is_coded = encoding == SOL_ENCODING_RLE_DICTIONARY || encoding == SOL_ENCODING_PLAIN_DICTIONARY;
 }
 
 static void load_dictionary(SolChunk *chunk) {
     SolChunkDictionary *dictionary = &chunk->dictionary;
     const SolPageHeader *header = &dictionary->header;
     const SolConversion *conversion = &chunk->binding->conversion;
+    if (dictionary->is_loaded)
+        return;
     if (!dictionary->is_present)
         sol_pages_fail(&chunk->pages, "a page has dictionary codes, but there is no dictionary");
     SolBytes bytes = sol_pages_load_into(&chunk->pages, header, &dictionary->bytes);
@@ -90,8 +94,7 @@ static SolHybrid take_version1_levels(SolChunk *chunk, SolReadBuffer *buffer, So
 void sol_chunk_load_page(SolChunk *chunk) {
     const SolPageHeader *page = &chunk->page;
     const SolParquetField *field = chunk->binding->field;
-    chunk->is_coded = page->encoding == SOL_ENCODING_RLE_DICTIONARY || page->encoding == SOL_ENCODING_PLAIN_DICTIONARY;
-    if (chunk->is_coded && !chunk->dictionary.is_loaded && chunk->binding->conversion.run)
+    if (chunk->is_coded && chunk->binding->conversion.run)
         load_dictionary(chunk);
 
     SolBytes levels;
@@ -159,6 +162,16 @@ static const SolDictionary *entries_and_null(SolChunkDictionary *dictionary) {
         *extended = (SolDictionary){values, count + 1, sol_dictionary_new_id()};
     }
     return extended;
+}
+
+const SolDictionary *sol_chunk_page_entries(SolChunk *chunk) {
+    if (!chunk->is_coded)
+        return NULL;
+    load_dictionary(chunk);
+    if (!chunk->dictionary.stays_coded)
+        return NULL;
+    bool has_no_nulls = !chunk->binding->field->definition_level || chunk->pages.chunk->statistics.nulls == 0;
+    return has_no_nulls ? &chunk->dictionary.entries : entries_and_null(&chunk->dictionary);
 }
 
 static SolVector spread_values(SolArena *arena, SolVector dense, uint8_t *valid, size_t rows) {

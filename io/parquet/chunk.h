@@ -23,12 +23,12 @@ typedef struct SolChunk {
     SolPages pages;
     SolChunkDictionary dictionary;
     SolPageHeader page;
+    bool is_coded;
     /* The rest is of the page that was loaded last. */
     SolHybrid repetitions;
     SolHybrid definitions;
     SolReadBuffer repacked_levels[2];
     SolBytes unopened_values; /* a page of NULLs may lack even its encoding's header, so values are opened on demand */
-    bool is_coded;
     SolHybrid codes;
     SolValues values;
 } SolChunk;
@@ -38,6 +38,10 @@ void sol_chunk_open(SolChunk *chunk, const SolParquetInput *input, const SolRowG
 void sol_chunk_next_page(SolChunk *chunk);
 /* Must come before the page's levels or values are read. */
 void sol_chunk_load_page(SolChunk *chunk);
+
+/* Entries that include every value of the page, and NULL if it may have one. NULL unless its vectors are coded.
+ * The page itself is not read. */
+const SolDictionary *sol_chunk_page_entries(SolChunk *chunk);
 
 /* Decodes up to SOL_LEVEL_BLOCK levels from `repetitions` or `definitions`. */
 void sol_chunk_read_levels(SolChunk *chunk, SolHybrid *cursor, unsigned max_level, uint8_t *levels, size_t count);

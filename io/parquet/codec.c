@@ -40,6 +40,18 @@ uint64_t sol_decompressed_limit(SolCompression compression, size_t size) {
     }
 }
 
+bool sol_unwrap_literal(SolCompression compression, SolBytes *source, size_t size) {
+    enum { SNAPPY_LITERAL_WITH_16_BIT_LENGTH = 61 << 2, TAG_SIZE = 3 };
+    SolBytes rest = *source;
+    uint64_t declared_size;
+    if (compression != SOL_COMPRESSION_SNAPPY || !sol_bytes_varint(&rest, &declared_size) || declared_size != size ||
+        sol_bytes_left(&rest) != TAG_SIZE + size ||
+        (sol_load32(rest.cursor) & 0xFFFFFF) != ((size - 1) << 8 | SNAPPY_LITERAL_WITH_16_BIT_LENGTH))
+        return false;
+    source->cursor = rest.cursor + TAG_SIZE;
+    return true;
+}
+
 static void *require_context(void *context) {
     if (!context)
         sol_raise(SOL_OUT_OF_MEMORY, "There is no memory for a decompression context.");

@@ -29,6 +29,10 @@ uint64_t sol_column_reader_seek(SolColumnReader *reader, uint64_t row) {
     return reader->page_end - row;
 }
 
+const SolDictionary *sol_column_reader_entries(SolColumnReader *reader) {
+    return sol_binding_is_leaf(reader->binding) ? sol_chunk_page_entries(&reader->chunk) : NULL;
+}
+
 /* Returns how many of the next rows have a value. Unless all or none do, `*valid` says which. */
 static size_t read_validity(SolChunk *chunk, SolArena *scratch, size_t rows, uint8_t **valid) {
     SolHybrid *levels = &chunk->definitions;

@@ -21,5 +21,7 @@ void sol_column_reader_open(SolColumnReader *reader, const SolParquetInput *inpu
                             const SolBinding *binding);
 /* Returns how many rows from `row` on one read may cover, which is at least 1. Earlier vectors die. */
 uint64_t sol_column_reader_seek(SolColumnReader *reader, uint64_t row);
+/* NULL, or entries that include the value of each row that the last seek allowed for. */
+const SolDictionary *sol_column_reader_entries(SolColumnReader *reader);
 /* The selected ones of the rows from `row` on, which was sought. At least one row is selected. */
 SolVector sol_column_reader_read(SolColumnReader *reader, SolArena *scratch, uint64_t row, SolSelection selection);

@@ -154,9 +154,10 @@ SolBytes sol_pages_load(SolPages *pages, const SolPageHeader *header, SolBytes *
     size_t levels_size = (size_t)header->definition_size + (size_t)header->repetition_size;
     *levels = (SolBytes){body.cursor, body.cursor + levels_size};
     body.cursor = levels->end;
-    if (!is_compressed(pages, header))
+    size_t size = (size_t)header->uncompressed_size - levels_size;
+    if (!is_compressed(pages, header) || sol_unwrap_literal(pages->chunk->compression, &body, size))
         return body;
-    return decompress(pages, body, (size_t)header->uncompressed_size - levels_size, &pages->decompressed);
+    return decompress(pages, body, size, &pages->decompressed);
 }
 
 SolBytes sol_pages_load_into(SolPages *pages, const SolPageHeader *header, SolReadBuffer *buffer) {

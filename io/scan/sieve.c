@@ -26,6 +26,9 @@ typedef struct Step {
     double cost;
     double rows_seen;
     double rows_passed;
+    bool dropped_last_batch;
+    uint64_t tried_dictionary; /* the id of the last one whose entries were tested */
+    bool drops_every_entry;
 } Step;
 
 typedef struct Column {
@@ -193,17 +196,52 @@ static SolVector column_vector(const Pass *pass, size_t place) {
     return column->vector;
 }
 
-static size_t run_step(const Pass *pass, Step *step, uint32_t *positions) {
+static size_t test_rows(const Pass *pass, Step *step, const SolBatch *input, uint32_t *positions) {
     SolSieve *sieve = pass->sieve;
-    SolBatch input = sol_batch_new(pass->scratch, step->places.count, pass->selection.count);
-    for (size_t i = 0; i < step->places.count; i++)
-        input.columns[i] = column_vector(pass, step->places.items[i]);
     if (step->key_filter)
-        return sol_key_filter_select(step->key_filter, pass->scratch, input.columns, input.rows, positions);
+        return sol_key_filter_select(step->key_filter, pass->scratch, input->columns, input->rows, positions);
     if (!step->evaluator)
         step->evaluator = sol_evaluator_create(sieve->context, sieve->arena, step->conditions, step->columns);
     sol_evaluator_seek(step->evaluator, sieve->morsel);
-    return sol_evaluate_filter(step->evaluator, pass->scratch, &input, positions);
+    return sol_evaluate_filter(step->evaluator, pass->scratch, input, positions);
+}
+
+/* The entries go in as codes, so that what the evaluator keeps for the dictionary serves its rows too. */
+static bool some_entry_passes(const Pass *pass, Step *step, const SolDictionary *entries) {
+    SolVector coded = {.type = entries->values.type, .form = SOL_CODED, .dictionary = entries};
+    coded.codes = sol_positions_new(pass->scratch, SOL_BATCH_ROWS);
+    uint32_t *positions = sol_positions_new(pass->scratch, SOL_BATCH_ROWS);
+    size_t passed = 0;
+    for (size_t first = 0; first < entries->count && !passed; first += SOL_BATCH_ROWS) {
+        SolBatch input = {SOL_MIN(entries->count - first, SOL_BATCH_ROWS), 1, &coded};
+        for (size_t i = 0; i < input.rows; i++)
+            coded.codes[i] = (uint32_t)(first + i);
+        SolArenaMark mark = sol_arena_mark(pass->scratch);
+        passed = test_rows(pass, step, &input, positions);
+        sol_arena_rewind(pass->scratch, mark);
+    }
+    return passed;
+}
+
+/* While a step finds nothing, the dictionary may show that it will find nothing in any page that uses it. */
+static bool dictionary_rules_out(const Pass *pass, Step *step) {
+    if (!step->dropped_last_batch || step->keeps_its_place || step->places.count != 1)
+        return false;
+    const SolDictionary *entries = sol_column_reader_entries(&pass->readers[step->places.items[0]]);
+    if (entries && entries->id != step->tried_dictionary) {
+        step->tried_dictionary = entries->id;
+        step->drops_every_entry = !some_entry_passes(pass, step, entries);
+    }
+    return entries && step->drops_every_entry;
+}
+
+static size_t run_step(const Pass *pass, Step *step, uint32_t *positions) {
+    if (dictionary_rules_out(pass, step))
+        return 0;
+    SolBatch input = sol_batch_new(pass->scratch, step->places.count, pass->selection.count);
+    for (size_t i = 0; i < step->places.count; i++)
+        input.columns[i] = column_vector(pass, step->places.items[i]);
+    return test_rows(pass, step, &input, positions);
 }
 
 /* Keeps the rows at `positions`, in the selection and in the vectors that something after step `step` needs. */
@@ -247,6 +285,7 @@ bool sol_sieve_read(SolSieve *sieve, SolArena *scratch, SolColumnReader *readers
         size_t count = run_step(&pass, step, positions);
         step->rows_seen += (double)pass.selection.count;
         step->rows_passed += (double)count;
+        step->dropped_last_batch = !count;
         if (!count)
             return false;
         if (count < pass.selection.count)

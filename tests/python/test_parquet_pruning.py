@@ -16,7 +16,7 @@ COUNTERS = ["read_row_groups", "pruned_row_groups", "read_rows", "read_bytes"]
 def measure(sql, path):
     """The query's single value, and its counters by name."""
     history = f"SELECT {', '.join(COUNTERS)} FROM system.query.history"
-    answer, counters = shell.results(f"{sql}; {history}", {"t": path})
+    answer, counters = shell.results(f"{sql}; {history}", {"t": path}, threads=1)
     return answer["rows"][0][0], dict(zip(COUNTERS, counters["rows"][0], strict=True))
 
 
@@ -61,6 +61,17 @@ def test_only_the_pages_of_surviving_rows_are_read(path):
     answer, counters = measure("SELECT max(text) FROM t WHERE even % 80000 = 124", path)
     assert answer == f"{124:0100}"
     assert counters["read_bytes"] < ROWS * 20
+
+
+def test_pages_are_not_read_if_no_dictionary_entry_passes(tmp_path):
+    words = random.Random(1).choices([f"word {number}" for number in range(200)], k=500_000)
+    words[-7:] = ["needle", None, "word 1", "word 2", "word 3", "needle", None]
+    path = tmp_path / "t.parquet"
+    pq.write_table(pa.table({"word": words}), path, row_group_size=100_000)
+    for condition, matches in [("word LIKE '%dle'", 2), ("nvl(word, 'needle') LIKE '%dle'", 4), ("word LIKE '%x'", 0)]:
+        answer, counters = measure(f"SELECT count(*) FROM t WHERE {condition}", path)
+        assert answer == matches
+        assert counters["read_bytes"] < 250_000
 
 
 def test_unused_struct_fields_are_not_read(path):
