@@ -3,7 +3,7 @@
 #include "kernels/decode/snappy.h"
 #include "kernels/simd/simd.h"
 
-#if SOL_SIMD_BYTES < 64
+#if SOL_SIMD_BYTES < 32
 
 /* A narrower window holds too few elements to pay for itself. */
 const SolSnappyKernels SOL_KERNELS(snappy) = {NULL};
@@ -73,6 +73,8 @@ static bool decode_element(Decoder *decoder) {
 /* The queue is short enough for its output to be counted in 15 bits. */
 enum { WINDOW = SOL_LANES8, QUEUE_LENGTH = 448, QUEUE_ROOM = QUEUE_LENGTH + 2 * SOL_LANES16 };
 enum { SHORT_MOVE = 16, IS_LITERAL = 0x80, AWKWARD = 0x8000 };
+/* A longer literal has more length bytes, or could span a whole window. */
+enum { MAX_COMMON_LITERAL = SOL_MIN(MAX_SHORT_LITERAL, WINDOW - 1) };
 /* 16-bit lanes become addresses without a permute, by taking each fourth. */
 enum { QUARTERS = 4 };
 
@@ -107,7 +109,7 @@ SOL_INLINE Fields decode_as_tags(const uint8_t *window, size_t offset, SolU8s la
         .length = SOL_SELECT(is_short_copy, (upper & 7) + 4, upper + 1) | ((SolU8s)is_literal & IS_LITERAL),
         .low = SOL_SELECT(is_literal, lanes + (uint8_t)offset, SOL_LOAD(SolU8s, window + 1)),
         .high = SOL_SELECT(is_literal, SOL_SPLAT(SolU8s, offset >> 8), high),
-        .is_rare = (kinds == COPY_4) | (is_literal & (upper >= MAX_SHORT_LITERAL)),
+        .is_rare = (kinds == COPY_4) | (is_literal & (upper >= MAX_COMMON_LITERAL)),
     };
 }
 
@@ -172,9 +174,10 @@ SOL_INLINE SolU16s bypass_recent_copies(SolU16s distances, SolU16s targets, SolU
 
 /* Lane i is the sum of lanes 0 to i: first within each four, and then across them. */
 SOL_INLINE SolU16s prefix_sum16(SolU16s lengths) {
-    const uint64_t each_quarter = 0x0001000100010001U;
-    SolU64s within = (SolU64s)lengths * each_quarter;
-    SolU64s totals = (within >> 48) * each_quarter;
+    SolU64s within = (SolU64s)lengths + ((SolU64s)lengths << 16);
+    within += within << 32;
+    SolU64s totals =
+        (SolU64s)sol_shuffle8((SolU8s)within, (SolU8s)(0x0706070607060706U + sol_iota64() % 2 * 0x0808080808080808U));
     return (SolU16s)(within - totals + sol_prefix_sum64(totals));
 }
 
