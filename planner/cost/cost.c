@@ -7,6 +7,7 @@
 
 #define DECODE_BYTE 0.1
 #define SPOOL_BYTE 0.3
+#define PAYLOAD_BYTE 0.15
 #define EVALUATE 0.2
 #define TEXT_FUNCTION 8.0
 #define HAND_OVER 0.1
@@ -48,6 +49,8 @@ double sol_join_cost(double left_rows, double right_rows, double output_rows) {
     return build * INSERT + probe * (PROBE + miss_cost(build / 64)) +
            output_rows * (EMIT_JOINED_ROW + miss_cost(build));
 }
+
+double sol_payload_cost(double rows, double width) { return rows * width * PAYLOAD_BYTE * (1 + miss_cost(rows)); }
 
 static double table_bytes(SolEstimator *estimator, const SolPlan *plan) {
     return sol_estimate_rows(estimator, plan) * (ENTRY_BYTES + sol_estimate_width(plan->output));

@@ -312,13 +312,21 @@ static SolColumnFacts node_facts(SolEstimator *estimator, const SolPlan *plan, S
     }
 }
 
+/* How many values are left when so many of the source's rows are drawn at random. */
+static double values_left(const SolColumnFacts *facts, double rows) {
+    if (rows >= facts->source_rows)
+        return rows;
+    double missed = pow(1 - rows / facts->source_rows, facts->source_rows / facts->domain);
+    return fmax(1, fmin(rows, facts->domain * (1 - missed)));
+}
+
 SolColumnFacts sol_column_facts(SolEstimator *estimator, const SolPlan *plan, SolColumn column) {
     uint64_t key = (uintptr_t)plan ^ ((uint64_t)column.id << 40);
     ColumnEntry *entry = sol_plan_map_ensure(&estimator->columns, key, sizeof *entry);
     if (entry->generation != estimator->generation || entry->plan != plan || entry->id != column.id) {
         sol_check_stack();
         SolColumnFacts facts = node_facts(estimator, plan, column);
-        facts.distinct = fmin(facts.distinct, sol_estimate_rows(estimator, plan));
+        facts.distinct = fmin(facts.distinct, values_left(&facts, sol_estimate_rows(estimator, plan)));
         *entry = (ColumnEntry){estimator->generation, column.id, plan, facts};
     }
     return entry->facts;

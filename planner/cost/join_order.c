@@ -62,11 +62,15 @@ static Link find_link(const SolJoinGraph *graph, SolRelationSet left, SolRelatio
 
 static SolJoinTree join_trees(const SolJoinTree *left, const SolJoinTree *right, Link link, double rows) {
     double cost = sol_join_cost(left->rows, right->rows, rows) + (link == LINK_KEY ? 0 : left->rows * right->rows);
-    return (SolJoinTree){left->relations | right->relations, left, right, rows, left->cost + right->cost + cost};
+    const SolJoinTree *build = left->rows < right->rows ? left : right;
+    cost += sol_payload_cost(build->rows, build->width);
+    return (SolJoinTree){left->relations | right->relations, left, right, rows, left->width + right->width,
+                         left->cost + right->cost + cost};
 }
 
 static SolJoinTree single_relation(const SolJoinGraph *graph, size_t relation) {
-    return (SolJoinTree){.relations = sol_relation_bit(relation), .rows = graph->relations.items[relation].rows};
+    const SolGraphRelation *node = &graph->relations.items[relation];
+    return (SolJoinTree){.relations = sol_relation_bit(relation), .rows = node->rows, .width = node->width};
 }
 
 /* NULL if the graph is not connected. */

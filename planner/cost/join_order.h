@@ -14,6 +14,7 @@ typedef struct SolGraphRelation {
     SolRelationSet required;
     double factor;
     bool has_keys;
+    double width; /* bytes of a row that must be carried through all the joins */
 } SolGraphRelation;
 
 typedef struct SolKeyMember {
@@ -44,6 +45,7 @@ typedef struct SolJoinTree {
     SolRelationSet relations;
     const struct SolJoinTree *left, *right; /* NULL for a single relation */
     double rows;
+    double width;
     double cost;
 } SolJoinTree;
 

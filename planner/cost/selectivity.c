@@ -25,6 +25,8 @@ static double guess(SolEstimator *estimator, double share) {
 }
 
 static double equality_share(SolEstimator *estimator, const SolPlan *plan, const SolExpr *value) {
+    if (value->kind == SOL_EXPR_CONSTANT)
+        return 1;
     SolColumnFacts facts = sol_expr_facts(estimator, plan, value);
     /* A function of a column, or text of which only the row count is known, usually has few values. */
     bool may_be_key = value->kind == SOL_EXPR_COLUMN && (!facts.guessed || sol_type_is_int64_backed(value->type));

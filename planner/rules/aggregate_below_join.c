@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* An input must shrink to this share of its rows, and the gain exceed the cost by this much, as estimates err. */
-#define MAX_GROUP_SHARE 0.5
+#define MAX_GROUP_SHARE 0.7
 #define SAFETY_MARGIN 1.1
 
 /* A step from a join down to the input that holds the aggregates' arguments. */
@@ -173,9 +173,9 @@ static SolPlan *aggregate_early(SolRewriter *rewriter, SolPlan *plan) {
         }
     }
     if (best_gain > 0) {
- SolPlan *with_sums = sol_rewrite_without_averages(rewriter, plan, aggregate_early);
- return with_sums ? with_sums : move_below(rewriter, plan, path, best);
-}
+        SolPlan *with_sums = sol_rewrite_without_averages(rewriter, plan, aggregate_early);
+        return with_sums ? with_sums : move_below(rewriter, plan, path, best);
+    }
     sol_rule_refused(rewriter, "aggregating %s first would cost more than it saves",
                      sol_show_source(step_input(&path.items[path.count - 1])));
     return plan;

@@ -28,6 +28,7 @@ typedef struct Member {
 
 typedef struct Region {
     SolRewriter *rewriter;
+    SolColumnList output;
     size_t join_count;
     SOL_LIST(Relation) relations;
     SOL_LIST(Condition) conditions;
@@ -93,6 +94,10 @@ static SolRelationSet relations_of(const Region *region, const SolExpr *expr) {
 static void add_relation(Region *region, SolPlan *plan, SolPlan *join, size_t first_on_left) {
     SolRewriter *rewriter = region->rewriter;
     SolGraphRelation node = {.rows = sol_estimate_rows(rewriter->estimator, plan)};
+    SOL_EACH (column, plan->output) {
+        if (sol_columns_contain(&region->output, column->id))
+            node.width += sol_estimate_width((SolColumnList){column, 1, 1});
+    }
     if (join) {
         SolExprList exprs = sol_plan_exprs(rewriter->arena, join);
         SOL_EACH (expr, exprs)
@@ -283,7 +288,7 @@ static SolPlan *build(const Region *region, const SolJoinTree *tree, SolText *sh
 
 static SolPlan *reorder(SolRewriter *rewriter, SolPlan *plan) {
     sol_check_stack();
-    Region region = {.rewriter = rewriter};
+    Region region = {.rewriter = rewriter, .output = plan->output};
     if (plan->kind == SOL_PLAN_JOIN && can_take_apart(&region, plan))
         take_apart(&region, plan);
     if (region.relations.count < 3) {

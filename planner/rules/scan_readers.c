@@ -10,6 +10,9 @@
 #define MIN_JOIN_SHARE 0.5
 /* More rows than this should not be held for the sake of sharing, in a spool or in hash tables built at once. */
 #define MAX_HELD_ROWS 1e6
+/* An aggregate that starts early gets no key filters, which only a scan that is this much of its cost can make up for.
+ */
+#define MIN_SCAN_SHARE 0.1
 
 typedef struct Finder {
     SolRewriter *rewriter;
@@ -58,8 +61,11 @@ static const char *climb_join(SolRewriter *rewriter, Climb *climb, const SolPlan
     if (!probes || climb->reader.early_aggregate ||
         !reads_table(&(SolPlanMap){.arena = rewriter->arena}, other, (*climb->reader.scan)->scan.table))
         return NULL;
+    if (!climb->last_aggregate || sol_plan_cost(rewriter->estimator, *climb->reader.scan) <
+                                      MIN_SCAN_SHARE * sol_plan_cost(rewriter->estimator, *climb->last_aggregate))
+        return "must wait for another reader";
     climb->reader.early_aggregate = climb->last_aggregate;
-    return climb->last_aggregate ? NULL : "must wait for another reader";
+    return NULL;
 }
 
 static const char *climb_node(SolRewriter *rewriter, Climb *climb, SolPlan **slot, const SolPlan *below) {

@@ -58,7 +58,7 @@ static void trees_hold_each_relation_once_and_cross_only_where_they_must(void **
             SolGraphRelation relation = {.rows = (double)(1 << test_random(&seed) % 24)};
             size_t partner = i ? test_random(&seed) % i : 0;
             if (i && (test_random(&seed) % 4 == 0 || graph.relations.items[partner].required))
-                relation = (SolGraphRelation){relation.rows, sol_relation_bit(partner), 0.5, true};
+                relation = (SolGraphRelation){relation.rows, sol_relation_bit(partner), 0.5, true, 8};
             else if (i && (is_connected || test_random(&seed) % 2))
                 add_key(arena, &graph, partner, i, relation.rows);
             SOL_PUSH(arena, &graph.relations, relation);
