@@ -3,11 +3,11 @@
 
 #include "kernels/filter.h"
 #include "kernels/hash.h"
-#include "kernels/join/loops.h"
 #include "kernels/key_filter_kernels.h"
 
 enum {
-    ALWAYS_BITMAP_LIMIT = 1 << 20,
+    ALWAYS_BITMAP_LIMIT = 1 << 18,
+    CACHED_BITMAP_LIMIT = 1 << 23, /* up to here, a bitmap is the faster to test however few bits are set */
     BITMAP_BITS_PER_KEY = 512,
     MAX_BITMAP_BITS = 1 << 30,
     BLOOM_KEYS_PER_WORD = 5,
@@ -18,8 +18,8 @@ struct SolKeyFilter {
     const SolType *type;
     SolBounds bounds;
     SolKeyRange range;
-    uint64_t limit;   /* the size of `range` */
-    uint64_t *bitmap; /* NULL if it would be full */
+    uint32_t limit;   /* the size of `range` */
+    uint32_t *bitmap; /* NULL if it would be full */
     uint64_t *bloom;  /* if set, `limit` and `bitmap` are not */
     unsigned bloom_shift;
 };
@@ -48,12 +48,9 @@ static void set_compared_bounds(SolBounds *bounds, const SolVector *keys, size_t
     bounds->only_nulls = !bounds->has_min;
 }
 
-/* Offsets in the filter's range; a NULL, or a key outside it, gets the dead word. */
-static uint64_t *offsets_of(const SolKeyFilter *filter, SolArena *scratch, const SolVector *keys, size_t rows) {
-    uint64_t *offsets = SOL_BUFFER(scratch, uint64_t, rows);
-    sol_join_kernels()->pack(offsets, true, keys, rows, filter->range, 1);
-    if (keys->valid)
-        sol_join_kernels()->kill_nulls(offsets, keys->valid, rows);
+static uint32_t *offsets_of(const SolKeyFilter *filter, SolArena *scratch, const SolVector *keys, size_t rows) {
+    uint32_t *offsets = SOL_BUFFER(scratch, uint32_t, rows);
+    sol_key_filter_kernels()->offsets(offsets, keys, rows, filter->range);
     return offsets;
 }
 
@@ -70,28 +67,30 @@ static void add_keys(SolKeyFilter *filter, SolArena *scratch, const SolVector *k
             filter->bloom[SOL_BLOOM_WORD(hashes[i], filter->bloom_shift)] |= SOL_BLOOM_BITS(1ULL, hashes[i]);
         return;
     }
-    const uint64_t *offsets = offsets_of(filter, scratch, keys, rows);
-    uint64_t *bitmap = filter->bitmap;
+    const uint32_t *offsets = offsets_of(filter, scratch, keys, rows);
+    uint32_t *bitmap = filter->bitmap;
+    uint32_t limit = filter->limit;
     for (size_t i = 0; i < rows; i++)
-        if (offsets[i] != SOL_DEAD_WORD)
-            bitmap[offsets[i] / 64] |= 1ULL << offsets[i] % 64;
+        bitmap[offsets[i] / 32] |= (uint32_t)(offsets[i] != limit) << offsets[i] % 32;
 }
 
 static bool bitmap_is_full(const SolKeyFilter *filter) {
-    size_t last = filter->limit / 64;
+    size_t last = filter->limit / 32;
     for (size_t i = 0; i < last; i++)
-        if (filter->bitmap[i] != UINT64_MAX)
+        if (filter->bitmap[i] != UINT32_MAX)
             return false;
-    return filter->bitmap[last] == (1ULL << filter->limit % 64) - 1;
+    return filter->bitmap[last] == (1U << filter->limit % 32) - 1;
 }
 
-static bool suits_bitmap(SolKeyRange range, size_t rows) {
+static bool suits_bitmap(SolKeyRange range, size_t rows, double tested_rows) {
     uint64_t span = sol_key_range_span(range);
-    return span < ALWAYS_BITMAP_LIMIT || (span < MAX_BITMAP_BITS && span / BITMAP_BITS_PER_KEY < rows);
+    if (span < ALWAYS_BITMAP_LIMIT || (span < CACHED_BITMAP_LIMIT && (double)span < 8 * tested_rows))
+        return true;
+    return span < MAX_BITMAP_BITS && span / BITMAP_BITS_PER_KEY < rows;
 }
 
 const SolKeyFilter *sol_key_filter_create(const SolContext *context, SolArena *arena, const SolVector *keys,
-                                          size_t rows) {
+                                          size_t rows, double tested_rows) {
     SolKeyFilter *filter = SOL_NEW(arena, SolKeyFilter);
     filter->type = keys->type;
     bool is_integer = sol_type_is_int64_backed(keys->type);
@@ -102,9 +101,9 @@ const SolKeyFilter *sol_key_filter_create(const SolContext *context, SolArena *a
     if (filter->bounds.only_nulls)
         return filter;
 
-    if (is_integer && suits_bitmap(filter->range, rows)) {
-        filter->limit = sol_key_range_span(filter->range) + 1;
-        filter->bitmap = SOL_NEW_ARRAY(arena, uint64_t, filter->limit / 64 + 1);
+    if (is_integer && suits_bitmap(filter->range, rows, tested_rows)) {
+        filter->limit = (uint32_t)sol_key_range_span(filter->range) + 1;
+        filter->bitmap = SOL_NEW_ARRAY(arena, uint32_t, filter->limit / 32 + 1);
     } else {
         unsigned index_bits = sol_bit_width(rows / BLOOM_KEYS_PER_WORD | 8);
         filter->bloom_shift = 64 - index_bits;
@@ -130,12 +129,12 @@ static bool bitmap_may_match(const SolKeyFilter *filter, const SolBounds *bounds
     int64_t max = (int64_t)sol_value_to_integer(filter->type, &bounds->max);
     uint64_t first = (uint64_t)(SOL_MAX(min, filter->range.min) - filter->range.min);
     uint64_t last = (uint64_t)(SOL_MIN(max, filter->range.max) - filter->range.min);
-    for (uint64_t word = first / 64; word <= last / 64; word++) {
-        uint64_t bits = filter->bitmap[word];
-        if (word == first / 64)
-            bits &= UINT64_MAX << first % 64;
-        if (word == last / 64)
-            bits &= UINT64_MAX >> (63 - last % 64);
+    for (uint64_t word = first / 32; word <= last / 32; word++) {
+        uint32_t bits = filter->bitmap[word];
+        if (word == first / 32)
+            bits &= UINT32_MAX << first % 32;
+        if (word == last / 32)
+            bits &= UINT32_MAX >> (31 - last % 32);
         if (bits)
             return true;
     }
@@ -185,10 +184,10 @@ size_t sol_key_filter_select(const SolKeyFilter *filter, SolArena *scratch, cons
     const SolKeyFilterKernels *kernels = sol_key_filter_kernels();
     SolVector flat = sol_vector_flatten(scratch, keys, rows);
     if (!filter->bloom)
-        return kernels->select_bitmap(filter->bitmap, filter->limit, offsets_of(filter, scratch, &flat, rows), rows,
-                                      positions);
-    size_t count =
-        kernels->select_bloom(filter->bloom, filter->bloom_shift, hashes_of(scratch, &flat, rows), rows, positions);
+        return kernels->select_bitmap(filter->bitmap, filter->limit, scratch, offsets_of(filter, scratch, &flat, rows),
+                                      rows, positions);
+    size_t count = kernels->select_bloom(filter->bloom, filter->bloom_shift, scratch, hashes_of(scratch, &flat, rows),
+                                         rows, positions);
     if (!flat.valid)
         return count;
     size_t kept = 0;

@@ -15,6 +15,7 @@ bool sol_key_filter_may_match(const SolKeyFilter *filter, const SolBounds *bound
 size_t sol_key_filter_select(const SolKeyFilter *filter, SolArena *scratch, const SolVector *keys, size_t rows,
                              uint32_t *positions);
 
-/* A filter of the non-NULL values of a flat vector. It lives in `arena`, and borrows what the slots point to. */
+/* A filter of the non-NULL values of a flat vector. It lives in `arena`, and borrows what the slots point to.
+ * `tested_rows` estimates how many rows it will see, or is 0. */
 const SolKeyFilter *sol_key_filter_create(const SolContext *context, SolArena *arena, const SolVector *keys,
-                                          size_t rows);
+                                          size_t rows, double tested_rows);

@@ -2,7 +2,6 @@
 #include "kernels/join/builder.h"
 
 #include "core/parallel.h"
-#include "core/vector.h"
 
 enum { TASK_ROWS = 16 * SOL_BATCH_ROWS };
 

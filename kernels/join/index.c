@@ -10,7 +10,6 @@ enum {
     ROWS_PER_BUCKET = 8,
     MIN_SHARD_ROWS = 1 << 16,
     MAX_SHARDS = 16, /* each shard reads all the words */
-    INTERRUPT_ROWS = 1 << 18,
     SORTED_PADDING = SOL_PADDING / sizeof(uint64_t),
 };
 
@@ -23,20 +22,24 @@ typedef struct Shard {
 typedef struct Build {
     const SolJoinBuilder *builder;
     SolJoinIndex *index;
-    size_t rows;
+    size_t rows, live_rows;
     uint64_t *words;
     uint32_t *row_entries;
     Shard *shards;
 } Build;
 
 bool sol_join_keys_are_dense(uint64_t limit, uint64_t rows) {
-    return limit <= ALWAYS_DENSE_LIMIT || limit / DENSE_BITS_PER_ROW <= rows;
+    return limit <= ALWAYS_DENSE_LIMIT || (limit / DENSE_BITS_PER_ROW <= rows && limit <= UINT32_MAX);
 }
 
-static void compute_words(void *state, SolArena *scratch, size_t first, size_t count, size_t thread SOL_UNUSED) {
-    const Build *build = state;
+static void write_words(const Build *build, SolArena *scratch, size_t first, size_t count, uint64_t *words) {
     SolBatch keys = sol_batch_slice(scratch, &build->index->keys, first, count);
-    sol_key_words(&build->index->coding, scratch, keys.columns, count, build->words + first);
+    sol_key_words(&build->index->coding, scratch, keys.columns, count, words);
+}
+
+static void keep_words(void *state, SolArena *scratch, size_t first, size_t count, size_t thread SOL_UNUSED) {
+    const Build *build = state;
+    write_words(build, scratch, first, count, build->words + first);
 }
 
 static void find_dense(const SolJoinIndex *index, const uint64_t *words, size_t rows, uint32_t *entries) {
@@ -46,38 +49,40 @@ static void find_dense(const SolJoinIndex *index, const uint64_t *words, size_t 
         sol_join_kernels()->find_ranked(entries, words, rows, index->blocks, index->coding.limit);
 }
 
-static void rank_rows(void *state, SolArena *scratch SOL_UNUSED, size_t first, size_t count, size_t thread SOL_UNUSED) {
+static void rank_rows(void *state, SolArena *scratch, size_t first, size_t count, size_t thread SOL_UNUSED) {
     const Build *build = state;
-    find_dense(build->index, build->words + first, count, build->row_entries + first);
+    uint64_t *words = SOL_BUFFER(scratch, uint64_t, count);
+    write_words(build, scratch, first, count, words);
+    find_dense(build->index, words, count, build->row_entries + first);
 }
 
-/* Returns the number of live words. */
-static size_t set_bits(const Build *build, SolRankBlock *blocks) {
+static void set_bits(void *state, SolArena *scratch, size_t first, size_t count, size_t thread SOL_UNUSED) {
+    Build *build = state;
+    SolRankBlock *blocks = build->index->blocks;
+    uint64_t *words = SOL_BUFFER(scratch, uint64_t, count);
+    write_words(build, scratch, first, count, words);
     size_t live = 0;
-    for (size_t row = 0; row < build->rows; row++) {
-        if (row % INTERRUPT_ROWS == 0)
-            sol_check_interrupt(build->builder->context);
-        uint64_t word = build->words[row];
-        if (word == SOL_DEAD_WORD)
+    for (size_t i = 0; i < count; i++) {
+        if (words[i] == SOL_DEAD_WORD)
             continue;
-        blocks[word / SOL_RANK_BLOCK_BITS].bits |= 1U << word % SOL_RANK_BLOCK_BITS;
+        blocks[words[i] / SOL_RANK_BLOCK_BITS].bits |= 1U << words[i] % SOL_RANK_BLOCK_BITS;
         live++;
     }
-    return live;
+    build->live_rows += live;
 }
 
+/* Words are worked out twice, which costs less than the memory to keep them in. */
 static void build_dense(Build *build) {
     SolJoinIndex *index = build->index;
+    SolJoinBuilder alone = {build->builder->context, build->builder->arena, 1};
     size_t block_count = index->coding.limit / SOL_RANK_BLOCK_BITS + 1;
-    SolRankBlock *blocks = sol_alloc_zero(sol_arena_memory(build->builder->arena), block_count * sizeof *blocks);
-    size_t live = set_bits(build, blocks);
-    index->entry_count = sol_join_kernels()->rank_blocks(blocks, block_count);
-    index->blocks = blocks;
-    index->is_unique = index->entry_count == live;
+    index->blocks = sol_alloc_zero(sol_arena_memory(alone.arena), block_count * sizeof *index->blocks);
+    sol_join_for_rows(&alone, build->rows, set_bits, build);
+    index->entry_count = sol_join_kernels()->rank_blocks(index->blocks, block_count);
+    index->is_unique = index->entry_count == build->live_rows;
     index->method = index->entry_count == index->coding.limit ? SOL_INDEX_DIRECT : SOL_INDEX_RANKED;
     if (build->row_entries)
         sol_join_for_rows(build->builder, build->rows, rank_rows, build);
-    sol_free(build->words);
 }
 
 /* The keys of a look-up or insertion, beside those of the index. */
@@ -195,12 +200,14 @@ SolJoinIndex sol_join_index_build(const SolJoinBuilder *builder, const SolIndexR
     SolJoinIndex index = {.keys = request->keys};
     index.coding = sol_key_coding_choose(builder, &request->keys, request->null_safe);
     Build build = {.builder = builder, .index = &index, .rows = request->keys.rows, .row_entries = row_entries};
+    if (!request->is_sorted && index.coding.is_packed && sol_join_keys_are_dense(index.coding.limit, build.rows)) {
+        build_dense(&build);
+        return index;
+    }
     build.words = SOL_JOIN_ARRAY(builder, uint64_t, build.rows + SORTED_PADDING);
-    sol_join_for_rows(builder, build.rows, compute_words, &build);
+    sol_join_for_rows(builder, build.rows, keep_words, &build);
     if (request->is_sorted)
         build_sorted(&build);
-    else if (index.coding.is_packed && sol_join_keys_are_dense(index.coding.limit, build.rows))
-        build_dense(&build);
     else
         build_hashed(&build);
     return index;

@@ -17,7 +17,7 @@ typedef struct SolJoinIndex {
     size_t entry_count; /* entries are below this */
     bool is_unique;     /* no two rows have one entry */
     union {
-        const SolRankBlock *blocks;
+        SolRankBlock *blocks;
         SolBuckets buckets;
         struct {
             const uint64_t *words; /* of each entry, if keys are packed */

@@ -11,6 +11,15 @@
 
 enum { SOL_BUCKET_SLOTS = 16, SOL_RANK_BLOCK_BITS = 32 };
 
+/* Runs `STEP(Slot)` for the type of the integer vector's slots. */
+#define SOL_FOR_INTEGER_SLOT(vector, STEP)                                                                             \
+    switch ((vector)->type->width) {                                                                                   \
+    case 1: STEP(int8_t); break;                                                                                       \
+    case 2: STEP(int16_t); break;                                                                                      \
+    case 4: STEP(int32_t); break;                                                                                      \
+    default: STEP(int64_t);                                                                                            \
+    }
+
 /* The integers from `min` to `max`; none if `min` is the greater. */
 typedef struct SolKeyRange {
     int64_t min, max;
@@ -60,6 +69,8 @@ typedef struct SolJoinLoops {
     void (*pack)(uint64_t *words, bool is_first, const SolVector *keys, size_t rows, SolKeyRange range,
                  uint64_t stride);
     void (*kill_nulls)(uint64_t *words, const uint8_t *valid, size_t rows);
+    void (*combine_codes)(uint32_t *combined, const uint32_t *major, const uint32_t *minor, uint32_t minor_count,
+                          size_t rows);
 
     /* Sets each block's rank, and returns the number of bits set in all. */
     size_t (*rank_blocks)(SolRankBlock *blocks, size_t count);
@@ -68,7 +79,7 @@ typedef struct SolJoinLoops {
 
     /* A word below `limit` is its own entry. */
     void (*find_direct)(uint32_t *entries, const uint64_t *words, size_t rows, uint64_t limit);
-    /* A word's entry is the rank of its bit. Bit `limit` exists and is clear. */
+    /* A word's entry is the rank of its bit. Bit `limit` exists and is clear. At most SOL_BATCH_ROWS words. */
     void (*find_ranked)(uint32_t *entries, const uint64_t *words, size_t rows, const SolRankBlock *blocks,
                         uint64_t limit);
     /* Ascending words, dead ones aside, among `count` distinct ascending ones that a vector of dead words follows. */

@@ -6,15 +6,6 @@
 
 enum { PREFETCH_DISTANCE = 24, LAST_SLOT = SOL_BUCKET_SLOTS - 1 };
 
-/* Runs `STEP(Slot)` for the type of the integer vector's slots. */
-#define FOR_SLOT_TYPE(vector, STEP)                                                                                    \
-    switch ((vector)->type->width) {                                                                                   \
-    case 1: STEP(int8_t); break;                                                                                       \
-    case 2: STEP(int16_t); break;                                                                                      \
-    case 4: STEP(int32_t); break;                                                                                      \
-    default: STEP(int64_t);                                                                                            \
-    }
-
 static SolKeyRange range_of(const SolVector *keys, size_t rows) {
     int64_t min = INT64_MAX;
     int64_t max = INT64_MIN;
@@ -31,7 +22,7 @@ static SolKeyRange range_of(const SolVector *keys, size_t rows) {
         min = SOL_MIN(min, low);                                                                                       \
         max = SOL_MAX(max, high);                                                                                      \
     }
-    FOR_SLOT_TYPE(keys, WIDEN_RANGE)
+    SOL_FOR_INTEGER_SLOT(keys, WIDEN_RANGE)
     return (SolKeyRange){min, max};
 }
 
@@ -48,12 +39,18 @@ static void pack(uint64_t *restrict words, bool is_first, const SolVector *keys,
         uint64_t offset = (uint64_t)((const Slot *)slots)[i] - (uint64_t)range.min;                                    \
         words[i] = (words[i] + offset * stride) | -(uint64_t)(offset > span) | -(uint64_t)(words[i] == SOL_DEAD_WORD); \
     }
-    FOR_SLOT_TYPE(keys, PACK)
+    SOL_FOR_INTEGER_SLOT(keys, PACK)
 }
 
 static void kill_nulls(uint64_t *restrict words, const uint8_t *restrict valid, size_t rows) {
     for (size_t i = 0; i < rows; i++)
         words[i] |= (uint64_t)valid[i] - 1;
+}
+
+static void combine_codes(uint32_t *restrict combined, const uint32_t *restrict major, const uint32_t *restrict minor,
+                          uint32_t minor_count, size_t rows) {
+    for (size_t i = 0; i < rows; i++)
+        combined[i] = major[i] * minor_count + minor[i];
 }
 
 static size_t rank_blocks(SolRankBlock *blocks, size_t count) {
@@ -75,14 +72,29 @@ static void find_direct(uint32_t *restrict entries, const uint64_t *restrict wor
         entries[i] = words[i] < limit ? (uint32_t)words[i] : SOL_NO_MATCH;
 }
 
+/* Spelled out, since it must vectorize where there is no instruction for it. */
+SOL_INLINE uint32_t count_bits(uint32_t bits) {
+    bits -= bits >> 1 & 0x55555555;
+    bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+    bits = (bits + (bits >> 4)) & 0x0F0F0F0F;
+    bits += bits >> 8;
+    return (bits + (bits >> 16)) & 63;
+}
+
 static void find_ranked(uint32_t *restrict entries, const uint64_t *restrict words, size_t rows,
                         const SolRankBlock *blocks, uint64_t limit) {
+    SolRankBlock found[SOL_BATCH_ROWS];
+    uint32_t shifts[SOL_BATCH_ROWS];
     for (size_t i = 0; i < rows; i++) {
         uint64_t word = SOL_MIN(words[i], limit);
-        SolRankBlock block = blocks[word / SOL_RANK_BLOCK_BITS];
-        uint32_t up_to_word = block.bits << (~word % SOL_RANK_BLOCK_BITS);
+        entries[i] = (uint32_t)(word / SOL_RANK_BLOCK_BITS);
+        shifts[i] = ~(uint32_t)word % SOL_RANK_BLOCK_BITS;
+    }
+    sol_gather(found, blocks, entries, rows, sizeof *found);
+    for (size_t i = 0; i < rows; i++) {
+        uint32_t up_to_word = found[i].bits << shifts[i];
         uint32_t absent = (up_to_word >> 31) - 1;
-        entries[i] = (block.rank + (uint32_t)__builtin_popcount(up_to_word) - 1) | absent;
+        entries[i] = (found[i].rank + count_bits(up_to_word) - 1) | absent;
     }
 }
 
@@ -309,6 +321,7 @@ const SolJoinLoops SOL_KERNELS(join) = {
     .range = range_of,
     .pack = pack,
     .kill_nulls = kill_nulls,
+    .combine_codes = combine_codes,
     .rank_blocks = rank_blocks,
     .number_live_words = number_live_words,
     .find_direct = find_direct,

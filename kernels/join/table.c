@@ -12,10 +12,7 @@ typedef struct Move {
 
 static void move_rows(void *state, SolArena *scratch SOL_UNUSED, size_t first, size_t count, size_t thread SOL_UNUSED) {
     const Move *move = state;
-    SolVector source = sol_vector_slice(&move->source, first);
-    sol_scatter(move->target.data, source.data, move->places + first, count, source.type->width);
-    if (source.valid)
-        sol_scatter(move->target.valid, source.valid, move->places + first, count, 1);
+    sol_join_scatter(&move->target, &move->source, first, move->places + first, count);
 }
 
 static SolVector arranged(const SolJoinBuilder *builder, const SolVector *column, const uint32_t *places, size_t rows) {

@@ -77,7 +77,7 @@ static void time_finding(MicroRun *run, KeyKind kind) {
 static void time_filtering(MicroRun *run, KeyKind kind) {
     SolVector keys = make_keys(run, kind);
     time_batches(run, kind, filter_batch,
-                 sol_key_filter_create(run->context, run->context->arena, &keys, run->rows / 8));
+                 sol_key_filter_create(run->context, run->context->arena, &keys, run->rows / 8, 0));
 }
 
 MICRO_BENCHMARK(hash_integers) { time_batches(run, SPARSE, hash_batch, NULL); }

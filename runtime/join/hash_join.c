@@ -9,7 +9,6 @@ enum {
     EXCHANGE_ROWS = 1 << 18, /* a build side this large, and this much larger than the probe side, changes roles */
     EXCHANGE_RATIO = 8,
     PARTITION_ROWS = 1 << 15,
-    MAX_PARTITIONS = 256,
     FORCED_PARTITIONS = 4,
     UNPLANNED_GROWTH = 8, /* how much more to expect of a build side that has already outgrown its estimate */
     BUFFER_SHARE = 16,    /* of the memory limit, for the stores' open chunks */
@@ -46,8 +45,8 @@ static size_t choose_partition_count(const SolHashJoin *join, double expected_ro
     size_t row_bytes = SOL_MAX(join->kept_bytes / (join->kept_rows + 1), sides[SOL_PROBE].row_width);
     size_t buffer_bytes = (size_t)op->context->settings.threads * SOL_BATCH_ROWS * row_bytes;
     size_t affordable = sol_memory_limit(op->memory) / BUFFER_SHARE / buffer_bytes;
-    size_t count = SOL_MIN(sol_next_power_of_two(2 * op->threads), MAX_PARTITIONS);
-    while (count < MAX_PARTITIONS && 2 * count <= affordable && expected_rows > (double)(count * PARTITION_ROWS))
+    size_t count = SOL_MIN(sol_next_power_of_two(2 * op->threads), SOL_MAX_PARTITIONS);
+    while (count < SOL_MAX_PARTITIONS && 2 * count <= affordable && expected_rows > (double)(count * PARTITION_ROWS))
         count *= 2;
     return count;
 }
@@ -92,7 +91,6 @@ static SolPartitioner *partitioner_of(SolHashJoin *join, SolHashJoinLocal *local
         SolPartitioning partitioning = {
             .context = join->base.op.context,
             .memory = join->base.op.memory,
-            .file = join->base.file,
             .key_count = join->base.shape->plain_key_count,
             .count = join->partition_count,
         };
@@ -227,19 +225,26 @@ static bool filters_may_pay(const SolHashJoin *join) {
 static void offer_key_filters(SolHashJoin *join) {
     SolOperator *op = &join->base.op;
     const SolBatch *rows = &join->table->rows;
+    double probe_rows = op->plan->join.partition_local ? 0 : estimated_rows(op, SOL_PROBE);
     for (size_t key = 0; key < join->base.shape->plain_key_count; key++) {
         const SolExpr *probe_key = join->base.shape->sides[SOL_PROBE].exprs.items[key];
         if (probe_key->kind != SOL_EXPR_COLUMN || (join->base.shape->null_safe[key] && rows->columns[key].valid))
             continue;
-        const SolKeyFilter *filter = sol_key_filter_create(op->context, op->arena, &rows->columns[key], rows->rows);
+        const SolKeyFilter *filter =
+            sol_key_filter_create(op->context, op->arena, &rows->columns[key], rows->rows, probe_rows);
         sol_offer_key_filter(op, SOL_PROBE, probe_key->column.id, filter);
     }
 }
 
-static bool borrows_from_store(SolTypeList types) {
-    SOL_EACH (type, types)
-        if (sol_type_is_indirect(*type))
+/* Whether any slot of the flat columns needs bytes that lie elsewhere. */
+static bool points_outside(const SolBatch *rows) {
+    for (const SolVector *column = rows->columns; column < rows->columns + rows->column_count; column++) {
+        if (sol_type_is_nested(column->type))
             return true;
+        for (size_t row = 0; column->type->layout == SOL_LAYOUT_STRING && row < rows->rows; row++)
+            if (SOL_SLOTS(SolString, column)[row].length > SOL_STRING_INLINE)
+                return true;
+    }
     return false;
 }
 
@@ -247,10 +252,11 @@ static void build_table(SolHashJoin *join) {
     SolOperator *op = &join->base.op;
     SolStore *store = sol_join_collect_stores(op, SOL_BUILD);
     SolJoinBuilder builder = {op->context, op->arena, op->threads};
-    join->table = sol_join_build(join->base.engine, &builder, join->base.shape, sol_span_of(op->arena, store), false);
-    op->metrics->path = join->table->method;
-    if (!borrows_from_store(join->base.shape->sides[SOL_BUILD].types))
+    SolBatch rows = sol_span_load(&builder, sol_span_of(op->arena, store), join->base.shape->sides[SOL_BUILD].types);
+    if (!points_outside(&rows))
         sol_store_destroy(store);
+    join->table = sol_join_build(join->base.engine, &builder, join->base.shape, rows, false);
+    op->metrics->path = join->table->method;
     if (filters_may_pay(join))
         offer_key_filters(join);
 }

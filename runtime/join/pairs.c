@@ -19,11 +19,10 @@ static size_t table_bytes(const SolJoinPair *pair) {
 }
 
 const SolBuildSide *sol_join_build(const SolJoinEngine *engine, const SolJoinBuilder *builder,
-                                   const SolJoinShape *shape, SolSpan span, bool is_sorted) {
-    SolBuildSide side = {.shape = shape, .is_sorted = is_sorted};
-    side.rows = sol_span_load(builder, span, shape->sides[SOL_BUILD].types);
+                                   const SolJoinShape *shape, SolBatch rows, bool is_sorted) {
+    SolBuildSide side = {.shape = shape, .rows = rows, .is_sorted = is_sorted};
     if (shape->tracks_build)
-        side.matched = SOL_NEW_ARRAY(builder->arena, uint8_t, span.rows);
+        side.matched = SOL_NEW_ARRAY(builder->arena, uint8_t, rows.rows);
     return engine->build(builder, &side);
 }
 
@@ -107,27 +106,29 @@ typedef struct Run {
     const SolJoinPair *pair;
     SolWorker *worker;
     SolMemory *memory;
-    SolSpillFile *file;
+    const SolType *state_type;
+    SolSpillFile *state_file;
     SolStore *states; /* a chunk for each chunk of the probe side, from the pieces so far; NULL before the first */
 } Run;
 
-static SolTypeList state_types(SolMemory *memory) {
-    const SolType **types = sol_alloc(memory, sizeof *types);
-    types[0] = sol_type(SOL_TINYINT);
-    return (SolTypeList){types, 1, 1};
+static SolStore *new_states(Run *run) {
+    const SolContext *context = run->pairs->op->context;
+    if (!run->state_file)
+        run->state_file = sol_spill_create(context, run->memory);
+    return sol_store_create(context, run->memory, run->state_file, (SolTypeList){&run->state_type, 1, 1});
 }
 
 static SolVector read_states(const Run *run, size_t chunk, size_t rows) {
     SolArena *scratch = run->worker->scratch;
     if (!run->states)
-        return (SolVector){.type = sol_type(SOL_TINYINT), .data = SOL_NEW_ARRAY(scratch, uint8_t, rows)};
+        return (SolVector){.type = run->state_type, .data = SOL_NEW_ARRAY(scratch, uint8_t, rows)};
     return sol_vector_copy(scratch, sol_store_read(run->states, chunk, scratch).columns, rows);
 }
 
 static bool probe_piece(Run *run, void *prober, bool is_last) {
     const SolContext *context = run->pairs->op->context;
     SolArena *scratch = run->worker->scratch;
-    SolStore *next = is_last ? NULL : sol_store_create(context, run->memory, run->file, state_types(run->memory));
+    SolStore *next = is_last ? NULL : new_states(run);
     SolSpan rest = run->pair->sides[SOL_PROBE];
     bool is_wanted = true;
     for (size_t chunk = 0; is_wanted && rest.rows; chunk++) {
@@ -159,7 +160,8 @@ static bool join_in_pieces(Run *run) {
         rest = sol_span_part(rest, piece.rows, rest.rows - piece.rows);
         SolMemory *memory = sol_memory_create(run->memory);
         SolJoinBuilder builder = {run->pairs->op->context, sol_arena_create(memory), 1};
-        const SolBuildSide *side = sol_join_build(engine, &builder, pair->shape, piece, pair->is_sorted);
+        SolBatch rows = sol_span_load(&builder, piece, pair->shape->sides[SOL_BUILD].types);
+        const SolBuildSide *side = sol_join_build(engine, &builder, pair->shape, rows, pair->is_sorted);
         void *prober = engine->open_prober(run->pairs->op, builder.arena, side);
         is_wanted = probe_piece(run, prober, !rest.rows);
         if (is_wanted && pair->shape->tracks_build)
@@ -189,7 +191,6 @@ static bool join_in_partitions(const Run *run, uint64_t pieces) {
     SolPartitioning partitioning = {
         .context = run->pairs->op->context,
         .memory = run->memory,
-        .file = run->file,
         .key_count = pair->shape->plain_key_count,
         .count = SOL_MIN(sol_next_power_of_two(pieces + 1), MAX_FAN_OUT),
         .level = pair->level,
@@ -217,7 +218,7 @@ static bool join_in_partitions(const Run *run, uint64_t pieces) {
 
 static bool join_pair(const SolJoinPairs *pairs, SolWorker *worker, const SolJoinPair *pair) {
     Run run = {.pairs = pairs, .pair = pair, .worker = worker, .memory = sol_memory_create(pairs->op->memory)};
-    run.file = sol_spill_create(pairs->op->context, run.memory);
+    run.state_type = sol_type(SOL_TINYINT);
     uint64_t pieces = sol_ceil_div(pair->sides[SOL_BUILD].rows, piece_rows(pairs, pair));
     /* Reading the probe side twice costs less than partitioning it. */
     bool splits = pieces > 2 && pair->level < SOL_PARTITION_LEVELS && pair->shape->plain_key_count;

@@ -25,9 +25,9 @@ typedef struct SolJoinPairs {
 
 /* The memory that a table of so many rows takes beside the store that they come from. */
 size_t sol_join_table_bytes(uint64_t rows, size_t row_bytes);
-/* Loads the span and builds the engine's table of it. */
+/* The engine's table of loaded rows. */
 const SolBuildSide *sol_join_build(const SolJoinEngine *engine, const SolJoinBuilder *builder,
-                                   const SolJoinShape *shape, SolSpan span, bool is_sorted);
+                                   const SolJoinShape *shape, SolBatch rows, bool is_sorted);
 /* Has the engine finish `count` build rows from `first`. */
 bool sol_join_finish(const SolJoinEngine *engine, void *prober, SolWorker *worker, size_t first, size_t count);
 

@@ -1,121 +1,140 @@
-/* Radix partitioning. Rows wait in a buffer that fits in cache, so that each store receives long runs. */
+/* Radix partitioning. Rows are scattered into a short run for each partition, all of which stay in cache, and a store
+ * receives a run when it is full. */
 #include "runtime/join/partitioner.h"
 
 #include "kernels/hash.h"
+#include "kernels/join/builder.h"
 
-enum { RUN_ROWS = 128, FIRST_HASH_BIT = 20, MAX_WAITING_STRING_BYTES = 2 << 20 };
+enum {
+    WAITING_ROWS = 1 << 16,
+    RUN_GAP = 16, /* keeps the runs' ends, which advance together, out of the same cache sets */
+    FIRST_HASH_BIT = 20,
+    MAX_WAITING_POINTEE_BYTES = 2 << 20,
+};
 
 struct SolPartitioner {
     SolPartitioning plan;
     SolStore **stores;
-    SolMemory *memory; /* of the rest */
-    SolBatch waiting;
-    size_t capacity;
-    uint8_t **valid; /* for each column, which takes it up at its first NULL */
-    uint16_t *partitions;
-    uint32_t *order;
-    SolArena *pointees; /* in a scope of its own, which measures it */
+    SolArena *arena; /* of the rest */
+    size_t run_rows;
+    SolBatch runs;
+    uint32_t *run_lengths;
+    SolArena *pointees;
     size_t pointee_limit;
 };
 
+static size_t run_start(const SolPartitioner *partitioner, size_t partition) {
+    return partition * (partitioner->run_rows + RUN_GAP);
+}
+
+static void empty_pointees(SolPartitioner *partitioner) {
+    sol_arena_reset(partitioner->pointees);
+    partitioner->pointee_limit = sol_arena_allocated(partitioner->pointees) + MAX_WAITING_POINTEE_BYTES;
+}
+
 SolPartitioner *sol_partitioner_create(const SolPartitioning *partitioning, SolTypeList types) {
-    SolMemory *memory = sol_memory_create(partitioning->memory);
-    SolArena *arena = sol_arena_create(memory);
-    size_t capacity = SOL_MAX(partitioning->count * RUN_ROWS, SOL_BATCH_ROWS);
+    SolArena *arena = sol_arena_create(partitioning->memory);
     SolPartitioner *partitioner = SOL_NEW(arena, SolPartitioner);
     *partitioner = (SolPartitioner){
         .plan = *partitioning,
         .stores = sol_alloc(partitioning->memory, partitioning->count * sizeof(SolStore *)),
-        .memory = memory,
-        .waiting = sol_batch_new(arena, types.count, 0),
-        .capacity = capacity,
-        .valid = SOL_NEW_ARRAY(arena, uint8_t *, types.count),
-        .partitions = SOL_BUFFER(arena, uint16_t, capacity),
-        .order = SOL_BUFFER(arena, uint32_t, capacity),
-        .pointees = sol_arena_create(sol_memory_create(memory)),
-        .pointee_limit = MAX_WAITING_STRING_BYTES,
+        .arena = arena,
+        .run_rows = SOL_MIN(WAITING_ROWS / partitioning->count, SOL_BATCH_ROWS / 4),
+        .run_lengths = SOL_NEW_ARRAY(arena, uint32_t, partitioning->count),
+        .pointees = sol_arena_create(partitioning->memory),
     };
-    for (size_t i = 0; i < types.count; i++) {
-        partitioner->waiting.columns[i] = sol_vector_new(arena, types.items[i], capacity);
-        partitioner->valid[i] = SOL_BUFFER(arena, uint8_t, capacity);
-    }
+    empty_pointees(partitioner);
+    partitioner->runs = sol_batch_new(arena, types.count, run_start(partitioner, partitioning->count));
+    for (size_t i = 0; i < types.count; i++)
+        partitioner->runs.columns[i] = sol_vector_new(arena, types.items[i], partitioner->runs.rows);
+    SolSpillFile *file = sol_spill_create(partitioning->context, partitioning->memory);
     for (size_t i = 0; i < partitioning->count; i++) {
-        partitioner->stores[i] =
-            sol_store_create(partitioning->context, partitioning->memory, partitioning->file, types);
+        partitioner->stores[i] = sol_store_create(partitioning->context, partitioning->memory, file, types);
         if (partitioning->spills)
             sol_store_spill(partitioner->stores[i]);
     }
     return partitioner;
 }
 
-/* Sorts the waiting rows by partition into `order`, and returns where each partition ends there. */
-static const uint32_t *sort_waiting(const SolPartitioner *partitioner, SolArena *scratch) {
-    uint32_t *cursors = SOL_NEW_ARRAY(scratch, uint32_t, partitioner->plan.count + 1);
-    const uint16_t *partitions = partitioner->partitions;
-    uint32_t *order = partitioner->order;
-    size_t rows = partitioner->waiting.rows;
-    for (size_t row = 0; row < rows; row++)
-        cursors[partitions[row] + 1]++;
-    for (size_t i = 0; i < partitioner->plan.count; i++)
-        cursors[i + 1] += cursors[i];
-    for (size_t row = 0; row < rows; row++)
-        order[cursors[partitions[row]]++] = (uint32_t)row;
-    return cursors;
+static void flush_run(SolPartitioner *partitioner, SolArena *scratch, size_t partition) {
+    SolArenaMark mark = sol_arena_mark(scratch);
+    size_t rows = partitioner->run_lengths[partition];
+    SolBatch run = sol_batch_slice(scratch, &partitioner->runs, run_start(partitioner, partition), rows);
+    sol_store_append(partitioner->stores[partition], &run, 0);
+    partitioner->run_lengths[partition] = 0;
+    sol_arena_rewind(scratch, mark);
 }
 
-static void flush(SolPartitioner *partitioner, SolArena *scratch) {
-    const uint32_t *ends = sort_waiting(partitioner, scratch);
-    size_t done = 0;
-    for (size_t i = 0; i < partitioner->plan.count; i++) {
-        while (done < ends[i]) {
-            SolArenaMark mark = sol_arena_mark(scratch);
-            size_t count = SOL_MIN(ends[i] - done, SOL_BATCH_ROWS);
-            SolBatch run = sol_batch_take(scratch, &partitioner->waiting, partitioner->order + done, count);
-            sol_store_append(partitioner->stores[i], &run, 0);
-            sol_arena_rewind(scratch, mark);
-            done += count;
-        }
-    }
-    partitioner->waiting.rows = 0;
-    for (size_t i = 0; i < partitioner->waiting.column_count; i++)
-        partitioner->waiting.columns[i].valid = NULL;
-    sol_arena_reset(partitioner->pointees);
-    /* The arena keeps its blocks, so only further growth says that it is full again. */
-    size_t kept = sol_memory_used(sol_arena_memory(partitioner->pointees));
-    partitioner->pointee_limit = SOL_MAX(partitioner->pointee_limit, kept);
+static void flush_all(SolPartitioner *partitioner, SolArena *scratch) {
+    for (size_t partition = 0; partition < partitioner->plan.count; partition++)
+        flush_run(partitioner, scratch, partition);
+    empty_pointees(partitioner);
 }
 
-static void assign_partitions(const SolPartitioning *plan, SolArena *scratch, const SolBatch *batch,
-                              uint16_t *restrict partitions) {
+static const uint32_t *partitions_of(const SolPartitioning *plan, SolArena *scratch, const SolBatch *batch) {
     size_t rows = batch->rows;
     uint64_t *hashes = SOL_BUFFER(scratch, uint64_t, rows);
+    uint32_t *restrict partitions = SOL_BUFFER(scratch, uint32_t, rows);
     sol_hash_columns(scratch, batch->columns, plan->key_count, rows, hashes);
     size_t shift = FIRST_HASH_BIT + plan->level * SOL_PARTITION_BITS;
     size_t mask = plan->context->settings.colliding_hash == SOL_ON ? 0 : plan->count - 1;
     for (size_t row = 0; row < rows; row++)
-        partitions[row] = (uint16_t)(hashes[row] >> shift & mask);
+        partitions[row] = (uint32_t)(hashes[row] >> shift & mask);
+    return partitions;
+}
+
+/* A flat column whose slots may wait in `runs`, with `valid` just if that has it. */
+static SolVector prepare_column(SolPartitioner *partitioner, SolArena *scratch, SolVector *runs,
+                                const SolVector *column, size_t rows) {
+    size_t run_slots = partitioner->runs.rows;
+    if (!runs->valid && sol_vector_may_have_nulls(column))
+        runs->valid = memset(SOL_BUFFER(partitioner->arena, uint8_t, run_slots), 1, run_slots);
+    if (column->form == SOL_FLAT && !sol_type_is_indirect(column->type) && !column->valid == !runs->valid)
+        return *column;
+    SolVector flat = sol_vector_new(scratch, column->type, rows);
+    flat.valid = runs->valid ? SOL_BUFFER(scratch, uint8_t, rows) : NULL;
+    sol_vector_write(&flat, 0, column, rows);
+    sol_vector_own(partitioner->pointees, &flat, rows);
+    return flat;
+}
+
+/* Gives rows their places in the runs, up to and including one that fills its run. Returns how many it placed. */
+static size_t place_rows(const SolPartitioner *partitioner, const uint32_t *partitions, size_t rows,
+                         uint32_t *restrict places) {
+    uint32_t *restrict lengths = partitioner->run_lengths;
+    uint32_t run_rows = (uint32_t)partitioner->run_rows;
+    for (size_t row = 0; row < rows; row++) {
+        uint32_t length = lengths[partitions[row]]++;
+        places[row] = partitions[row] * (run_rows + RUN_GAP) + length;
+        if (length + 1 == run_rows)
+            return row + 1;
+    }
+    return rows;
 }
 
 void sol_partitioner_add(SolPartitioner *partitioner, SolArena *scratch, const SolBatch *batch) {
-    SolBatch *waiting = &partitioner->waiting;
-    if (waiting->rows + batch->rows > partitioner->capacity ||
-        sol_memory_used(sol_arena_memory(partitioner->pointees)) > partitioner->pointee_limit)
-        flush(partitioner, scratch);
-    assign_partitions(&partitioner->plan, scratch, batch, partitioner->partitions + waiting->rows);
-    for (size_t i = 0; i < batch->column_count; i++) {
-        SolVector *column = &waiting->columns[i];
-        if (!column->valid && sol_vector_may_have_nulls(&batch->columns[i]))
-            column->valid = memset(partitioner->valid[i], 1, waiting->rows);
-        sol_vector_write(column, waiting->rows, &batch->columns[i], batch->rows);
-        SolVector written = sol_vector_slice(column, waiting->rows);
-        sol_vector_own(partitioner->pointees, &written, batch->rows);
+    SolVector *runs = partitioner->runs.columns;
+    SolBatch flat = sol_batch_new(scratch, batch->column_count, batch->rows);
+    for (size_t i = 0; i < flat.column_count; i++)
+        flat.columns[i] = prepare_column(partitioner, scratch, &runs[i], &batch->columns[i], flat.rows);
+    const uint32_t *partitions = partitions_of(&partitioner->plan, scratch, &flat);
+    uint32_t *places = SOL_BUFFER(scratch, uint32_t, flat.rows);
+    for (size_t done = 0; done < flat.rows;) {
+        size_t count = place_rows(partitioner, partitions + done, flat.rows - done, places);
+        for (size_t i = 0; i < flat.column_count; i++)
+            sol_join_scatter(&runs[i], &flat.columns[i], done, places, count);
+        done += count;
+        if (partitioner->run_lengths[partitions[done - 1]] == partitioner->run_rows)
+            flush_run(partitioner, scratch, partitions[done - 1]);
     }
-    waiting->rows += batch->rows;
+    if (sol_arena_allocated(partitioner->pointees) > partitioner->pointee_limit)
+        flush_all(partitioner, scratch);
 }
 
 SolStore **sol_partitioner_finish(SolPartitioner *partitioner, SolArena *scratch) {
-    flush(partitioner, scratch);
+    flush_all(partitioner, scratch);
     SolStore **stores = partitioner->stores;
-    sol_memory_destroy(partitioner->memory);
+    sol_arena_destroy(partitioner->pointees);
+    sol_arena_destroy(partitioner->arena);
     return stores;
 }

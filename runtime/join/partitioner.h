@@ -3,14 +3,13 @@
 
 #include "io/store.h"
 
-enum { SOL_PARTITION_BITS = 10, SOL_MAX_PARTITIONS = 1 << SOL_PARTITION_BITS, SOL_PARTITION_LEVELS = 4 };
+enum { SOL_PARTITION_BITS = 8, SOL_MAX_PARTITIONS = 1 << SOL_PARTITION_BITS, SOL_PARTITION_LEVELS = 4 };
 
 typedef struct SolPartitioning {
     const SolContext *context;
     SolMemory *memory;
-    SolSpillFile *file;
     size_t key_count;
-    size_t count; /* a power of two */
+    size_t count; /* a power of two, at most SOL_MAX_PARTITIONS */
     size_t level; /* each level uses other bits of the hash, so that it can split a partition of the last */
     bool spills;  /* the rows go straight to the file */
 } SolPartitioning;

@@ -49,6 +49,18 @@ static void write_rows(const SolBatch *target, size_t offset, const SolBatch *ro
         sol_vector_write(&target->columns[i], offset, &rows->columns[i], rows->rows);
 }
 
+/* Gives `valid` to the columns that have it in some chunk; to all, if that would take reading the file to learn. */
+static void add_validity(const SolJoinBuilder *builder, const Load *load) {
+    bool is_known = is_resident(load->span);
+    uint64_t end = load->span.first + load->span.rows;
+    for (size_t chunk = first_chunk(&load->span); load->span.chunk_starts[chunk] < end; chunk++) {
+        SolBatch rows = is_known ? sol_store_read(load->span.store, chunk, builder->arena) : (SolBatch){0};
+        for (size_t i = 0; i < load->target.column_count; i++)
+            if (!load->target.columns[i].valid && (!is_known || rows.columns[i].valid))
+                load->target.columns[i].valid = SOL_JOIN_ARRAY(builder, uint8_t, load->span.rows);
+    }
+}
+
 static void load_resident(void *state, SolArena *scratch, size_t first, size_t count, size_t thread SOL_UNUSED) {
     const Load *load = state;
     for (SolSpan rest = sol_span_part(load->span, first, count); rest.rows;) {
@@ -75,17 +87,16 @@ static void load_spilled(const SolJoinBuilder *builder, const Load *load) {
 
 SolBatch sol_span_load(const SolJoinBuilder *builder, SolSpan span, SolTypeList types) {
     Load load = {span, sol_batch_new(builder->arena, types.count, span.rows)};
-    for (size_t i = 0; i < types.count; i++) {
+    for (size_t i = 0; i < types.count; i++)
         load.target.columns[i] = sol_vector_new(builder->arena, types.items[i], span.rows);
-        load.target.columns[i].valid = SOL_JOIN_ARRAY(builder, uint8_t, span.rows);
-    }
+    add_validity(builder, &load);
     if (is_resident(span))
         sol_join_for_rows(builder, span.rows, load_resident, &load);
     else
         load_spilled(builder, &load);
     for (size_t i = 0; i < types.count; i++) {
         SolVector *column = &load.target.columns[i];
-        if (!memchr(column->valid, 0, span.rows)) {
+        if (column->valid && !memchr(column->valid, 0, span.rows)) {
             sol_free(column->valid);
             column->valid = NULL;
         }

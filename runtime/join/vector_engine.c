@@ -1,6 +1,7 @@
 /* The vector engine's matching: looks batches up in a table, and turns the matches into result rows. */
 #include "kernels/expr/eval.h"
 #include "kernels/filter.h"
+#include "runtime/join/band.h"
 #include "runtime/join/code_cache.h"
 #include "runtime/join/engine.h"
 
@@ -10,6 +11,7 @@ enum { LONG_RUN = 256 };
 typedef struct VectorTable {
     SolBuildSide side;
     const SolJoinTable *exact;
+    const SolBand *band; /* over `exact`; may be NULL */
     /* For null-aware keys, indexed by the other keys alone: the rows with a NULL among them, and all rows. */
     const SolJoinTable *with_nulls, *all;
 } VectorTable;
@@ -18,7 +20,7 @@ typedef struct Prober {
     SolOperator *op;
     const SolJoinShape *shape;
     const VectorTable *tables;
-    SolEvaluator *conditions;
+    SolEvaluator *conditions, *band_limits;
     SolCodeCache cache;
 } Prober;
 
@@ -61,32 +63,32 @@ static SolBatch rows_with_null_keys(SolArena *arena, const SolBuildSide *side) {
     return found.count ? sol_batch_take(arena, rows, found.items, found.count) : (SolBatch){0};
 }
 
-static const SolJoinTable *build_table(const SolJoinBuilder *builder, const SolBuildSide *side, SolBatch rows,
-                                       size_t key_count) {
+static SolJoinTableRequest table_request(const SolBuildSide *side, SolBatch rows, size_t key_count) {
     const SolJoinShape *shape = side->shape;
     /* A NULL in a lone null-aware key stands for any value, so nothing is left to compare. */
     bool compares_keys = shape->key_count - key_count > 1;
-    SolJoinTableRequest request = {
+    return (SolJoinTableRequest){
         .index = {{rows.rows, key_count, rows.columns}, shape->null_safe, side->is_sorted},
         .rows = rows,
         .is_payload = shape->is_payload,
         .only_existence = sol_join_stops_at_first_match(shape) && !shape->conditions.count && !compares_keys,
         .pads = shape->emits_pairs && shape->keeps_unmatched_probe,
     };
-    return sol_join_table_build(builder, &request);
 }
 
 static const SolBuildSide *build(const SolJoinBuilder *builder, const SolBuildSide *side) {
     const SolJoinShape *shape = side->shape;
     VectorTable *tables = SOL_NEW(builder->arena, VectorTable);
     tables->side = *side;
-    tables->exact = build_table(builder, side, side->rows, shape->key_count);
-    tables->side.method = sol_join_index_describe(&tables->exact->index);
+    SolJoinTableRequest request = table_request(side, side->rows, shape->key_count);
+    tables->exact = sol_join_table_build(builder, &request);
+    tables->band = sol_band_build(builder, shape, request, &tables->exact);
+    tables->side.method = tables->band ? "range search" : sol_join_index_describe(&tables->exact->index);
     if (shape->plain_key_count < shape->key_count) {
-        SolBatch with_nulls = rows_with_null_keys(builder->arena, side);
-        if (with_nulls.rows)
-            tables->with_nulls = build_table(builder, side, with_nulls, shape->plain_key_count);
-        tables->all = build_table(builder, side, side->rows, shape->plain_key_count);
+        request = table_request(side, side->rows, shape->plain_key_count);
+        tables->all = sol_join_table_build(builder, &request);
+        request = table_request(side, rows_with_null_keys(builder->arena, side), shape->plain_key_count);
+        tables->with_nulls = request.rows.rows ? sol_join_table_build(builder, &request) : NULL;
     }
     return &tables->side;
 }
@@ -95,9 +97,9 @@ static void *open_prober(SolOperator *op, SolArena *arena, const SolBuildSide *s
     const SolJoinShape *shape = side->shape;
     Prober *prober = SOL_NEW(arena, Prober);
     *prober = (Prober){.op = op, .shape = shape, .tables = (const VectorTable *)side};
-    prober->cache.table = prober->tables->exact;
-    prober->cache.memory = sol_arena_memory(arena);
-    prober->cache.column_count = side->rows.column_count;
+    prober->cache = sol_code_cache(arena, prober->tables->exact, side->rows.column_count);
+    if (prober->tables->band)
+        prober->band_limits = sol_band_evaluator(prober->tables->band, op->context, arena);
     if (shape->conditions.count)
         prober->conditions =
             sol_evaluator_create(op->context, arena, shape->conditions, shape->condition_input.columns);
@@ -266,8 +268,12 @@ static bool join_run(const Probe *probe, Pairs pairs, uint32_t probe_row, uint32
 
 /* `found` pairs probe rows with entries that have any number of rows. */
 static bool join_groups(const Probe *probe, const Pairs *found) {
+    const Prober *prober = probe->prober;
     const uint32_t *starts = probe->table->starts;
-    size_t capacity = (size_t)probe->prober->op->context->settings.batch_rows;
+    if (prober->band_limits && probe->table == prober->tables->exact)
+        starts = sol_band_narrow(prober->tables->band, prober->band_limits, probe->scratch, probe->batch,
+                                 found->probe_rows, found->build_rows, found->count);
+    size_t capacity = (size_t)prober->op->context->settings.batch_rows;
     Pairs buffers = {.count = capacity};
     buffers.probe_rows = sol_positions_new(probe->scratch, capacity);
     buffers.build_rows = sol_positions_new(probe->scratch, capacity);
@@ -368,27 +374,27 @@ static bool conclude(const Probe *probe) {
     return emit(probe, &rows);
 }
 
-/* Passes the batch on whole, with payload over the key's own codes. */
-static bool emit_by_codes(const Probe *probe) {
+/* Passes the batch on whole, with payload over the keys' own codes. */
+static bool emit_by_codes(const Probe *probe, uint32_t *codes) {
     const SolJoinColumns *output = &probe->shape->output;
     SolBatch result = sol_batch_new(probe->scratch, output->columns.count, probe->batch->rows);
     for (size_t i = 0; i < result.column_count; i++) {
         SolJoinSource source = output->sources[i];
         result.columns[i] = source.role == SOL_PROBE
                                 ? probe->batch->columns[source.column]
-                                : sol_code_cache_payload(&probe->prober->cache, probe->batch->columns, source.column);
+                                : sol_code_cache_payload(&probe->prober->cache, codes, source.column);
     }
     return sol_emit(probe->prober->op, probe->worker, &result);
 }
 
 /* For a join in which a probe row gives one result row at most, and its entry alone says which. */
-static bool join_one_to_one(const Probe *probe, uint32_t *entries, bool is_coded) {
+static bool join_one_to_one(const Probe *probe, uint32_t *entries, uint32_t *codes) {
     Pairs found = select_matches(probe, entries);
     record_matches(probe, &found);
     if (found.count < probe->batch->rows && !probe->shape->keeps_unmatched_probe)
         return emit(probe, &found);
-    if (is_coded)
-        return emit_by_codes(probe);
+    if (codes)
+        return emit_by_codes(probe, codes);
     Pairs all = every_row(probe);
     all.build_rows = found.count ? entries : NULL;
     all.may_miss = found.count < all.count;
@@ -424,16 +430,16 @@ static bool probe_batch(void *state, SolWorker *worker, const SolBatch *batch, S
     SolCodeCache *cache = &prober->cache;
     bool is_one_to_one = !pass.states && !prober->conditions &&
                          (shape->emits_pairs ? !probe.table->starts : shape->kind == SOL_JOIN_SEMI);
-    bool is_coded = shape->key_count == 1 && sol_code_cache_prepare(cache, probe.scratch, batch->columns, batch->rows);
-    if (is_one_to_one && is_coded && !shape->tracks_build && (cache->all_match || shape->keeps_unmatched_probe))
-        return emit_by_codes(&probe);
+    uint32_t *codes = sol_code_cache_prepare(cache, probe.scratch, batch->columns, batch->rows);
+    if (is_one_to_one && codes && !shape->tracks_build && (cache->all_match || shape->keeps_unmatched_probe))
+        return emit_by_codes(&probe, codes);
 
     uint32_t *entries = SOL_BUFFER(probe.scratch, uint32_t, batch->rows);
-    if (is_coded)
-        sol_gather(entries, cache->entries, batch->columns->codes, batch->rows, sizeof *entries);
+    if (codes)
+        sol_gather(entries, cache->entries, codes, batch->rows, sizeof *entries);
     else
         sol_join_index_find(&probe.table->index, probe.scratch, batch->columns, batch->rows, entries);
-    return is_one_to_one ? join_one_to_one(&probe, entries, is_coded) : join_by_states(&probe, entries, pass);
+    return is_one_to_one ? join_one_to_one(&probe, entries, codes) : join_by_states(&probe, entries, pass);
 }
 
 static bool finish(void *state, SolWorker *worker, size_t first, size_t count) {

@@ -26,6 +26,11 @@ KEYS = [
     "l.dense + 1 = r.dense",
     "l.heavy = r.heavy",
     "l.dense BETWEEN r.dense AND r.dense + 1",
+    "r.dense BETWEEN l.dense AND l.dense + l.few - 6",
+    "l.few = r.few AND l.real > r.real",
+    "l.few = r.few AND l.text <= r.text",
+    "l.amount >= r.amount AND l.amount < r.amount + r.few",
+    "CAST(l.sparse AS DECIMAL(38, 2)) > r.sparse AND l.few > r.few + 9",
 ]
 CONDITIONS = ["", " AND l.amount < r.amount"]
 PAIRS = "SELECT l.serial, l.text, r.serial, r.text, r.dense FROM l {} JOIN r ON {{}}"
@@ -138,6 +143,19 @@ def test_index_suits_the_keys(key, method):
     sql = f"SELECT COUNT(*) FROM (SELECT {key} k FROM range(5000)) JOIN (SELECT {key} k FROM range(100)) USING (k)"
     assert rows(sql) == [[100]]
     assert method in analyzed(sql)
+
+
+def test_range_join_does_not_try_every_pair():
+    sql = "SELECT COUNT(*) FROM range(1000000) l JOIN range(0, 1000000, 3) r ON l.id >= r.id AND l.id < r.id + 2"
+    assert rows(sql, timeout="20s") == [[666_667]]
+
+
+@pytest.mark.parametrize("side", "lr")
+def test_range_join_adds_no_error(side):
+    other = "l" if side == "r" else "r"
+    guarded = f"l.id * r.id <> 0 AND 100 div {side}.id > {other}.id"
+    expected = sum(100 // a > b for a in range(1, 50) for b in range(1, 50))
+    assert rows(f"SELECT COUNT(*) FROM range(50) l JOIN range(50) r ON {guarded}") == [[expected]]
 
 
 def test_empty_build_side_leaves_the_probe_side_unread():
