@@ -79,5 +79,18 @@ int64_t sol_file_table_rows(SolFileTable *table, SolContext *context, size_t fil
 /* Whether each row group of a file declares that it ascends by `fields` of the schema. Nothing has checked that. */
 bool sol_file_table_declares_order(SolFileTable *table, SolContext *context, size_t file, SolIndexList fields);
 
+/* What footers state exactly about one column, in the rows that pass a request's filters. */
+typedef struct SolColumnSummary {
+    int64_t values; /* that are not NULL; -1 if unknown */
+    bool has_extremes;
+    SolValue min; /* both are NULL if there is no value */
+    SolValue max;
+} SolColumnSummary;
+
+/* The exact number of rows that pass the request's filters, or -1 unless statistics settle them for every row group and
+ * no file has deletes or shares. On success, fills a summary for each of the request's output columns. */
+int64_t sol_file_table_summarize(SolFileTable *table, SolContext *context, const SolScanRequest *request,
+                                 SolColumnSummary *summaries);
+
 /* The schema of one Parquet file, as a struct in the context's arena. */
 const SolType *sol_parquet_schema(SolContext *context, const char *path);

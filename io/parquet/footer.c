@@ -30,6 +30,8 @@ static void parse_statistics(SolThrift *thrift, SolParquetChunk *chunk) {
     SolParquetStatistics *statistics = &chunk->statistics;
     SolBytes signed_min = {0};
     SolBytes signed_max = {0};
+    bool is_min_exact = false;
+    bool is_max_exact = false;
     SOL_THRIFT_FIELDS (thrift, field) {
         switch (field.id) {
         case 1: signed_max = sol_thrift_binary(thrift, field); break;
@@ -39,9 +41,13 @@ static void parse_statistics(SolThrift *thrift, SolParquetChunk *chunk) {
         case 5: statistics->max = sol_thrift_binary(thrift, field); break;
         case 6: statistics->min = sol_thrift_binary(thrift, field); break;
         case 9: statistics->nans = sol_thrift_integer(thrift, field); break;
-        default: sol_thrift_skip(thrift, field);
+        default:
+            is_max_exact |= field.id == 7 && field.type == SOL_THRIFT_TRUE;
+            is_min_exact |= field.id == 8 && field.type == SOL_THRIFT_TRUE;
+            sol_thrift_skip(thrift, field);
         }
     }
+    statistics->are_exact = is_max_exact && is_min_exact;
     if (!statistics->min.cursor && !statistics->max.cursor) {
         statistics->min = signed_min;
         statistics->max = signed_max;

@@ -50,6 +50,7 @@ typedef struct SolParquetStatistics {
     SolBytes max;
     int64_t nulls;
     int64_t nans;
+    bool are_exact;       /* the file states that rows hold both bounds */
     bool is_signed_order; /* the bounds are from the deprecated fields */
 } SolParquetStatistics;
 
