@@ -39,8 +39,15 @@ static void compare_strings(SolComparison comparison, const SolVector *a, const 
     const SolString *right = b->data;
     size_t right_mask = sol_row_mask(b);
     if (comparison >= SOL_LT && comparison <= SOL_GE) {
-        for (size_t row = 0; row < rows; row++)
-            mask[row] = sol_comparison_holds(comparison, sol_string_compare(&left[row], &right[row & right_mask]));
+        uint8_t if_less = sol_comparison_holds(comparison, -1);
+        for (size_t row = 0; row < rows; row++) {
+            uint32_t first = __builtin_bswap32(sol_load32(left[row].prefix));
+            uint32_t second = __builtin_bswap32(sol_load32(right[row & right_mask].prefix));
+            mask[row] =
+                SOL_LIKELY(first != second)
+                    ? if_less ^ (first > second)
+                    : sol_comparison_holds(comparison, sol_string_compare(&left[row], &right[row & right_mask]));
+        }
         return;
     }
     if (b->form == SOL_CONSTANT) {
@@ -96,7 +103,8 @@ SolVector sol_compare_vectors(SolArena *arena, SolComparison comparison, SolVect
         b = narrow_b;
     }
     a = sol_vector_flatten(arena, &a, rows);
-    b = sol_vector_is_null_constant(&b) ? sol_vector_new_nulls(arena, b.type, rows) : sol_vector_uncoded(arena, &b, rows);
+    b = sol_vector_is_null_constant(&b) ? sol_vector_new_nulls(arena, b.type, rows)
+                                        : sol_vector_uncoded(arena, &b, rows);
     SolVector result = sol_vector_new(arena, sol_type(SOL_BOOLEAN), rows);
     sol_compare_slots(comparison, &a, &b, rows, result.data);
     if (comparison == SOL_NULL_SAFE_EQ)

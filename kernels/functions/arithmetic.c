@@ -175,21 +175,29 @@ static SolValue combine_decimals(SolCall *call, const SolValue *args) {
                                                              : fail_decimals(call, args);
 }
 
-/* a * factor / b, half up, for the valid rows. Returns false for a divisor of zero or a quotient over 63 bits. */
-static bool divide_narrow(const SolVector *a, uint64_t factor, const SolVector *b, const uint8_t *valid, size_t rows,
-                          int64_t *quotients) {
+/* a * 10^shift / b, half up, for the valid rows. Returns false if one divides by zero or has too many digits. */
+static bool divide_narrow(const SolVector *a, int shift, const SolVector *b, size_t rows, SolVector *result) {
+    if (shift > SOL_MAX_PRECISION)
+        return false;
+    SolUint128 factor = (SolUint128)sol_powers_of_ten[shift];
+    SolUint128 most_dividend = (~(SolUint128)0 >> 1) / factor;
+    SolUint128 limit = (SolUint128)sol_powers_of_ten[result->type->precision];
     size_t a_mask = sol_row_mask(a);
     size_t b_mask = sol_row_mask(b);
     for (size_t row = 0; row < rows; row++) {
-        bool is_valid = !valid || valid[row];
+        bool is_valid = sol_vector_is_valid(result, row);
         int64_t dividend = is_valid ? SOL_SLOTS(int64_t, a)[row & a_mask] : 0;
         int64_t divisor = is_valid ? SOL_SLOTS(int64_t, b)[row & b_mask] : 1;
-        uint64_t magnitude = (uint64_t)sol_magnitude(divisor);
-        SolUint128 scaled = (SolUint128)(uint64_t)sol_magnitude(dividend) * factor + magnitude / 2;
-        if (scaled >> 63 >= magnitude)
+        uint64_t above = dividend < 0 ? -(uint64_t)dividend : (uint64_t)dividend;
+        uint64_t below = divisor < 0 ? -(uint64_t)divisor : (uint64_t)divisor;
+        SolUint128 scaled = above * factor + below / 2;
+        SolUint128 quotient = !below || above > most_dividend ? limit
+                              : scaled >> 64                  ? scaled / below
+                                                              : (uint64_t)scaled / below;
+        if (quotient >= limit)
             return false;
-        int64_t quotient = (int64_t)(scaled >> 64 ? scaled / magnitude : (uint64_t)scaled / magnitude);
-        quotients[row] = (dividend ^ divisor) < 0 ? -quotient : quotient;
+        sol_slot_store(result->data, row, result->type->width,
+                       &SOL_VALUE(i128, (SolInt128)((dividend ^ divisor) < 0 ? -quotient : quotient)));
     }
     return true;
 }
@@ -205,18 +213,14 @@ static bool decimals_kernel(SolCall *call, const SolVector *args, size_t rows, S
     if (shifts.left < 0 || !sol_decimal_narrow(arena, &args[0], rows, &a) ||
         !sol_decimal_narrow(arena, &args[1], rows, &b))
         return false;
-    if (operation == SOL_DIVIDE) {
-        int early = SOL_MAX(shifts.left - 19, 0);
-        if (!sol_narrow_shift(arena, &a, early, SOL_HALF_UP, rows) ||
-            !divide_narrow(&a, (uint64_t)sol_powers_of_ten[shifts.left - early], &b, result->valid, rows, narrow.data))
-            return false;
-    } else if (!sol_narrow_shift(arena, &a, shifts.left, SOL_HALF_UP, rows) ||
-               !sol_narrow_shift(arena, &b, shifts.right, SOL_HALF_UP, rows) ||
-               !sol_numeric_kernels()->integers(operation, SOL_LAYOUT_I64, sol_operand(&a), sol_operand(&b), rows,
-                                                narrow.data) ||
-               !sol_narrow_shift(arena, &narrow, -shifts.drop, SOL_HALF_UP, rows)) {
+    if (operation == SOL_DIVIDE)
+        return divide_narrow(&a, shifts.left, &b, rows, result);
+    if (!sol_narrow_shift(arena, &a, shifts.left, SOL_HALF_UP, rows) ||
+        !sol_narrow_shift(arena, &b, shifts.right, SOL_HALF_UP, rows) ||
+        !sol_numeric_kernels()->integers(operation, SOL_LAYOUT_I64, sol_operand(&a), sol_operand(&b), rows,
+                                         narrow.data) ||
+        !sol_narrow_shift(arena, &narrow, -shifts.drop, SOL_HALF_UP, rows))
         return false;
-    }
     if (operation == SOL_PMOD)
         return sol_narrow_store(arena, &narrow, rows, result);
     /* The type was chosen to hold any result, or else has 38 digits. */

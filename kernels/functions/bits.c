@@ -85,15 +85,14 @@ static SolValue bit_get(SolCall *call, const SolValue *args) {
 }
 
 SOL_INLINE SolValue spell_in_base(SolCall *call, uint64_t number, unsigned base, bool is_negative) {
-    char digits[65];
-    char *start = digits + sizeof digits;
-    do {
-        *--start = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[number % base];
-        number /= base;
-    } while (number);
-    if (is_negative)
-        *--start = '-';
-    return sol_copied_value(call, start, (size_t)(digits + sizeof digits - start));
+    size_t length = 1 + is_negative;
+    for (uint64_t rest = number / base; rest; rest /= base)
+        length++;
+    char *text = sol_string_start(call, length);
+    *text = '-';
+    for (size_t i = length; i-- > is_negative; number /= base)
+        text[i] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[number % base];
+    return sol_string_finish(call, length);
 }
 
 SOL_INLINE SolValue binary_digits(SolCall *call, const SolValue *args) {

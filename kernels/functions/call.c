@@ -2,7 +2,7 @@
 #include "kernels/expr/mask.h"
 #include "kernels/functions/cast.h"
 
-enum { MOST_STRING_BYTES = INT32_MAX - 16, ROWS_BETWEEN_INTERRUPT_CHECKS = 256 };
+enum { MOST_STRING_BYTES = INT32_MAX - 16, TYPICAL_STRING_BYTES = 16, ROWS_BETWEEN_INTERRUPT_CHECKS = 256 };
 
 SolCall sol_call_new(const SolContext *context, SolArena *arena, const SolExpr *expr) {
     SolCall call = {.context = context, .expr = expr, .arg_count = expr->args.count, .arena = arena, .lasting = arena};
@@ -36,6 +36,25 @@ char *sol_string_buffer(SolCall *call, size_t length) {
     return sol_arena_alloc(call->arena, length);
 }
 
+static void clear_room(SolCall *call, size_t room_size) {
+    call->room = NULL;
+    call->room_left = 0;
+    call->room_size = room_size;
+}
+
+void sol_string_make_room(SolCall *call, size_t capacity) {
+    check_string_length(capacity);
+    call->room_left = SOL_MAX(capacity, call->room_size) + 1;
+    call->room = sol_arena_alloc(call->arena, call->room_left + SOL_PADDING);
+}
+
+/* Gives the strings from sol_string_finish their prefixes, or moves them into their slots. */
+static void complete_strings(SolString *strings, size_t count) {
+    for (SolString *string = strings; string < strings + count; string++)
+        if (string->length & SOL_INCOMPLETE_STRING)
+            *string = sol_padded_string(string->pointer, string->length & ~SOL_INCOMPLETE_STRING);
+}
+
 SolValue sol_text_value(const SolText *text) {
     check_string_length(text->length);
     return sol_string_value(text->data, text->length);
@@ -66,36 +85,41 @@ SolValue sol_call_row(SolCall *call, const SolFunction *function, const SolValue
     for (size_t i = 0; i < call->arg_count && !(function->flags & SOL_SEES_NULLS); i++)
         if (args[i].is_null)
             return SOL_NULL_VALUE;
+    clear_room(call, 0);
     SolValue result = function->body(call, args);
     call->sequence++;
+    if (call->room && !result.is_null)
+        complete_strings(&result.string, 1);
     return result;
 }
 
-static void run_body_on_rows(SolCall *call, const SolFunction *function, SolVector *args, size_t rows,
-                             SolVector *result) {
+/* Returns whether the row has a value. */
+SOL_INLINE bool run_body(SolCall *call, SolBody *body, const SolVector *args, SolValue *values, size_t row,
+                         SolVector *result) {
+    for (size_t i = 0, count = call->arg_count + call->captured_count; i < count; i++) {
+        if (args[i].form == SOL_CONSTANT)
+            continue;
+        sol_slot_load(&values[i], args[i].data, row, args[i].type->width);
+        values[i].is_null = !sol_vector_is_valid(&args[i], row);
+    }
+    SolValue value = body(call, values);
+    call->sequence++;
+    if (!value.is_null)
+        sol_slot_store(result->data, row, result->type->width, &value);
+    return !value.is_null;
+}
+
+static void run_body_on_rows(SolCall *call, SolBody *body, SolVector *args, size_t rows, SolVector *result) {
     size_t count = call->arg_count + call->captured_count;
     SolValue *values = SOL_BUFFER(call->arena, SolValue, count);
     for (size_t i = 0; i < count; i++) {
         args[i] = sol_vector_uncoded(call->arena, &args[i], rows);
         values[i] = sol_vector_get(&args[i], 0);
     }
+    memset(result->data, 0, rows * result->type->width);
     for (size_t row = 0; row < rows; row++) {
-        SolValue value = {.is_null = false};
-        if (sol_vector_is_valid(result, row)) {
-            for (size_t i = 0; i < count; i++) {
-                if (args[i].form == SOL_CONSTANT)
-                    continue;
-                values[i] = sol_slot_load(args[i].data, row, args[i].type->width);
-                values[i].is_null = !sol_vector_is_valid(&args[i], row);
-            }
-            value = function->body(call, values);
-            call->sequence++;
-            if (value.is_null) {
-                sol_result_valid(call, result, rows)[row] = 0;
-                value.i128 = 0;
-            }
-        }
-        sol_slot_store(result->data, row, result->type->width, &value);
+        if (sol_vector_is_valid(result, row) && !run_body(call, body, args, values, row, result))
+            sol_result_valid(call, result, rows)[row] = 0;
         if ((row + 1) % ROWS_BETWEEN_INTERRUPT_CHECKS == 0)
             sol_check_interrupt(call->context);
     }
@@ -119,8 +143,11 @@ SolVector sol_call_vector(SolCall *call, const SolFunction *function, SolVector 
     SolVector result = sol_vector_new(call->arena, call->expr->type, rows);
     result.valid = valid;
     call->own_valid = NULL;
+    clear_room(call, SOL_MIN(rows, (size_t)SOL_BATCH_ROWS) * TYPICAL_STRING_BYTES);
     if (!function->kernel || !function->kernel(call, args, rows, &result))
-        run_body_on_rows(call, function, args, rows, &result);
+        run_body_on_rows(call, function->body, args, rows, &result);
+    if (call->room)
+        complete_strings(result.data, rows);
     if (is_constant && result.form != SOL_CONSTANT) {
         result = sol_vector_flatten(call->arena, &result, 1);
         result.form = SOL_CONSTANT;

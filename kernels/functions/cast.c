@@ -9,6 +9,7 @@
 #include "kernels/functions/spelling.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* A value on its way from one type to another. */
 typedef struct Cast {
@@ -258,15 +259,39 @@ static const SolZone *session_zone(SolCall *call) {
 }
 
 SOL_INLINE SolValue spell(SolCall *call, const SolValue *args) {
-    char buffer[SOL_SPELLING_CAPACITY];
     const SolType *type = sol_arg_type(call, 0);
     const SolZone *zone = sol_type_is_instant(type) ? session_zone(call) : &sol_zone_utc;
-    return sol_copied_value(call, buffer, sol_spell_scalar(zone, type, args, buffer));
+    return sol_string_finish(call, sol_spell_scalar(zone, type, args, sol_string_start(call, SOL_SPELLING_CAPACITY)));
 }
-
-SOL_INLINE SolValue spell_32(SolCall *call, const SolValue *args) { return spell(call, args); }
-SOL_LOOP(spell_32, SolString, int32_t)
 SOL_LOOP(spell, SolString, int64_t)
+
+#define DEFINE_SPELL(name, Type, member, speller)                                                                      \
+    SOL_INLINE SolValue name(SolCall *call, const SolValue *args) {                                                    \
+        return sol_string_finish(call, speller(args->member, sol_string_start(call, SOL_SPELLING_CAPACITY)));          \
+    }                                                                                                                  \
+    SOL_LOOP(name, SolString, Type)
+
+DEFINE_SPELL(spell_int, int32_t, i32, sol_spell_integer)
+DEFINE_SPELL(spell_bigint, int64_t, i64, sol_spell_integer)
+DEFINE_SPELL(spell_date, int32_t, i32, sol_spell_date)
+
+SOL_INLINE SolValue parse_decimal(SolCall *call, const SolValue *args) {
+    const SolType *type = call->expr->type;
+    SolInt128 number;
+    SolParsed outcome =
+        sol_parse_decimal(sol_string_data(&args->string), args->string.length, type->precision, type->scale, &number);
+    return outcome == SOL_PARSED ? SOL_VALUE(i64, (int64_t)number) : cast_any(call, args);
+}
+SOL_LOOP(parse_decimal, int64_t, SolString)
+
+SOL_INLINE SolValue double_to_decimal(SolCall *call, const SolValue *args) {
+    const SolType *type = call->expr->type;
+    int64_t number;
+    bool fits = sol_round_clear_of_ties(args->f64, type->scale, &number) &&
+                llabs(number) < (int64_t)sol_powers_of_ten[type->precision];
+    return SOL_LIKELY(fits) ? SOL_VALUE(i64, number) : cast_any(call, args);
+}
+SOL_LOOP(double_to_decimal, int64_t, double)
 
 SOL_INLINE SolValue parse_int(SolCall *call, const SolValue *args) {
     int64_t number;
@@ -343,6 +368,11 @@ const SolFunction *sol_cast_function(const SolType *from, const SolType *to) {
         SolTypeId to;
         SolFunction function;
     } pairs[] = {
+        {SOL_INT, SOL_STRING, {"cast", SOL_LOOPED(spell_int)}},
+        {SOL_BIGINT, SOL_STRING, {"cast", SOL_LOOPED(spell_bigint)}},
+        {SOL_DATE, SOL_STRING, {"cast", SOL_LOOPED(spell_date)}},
+        {SOL_STRING, SOL_DECIMAL, {"cast", SOL_LOOPED(parse_decimal)}},
+        {SOL_DOUBLE, SOL_DECIMAL, {"cast", SOL_LOOPED(double_to_decimal)}},
         {SOL_STRING, SOL_INT, {"cast", SOL_LOOPED(parse_int)}},
         {SOL_STRING, SOL_BIGINT, {"cast", SOL_LOOPED(parse_bigint)}},
         {SOL_STRING, SOL_DOUBLE, {"cast", SOL_LOOPED(parse_double)}},
@@ -360,12 +390,12 @@ const SolFunction *sol_cast_function(const SolType *from, const SolType *to) {
     static const SolFunction to_double = {"cast", .body = cast_any, cast_to_double_kernel,
                                           .flags = SOL_CHEAP | SOL_TAKES_NARROW};
     static const SolFunction relabel = {"cast", .body = cast_any, relabel_kernel, .flags = SOL_CHEAP};
-    static const SolFunction spell_narrow = {"cast", SOL_LOOPED(spell_32)};
+
     static const SolFunction spell_wide = {"cast", SOL_LOOPED(spell)};
     static const SolFunction general = {"cast", .body = cast_any};
 
     for (size_t i = 0; i < SOL_COUNT_OF(pairs); i++)
-        if (pairs[i].from == from->id && pairs[i].to == to->id)
+        if (pairs[i].from == from->id && pairs[i].to == to->id && to->layout != SOL_LAYOUT_I128)
             return &pairs[i].function;
     if (sol_type_is_exact(to) && (sol_type_is_exact(from) || from->id == SOL_BOOLEAN))
         return &exact;
@@ -373,7 +403,7 @@ const SolFunction *sol_cast_function(const SolType *from, const SolType *to) {
         return &to_double;
     if (from->layout == SOL_LAYOUT_STRING && to->layout == SOL_LAYOUT_STRING)
         return &relabel;
-    if (to->id == SOL_STRING && (from->width == 4 || from->width == 8))
-        return from->width == 4 ? &spell_narrow : &spell_wide;
+    if (to->id == SOL_STRING && from->width == 8)
+        return &spell_wide;
     return &general;
 }

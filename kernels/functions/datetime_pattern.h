@@ -21,7 +21,7 @@ typedef struct SolDatetimePattern {
 
 SolDatetimePattern sol_pattern_compile(SolArena *arena, SolSpan source, bool for_parsing);
 
-/* Writes a time into `buffer`, which has SOL_PATTERN_ITEM_BYTES for each item and one more, and returns the length. */
+/* Writes a time into `buffer`, which has SOL_PATTERN_ITEM_BYTES for each item, and returns the length. */
 enum { SOL_PATTERN_ITEM_BYTES = 72 };
 size_t sol_pattern_format(const SolDatetimePattern *pattern, const SolZone *zone, int64_t micros, char *buffer);
 

@@ -31,14 +31,11 @@ static const SolDatetimePattern *compile_for_row(SolCall *call, const SolValue *
 }
 
 SOL_INLINE SolValue formatted(SolCall *call, int64_t micros, const SolValue *source) {
-    enum { MOST_ITEMS_ON_STACK = 40 };
+
     const Format *format = call->data;
     const SolDatetimePattern *pattern = format->pattern ? format->pattern : compile_for_row(call, source, false);
-    char small[MOST_ITEMS_ON_STACK * SOL_PATTERN_ITEM_BYTES];
-    char *buffer = pattern->items.count < MOST_ITEMS_ON_STACK
-                       ? small
-                       : sol_string_buffer(call, (pattern->items.count + 1) * SOL_PATTERN_ITEM_BYTES);
-    return sol_copied_value(call, buffer, sol_pattern_format(pattern, format->zone, micros, buffer));
+    char *buffer = sol_string_start(call, pattern->items.count * SOL_PATTERN_ITEM_BYTES);
+    return sol_string_finish(call, sol_pattern_format(pattern, format->zone, micros, buffer));
 }
 
 SOL_INLINE SolValue date_format(SolCall *call, const SolValue *args) {

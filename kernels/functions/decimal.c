@@ -55,10 +55,11 @@ const SolType *sol_decimal_adjusted(int precision, int scale) {
 }
 
 int sol_decimal_digits(SolInt128 value) {
-    int digits = 1;
-    while (digits <= SOL_MAX_PRECISION && !sol_decimal_fits(value, digits))
-        digits++;
-    return digits;
+    SolUint128 magnitude = sol_magnitude(value) | 1;
+    unsigned bits =
+        magnitude >> 64 ? 64 + sol_bit_width((uint64_t)(magnitude >> 64)) : sol_bit_width((uint64_t)magnitude);
+    int fewest = (int)(bits * 1233 >> 12); /* 1233 / 4096 is just under log10(2) */
+    return fewest + (magnitude >= (SolUint128)sol_powers_of_ten[fewest]);
 }
 
 static SolUint128 power(int exponent) { return (SolUint128)sol_powers_of_ten[exponent]; }

@@ -3,25 +3,36 @@
 #include "kernels/functions/scanner.h"
 #include "kernels/functions/text.h"
 
-SolValue sol_hex_value(SolCall *call, SolSpan bytes, bool in_capitals) {
-    char *restrict text = sol_string_buffer(call, 2 * bytes.length);
-    uint8_t to_letters = (uint8_t)((in_capitals ? 'A' : 'a') - '0' - 10);
-    for (size_t i = 0; i < bytes.length; i++) {
-        uint8_t high = (uint8_t)bytes.data[i] >> 4;
-        uint8_t low = bytes.data[i] & 15;
-        text[2 * i] = (char)('0' + high + (high > 9 ? to_letters : 0));
-        text[2 * i + 1] = (char)('0' + low + (low > 9 ? to_letters : 0));
-    }
-    return sol_string_value(text, 2 * bytes.length);
+/* The eight digits of four bytes. */
+SOL_INLINE void put_hex_word(char *text, uint64_t bytes, bool in_capitals) {
+    bytes = (bytes | bytes << 16) & UINT64_C(0x0000FFFF0000FFFF);
+    bytes = (bytes | bytes << 8) & UINT64_C(0x00FF00FF00FF00FF);
+    uint64_t digits = (bytes >> 4 | bytes << 8) & UINT64_C(0x0F0F0F0F0F0F0F0F);
+    uint64_t are_letters = (digits + UINT64_C(0x0606060606060606)) >> 4 & UINT64_C(0x0101010101010101);
+    digits += UINT64_C(0x3030303030303030) + are_letters * ((in_capitals ? 'A' : 'a') - '0' - 10);
+    memcpy(text, &digits, sizeof digits);
 }
 
-static SolValue hex(SolCall *call, const SolValue *args) { return sol_hex_value(call, sol_span(args), true); }
+void sol_put_hex(char *text, SolSpan bytes, bool in_capitals) {
+    if (bytes.length < 4) {
+        uint32_t word = 0;
+        sol_put_bytes((char *)&word, bytes);
+        put_hex_word(text, word, in_capitals);
+        return;
+    }
+    for (size_t i = 0; i + 4 < bytes.length; i += 4)
+        put_hex_word(text + 2 * i, sol_load32(bytes.data + i), in_capitals);
+    put_hex_word(text + 2 * (bytes.length - 4), sol_load32(bytes.data + bytes.length - 4), in_capitals);
+}
+
+SOL_INLINE SolValue hex(SolCall *call, const SolValue *args) { return sol_hex_value(call, sol_span(args), true); }
+SOL_LOOP(hex, SolString, SolString)
 
 /* NULL if a character is no digit. An odd count of digits gets a zero in front. */
 static SolValue unhex(SolCall *call, const SolValue *args) {
     SolSpan text = sol_span(args);
     size_t length = (text.length + 1) / 2;
-    char *bytes = memset(sol_string_buffer(call, length), 0, length);
+    char *bytes = memset(sol_string_start(call, length), 0, length);
     for (size_t i = 0; i < text.length; i++) {
         unsigned digit = sol_digit_value(text.data[i]);
         if (digit >= 16)
@@ -29,17 +40,17 @@ static SolValue unhex(SolCall *call, const SolValue *args) {
         char *byte = &bytes[(i + text.length % 2) / 2];
         *byte = (char)((unsigned)*byte << 4 | digit);
     }
-    return sol_string_value(bytes, length);
+    return sol_string_finish(call, length);
 }
 
 static const char base64_digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
 /* In lines of 76 characters, as MIME has it. */
-static SolValue base64(SolCall *call, const SolValue *args) {
+SOL_INLINE SolValue base64(SolCall *call, const SolValue *args) {
     enum { BYTES_PER_LINE = 57 };
     const uint8_t *bytes = (const uint8_t *)sol_span(args).data;
     size_t length = args->string.length;
-    char *text = sol_string_buffer(call, sol_ceil_div(length, 3) * 4 + length / BYTES_PER_LINE * 2);
+    char *text = sol_string_start(call, sol_ceil_div(length, 3) * 4 + length / BYTES_PER_LINE * 2);
     char *at = text;
     for (size_t i = 0, line_end = BYTES_PER_LINE; i < length; i += 3, at += 4) {
         if (i == line_end) {
@@ -53,8 +64,10 @@ static SolValue base64(SolCall *call, const SolValue *args) {
         at[2] = left > 1 ? base64_digits[bits >> 6 & 63] : '=';
         at[3] = left > 2 ? base64_digits[bits & 63] : '=';
     }
-    return sol_string_value(text, (size_t)(at - text));
+    return sol_string_finish(call, (size_t)(at - text));
 }
+
+SOL_LOOP(base64, SolString, SolString)
 
 static int base64_value(char digit) {
     if (sol_is_letter(digit))
@@ -223,10 +236,10 @@ static SolValue decode(SolCall *call, const SolValue *args) {
 }
 
 static const SolFunction functions[] = {
-    {"hex", "binary -> string", .body = hex},
-    {"hex", "string -> string", .body = hex},
+    {"hex", "binary -> string", SOL_LOOPED(hex)},
+    {"hex", "string -> string", SOL_LOOPED(hex)},
     {"unhex", "string -> binary", .body = unhex},
-    {"base64", "binary -> string", .body = base64},
+    {"base64", "binary -> string", SOL_LOOPED(base64)},
     {"unbase64", "string -> binary", unbase64, .flags = SOL_RAISES},
     {"to_binary", "string, string='hex' -> binary", to_binary, .bind = bind_to_binary, .flags = SOL_RAISES},
     {"try_to_binary", "string, string='hex' -> binary", to_binary, .bind = bind_to_binary, .flags = SOL_TRY},

@@ -27,6 +27,9 @@ typedef struct SolCall {
     uint64_t sequence;
     SolLambda *lambdas;
     uint8_t *own_valid; /* the result's validity, once it may be written */
+    char *room;         /* where the next string is built */
+    size_t room_left;
+    size_t room_size;
 } SolCall;
 
 /* A call whose type is being worked out. The type rule may change any member. */
@@ -130,18 +133,46 @@ SOL_INLINE const SolType *sol_arg_type(const SolCall *call, size_t index) {
 #define SOL_VALUE(member, ...) ((SolValue){.member = (__VA_ARGS__)})
 
 SOL_INLINE SolValue sol_string_value(const char *bytes, size_t length) {
-    return SOL_VALUE(string, sol_string(bytes, length));
+    SolString string = sol_string(bytes, length);
+    return SOL_VALUE(i128, (SolInt128)((SolUint128)(uintptr_t)string.pointer << 64 | sol_load64(&string)));
+}
+
+/* sol_string without a branch, for bytes of which 12 may be read. */
+SOL_INLINE SolString sol_padded_string(const char *bytes, size_t length) {
+    static const uint8_t kept[2 * SOL_STRING_INLINE] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
+    const uint8_t *mask = kept + SOL_STRING_INLINE - SOL_MIN(length, (size_t)SOL_STRING_INLINE);
+    uint64_t is_long = -(uint64_t)(length > SOL_STRING_INLINE);
+    uint64_t words[] = {length | (uint64_t)(sol_load32(bytes) & sol_load32(mask)) << 32,
+                        ((uintptr_t)bytes & is_long) | (sol_load64(bytes + 4) & sol_load64(mask + 4) & ~is_long)};
+    SolString string;
+    memcpy(&string, words, sizeof string);
+    return string;
+}
+
+void sol_string_make_room(SolCall *call, size_t capacity);
+
+/* The fast way for a body to build its result: start, write up to `capacity` bytes (and spill over by SOL_PADDING),
+ * and return what sol_string_finish gives. Nothing else may read that value: the framework completes it later, since
+ * reading bytes that were just written stalls the processor. */
+SOL_INLINE char *sol_string_start(SolCall *call, size_t capacity) {
+    if (SOL_UNLIKELY(capacity >= call->room_left))
+        sol_string_make_room(call, capacity);
+    return call->room;
+}
+
+#define SOL_INCOMPLETE_STRING (UINT32_C(1) << 31)
+
+SOL_INLINE SolValue sol_string_finish(SolCall *call, size_t length) {
+    const char *bytes = call->room;
+    call->room += length;
+    call->room_left -= length;
+    return SOL_VALUE(i128, (SolInt128)((SolUint128)(uintptr_t)bytes << 64 | length | SOL_INCOMPLETE_STRING));
 }
 
 /* Room in the call's arena for a string of up to `length` bytes. Raises if no string can be that long. */
 char *sol_string_buffer(SolCall *call, size_t length);
 /* The text as a string; raises if it is too long for one. */
 SolValue sol_text_value(const SolText *text);
-/* A copy of bytes that are about to be overwritten. */
-SOL_INLINE SolValue sol_copied_value(SolCall *call, const char *bytes, size_t length) {
-    return sol_string_value(length > SOL_STRING_INLINE ? memcpy(sol_string_buffer(call, length), bytes, length) : bytes,
-                            length);
-}
 
 /* Gives `result` a validity of its own, so that a kernel can add NULLs. */
 uint8_t *sol_result_valid(SolCall *call, SolVector *result, size_t rows);

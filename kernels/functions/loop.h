@@ -1,17 +1,17 @@
 /* The kernel that a body of up to three arguments gets by being inlined into a loop. Part of function.h. */
 #pragma once
 
-SOL_INLINE SolValue sol_slot_load(const void *slots, size_t row, size_t width) {
-    SolValue value = {.is_null = false};
+/* Values move as whole words and are never copied: a wide load of narrower stores stalls the processor. */
+SOL_INLINE void sol_slot_load(SolValue *value, const void *slots, size_t row, size_t width) {
+    value->is_null = false;
     switch (width) {
-    case 1: value.i8 = ((const int8_t *)slots)[row]; break;
-    case 2: value.i16 = ((const int16_t *)slots)[row]; break;
-    case 4: value.i32 = ((const int32_t *)slots)[row]; break;
-    case 8: value.i64 = ((const int64_t *)slots)[row]; break;
-    case 16: value.i128 = ((const SolInt128 *)slots)[row]; break;
+    case 1: value->i128 = ((const uint8_t *)slots)[row]; break;
+    case 2: value->i128 = ((const uint16_t *)slots)[row]; break;
+    case 4: value->i128 = ((const uint32_t *)slots)[row]; break;
+    case 8: value->i128 = ((const uint64_t *)slots)[row]; break;
+    case 16: memcpy(&value->string, (const SolString *)slots + row, sizeof(SolString)); break;
     default: break;
     }
-    return value;
 }
 
 SOL_INLINE void sol_slot_store(void *slots, size_t row, size_t width, const SolValue *value) {
@@ -20,7 +20,11 @@ SOL_INLINE void sol_slot_store(void *slots, size_t row, size_t width, const SolV
     case 2: ((int16_t *)slots)[row] = value->i16; break;
     case 4: ((int32_t *)slots)[row] = value->i32; break;
     case 8: ((int64_t *)slots)[row] = value->i64; break;
-    default: ((SolInt128 *)slots)[row] = value->i128; break;
+    default: {
+        SolInt128 words = value->i128;
+        __asm__("" : "+r"(words));
+        ((SolInt128 *)slots)[row] = words;
+    }
     }
 }
 
@@ -37,18 +41,19 @@ SOL_INLINE bool sol_loop(SolCall *call, const SolVector *args, size_t rows, SolV
     const uint8_t *valid = result->valid;
     void *target = result->data;
     for (size_t row = 0; row < rows; row++) {
-        SolValue value = {.is_null = false};
         if (!valid || valid[row]) {
-            SolValue values[] = {sol_slot_load(slots[0], row & masks[0], first_width),
-                                 sol_slot_load(slots[1], row & masks[1], second_width),
-                                 sol_slot_load(slots[2], row & masks[2], third_width)};
-            value = body(call, values);
-            if (SOL_UNLIKELY(value.is_null)) {
-                sol_result_valid(call, result, rows)[row] = 0;
-                value = (SolValue){.is_null = false};
+            SolValue values[3];
+            sol_slot_load(&values[0], slots[0], row & masks[0], first_width);
+            sol_slot_load(&values[1], slots[1], row & masks[1], second_width);
+            sol_slot_load(&values[2], slots[2], row & masks[2], third_width);
+            SolValue value = body(call, values);
+            if (SOL_LIKELY(!value.is_null)) {
+                sol_slot_store(target, row, result_width, &value);
+                continue;
             }
+            sol_result_valid(call, result, rows)[row] = 0;
         }
-        sol_slot_store(target, row, result_width, &value);
+        memset((char *)target + row * result_width, 0, result_width);
     }
     return true;
 }

@@ -121,8 +121,8 @@ static SolValue uuid(SolCall *call, SOL_UNUSED const SolValue *args) {
     enum { LENGTH = 36 };
     Generator *generator = generator_of(call);
     uint64_t words[] = {next_bits(generator, 64), next_bits(generator, 64) * 0x9E3779B97F4A7C15U};
-    SolValue hex = sol_hex_value(call, (SolSpan){(const char *)words, sizeof words}, false);
-    const char *digits = hex.string.pointer;
+    char digits[2 * sizeof words];
+    sol_put_hex(digits, (SolSpan){(const char *)words, sizeof words}, false);
     char *text = memset(sol_string_buffer(call, LENGTH), '-', LENGTH);
     memcpy(text, digits, 8);
     for (size_t group = 0; group < 3; group++)

@@ -161,7 +161,7 @@ static SolValue replace(SolCall *call, const SolValue *args) {
                         "The replacement '%.*s' names a group that the pattern lacks, or ends in a backslash.",
                         SOL_SPAN_ARGS(sol_span(&args[2])));
     size_t room = matches.text.length + args[2].string.length + 8;
-    SolText text = {call->arena, sol_string_buffer(call, room), 0, room};
+    SolText text = {call->arena, sol_string_start(call, room), 0, room};
     size_t copied = 0;
     do {
         add(&text, (SolSpan){matches.text.data + copied, matches.bounds[0] - copied});
@@ -173,7 +173,7 @@ static SolValue replace(SolCall *call, const SolValue *args) {
         copied = matches.bounds[1];
     } while (sol_matches_next(&matches));
     add(&text, sol_span_from(matches.text, copied));
-    return sol_text_value(&text);
+    return text.data == call->room ? sol_string_finish(call, text.length) : sol_text_value(&text);
 }
 
 static void bind_replace(SolBinding *binding) {

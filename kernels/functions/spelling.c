@@ -6,6 +6,7 @@
 #include "kernels/functions/floating.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* The eight digits of a number below 10^8, as the values of bytes in reading order. */
 SOL_INLINE uint64_t eight_digits(uint64_t value) {
@@ -16,18 +17,25 @@ SOL_INLINE uint64_t eight_digits(uint64_t value) {
     return tens | (pairs - 10 * tens) << 8;
 }
 
-size_t sol_spell_padded(uint64_t value, size_t width, char *buffer) {
-    size_t length = 0;
-    if (value >= 100000000 || width > 8) {
-        length = sol_spell_padded(value / 100000000, width > 8 ? width - 8 : 1, buffer);
-        value %= 100000000;
-        width = 8;
-    }
+#define ZEROS UINT64_C(0x3030303030303030)
+
+/* Up to eight digits, of which at least `width`. */
+SOL_INLINE size_t spell_group(uint64_t value, size_t width, char *buffer) {
     uint64_t digits = eight_digits(value);
-    size_t zeros = (size_t)__builtin_ctzll(digits | UINT64_C(1) << 8 * (8 - SOL_MAX(width, 1))) / 8;
-    digits = (digits | UINT64_C(0x3030303030303030)) >> 8 * zeros;
-    memcpy(buffer + length, &digits, sizeof digits);
-    return length + 8 - zeros;
+    size_t zeros = (size_t)__builtin_ctzll(digits | UINT64_C(1) << 8 * (8 - width)) / 8;
+    digits = (digits | ZEROS) >> 8 * zeros;
+    memcpy(buffer, &digits, sizeof digits);
+    return 8 - zeros;
+}
+
+size_t sol_spell_padded(uint64_t value, size_t width, char *buffer) {
+    if (value < 100000000 && width <= 8)
+        return spell_group(value, SOL_MAX(width, 1), buffer);
+    uint64_t high = value / 100000000;
+    size_t high_width = width > 8 ? width - 8 : 1;
+    size_t length = high < 100000000 && high_width <= 8 ? spell_group(high, high_width, buffer)
+                                                        : sol_spell_padded(high, high_width, buffer);
+    return length + spell_group(value % 100000000, 8, buffer + length);
 }
 
 size_t sol_spell_integer(int64_t value, char *buffer) {
@@ -55,12 +63,15 @@ static char *put_wide(char *at, SolUint128 value, size_t width) {
 
 size_t sol_spell_decimal(SolInt128 value, int scale, char *buffer) {
     *buffer = '-';
-    char *end = put_wide(buffer + (value < 0), sol_magnitude(value), (size_t)scale + 1);
-    if (scale) {
-        memmove(end - scale + 1, end - scale, (size_t)scale);
-        end[-scale] = '.';
-    }
-    return (size_t)(end - buffer) + (scale > 0);
+    char *at = buffer + (value < 0);
+    SolUint128 magnitude = sol_magnitude(value);
+    if (!scale)
+        return (size_t)(put_wide(at, magnitude, 1) - buffer);
+    SolUint128 unit = (SolUint128)sol_powers_of_ten[scale];
+    SolUint128 whole = (magnitude | unit) >> 64 ? magnitude / unit : (uint64_t)magnitude / (uint64_t)unit;
+    at = put_wide(at, whole, 1);
+    *at = '.';
+    return (size_t)(put_wide(at + 1, magnitude - whole * unit, (size_t)scale) - buffer);
 }
 
 /* Java's notation: plain from 10^-3 up to 10^7, and scientific outside. */
@@ -70,22 +81,16 @@ static char *put_floating(char *at, double value, bool is_float) {
     *at = '-';
     at += signbit(value) != 0;
     SolDigits printed = is_float ? sol_float_digits((float)value) : sol_double_digits(value);
-    char digits[64];
-    memset(digits, '0', sizeof digits);
-    int count = (int)sol_spell_padded(printed.digits, 1, digits);
-    memset(digits + count, '0', 8);
+    int count = sol_decimal_digits(printed.digits);
     int point = count + printed.exponent;
-    if (point <= 0 && point > -3) {
-        memcpy(at, "0.00", 4);
-        memcpy(at + 2 - point, digits, 24);
-        return at + 2 - point + count;
-    }
+    if (point <= 0 && point > -3)
+        return put_padded(put(at, "0."), printed.digits, (size_t)-printed.exponent);
     bool is_plain = point > 0 && point <= 7;
-    int whole = is_plain ? point : 1;
-    memcpy(at, digits, 8);
-    at[whole] = '.';
-    memcpy(at + whole + 1, digits + whole, 24);
-    at += SOL_MAX(count, whole + 1) + 1;
+    int places = count - (is_plain ? point : 1);
+    uint64_t unit = (uint64_t)sol_powers_of_ten[abs(places)];
+    at = put_padded(at, places > 0 ? printed.digits / unit : printed.digits * unit, 1);
+    *at = '.';
+    at = put_padded(at + 1, places > 0 ? printed.digits % unit : 0, (size_t)SOL_MAX(places, 1));
     if (is_plain)
         return at;
     *at++ = 'E';
@@ -94,10 +99,13 @@ static char *put_floating(char *at, double value, bool is_float) {
 
 size_t sol_spell_date(int32_t days, char *buffer) {
     SolDate date = sol_date_from_days(days);
-    char *at = buffer;
-    if (date.year < 0 || date.year > 9999)
-        *at++ = date.year < 0 ? '-' : '+';
-    at = put_padded(at, (uint64_t)(date.year < 0 ? -date.year : date.year), 4);
+    char *at = buffer + 4;
+    if (date.year >= 0 && date.year <= 9999) {
+        spell_group((uint64_t)date.year, 4, buffer);
+    } else {
+        *buffer = date.year < 0 ? '-' : '+';
+        at = put_padded(buffer + 1, (uint64_t)(date.year < 0 ? -date.year : date.year), 4);
+    }
     return (size_t)(put_pair(put_pair(at, '-', (unsigned)date.month), '-', (unsigned)date.day) - buffer);
 }
 

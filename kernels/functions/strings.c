@@ -1,4 +1,5 @@
 /* Functions that build new strings. */
+#include "kernels/expr/mask.h"
 #include "kernels/functions/families.h"
 #include "kernels/functions/text.h"
 
@@ -6,17 +7,17 @@ static SolValue concat(SolCall *call, const SolValue *args) {
     size_t length = 0;
     for (size_t i = 0; i < call->arg_count; i++)
         length += args[i].string.length;
-    char *bytes = sol_string_buffer(call, length);
+    char *bytes = sol_string_start(call, length);
     char *end = bytes;
     for (size_t i = 0; i < call->arg_count; i++)
         end = sol_put_bytes(end, sol_span(&args[i]));
-    return sol_string_value(bytes, length);
+    return sol_string_finish(call, length);
 }
 
 /* Sizes all the results first, and then copies one argument at a time, so that the lengths in a loop are alike. */
-static bool concat_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
+static bool concat_vectors(SolCall *call, const SolVector *args, size_t count, size_t rows, SolVector *result) {
     size_t *ends = SOL_NEW_ARRAY(call->arena, size_t, rows);
-    for (const SolVector *arg = args; arg < args + call->arg_count; arg++)
+    for (const SolVector *arg = args; arg < args + count; arg++)
         for (size_t row = 0, mask = sol_row_mask(arg); row < rows; row++)
             ends[row] += SOL_SLOTS(SolString, arg)[row & mask].length;
     size_t total = 0;
@@ -28,7 +29,7 @@ static bool concat_kernel(SolCall *call, const SolVector *args, size_t rows, Sol
     if (total > SOL_GIB)
         return false;
     char *bytes = sol_string_buffer(call, total);
-    for (const SolVector *arg = args; arg < args + call->arg_count; arg++) {
+    for (const SolVector *arg = args; arg < args + count; arg++) {
         for (size_t row = 0, mask = sol_row_mask(arg); row < rows; row++) {
             const SolString *piece = &SOL_SLOTS(SolString, arg)[row & mask];
             ends[row] =
@@ -36,8 +37,12 @@ static bool concat_kernel(SolCall *call, const SolVector *args, size_t rows, Sol
         }
     }
     for (size_t row = 0, start = 0; row < rows; start = ends[row++])
-        SOL_SLOTS(SolString, result)[row] = sol_string(bytes + start, ends[row] - start);
+        SOL_SLOTS(SolString, result)[row] = sol_padded_string(bytes + start, ends[row] - start);
     return true;
+}
+
+static bool concat_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
+    return concat_vectors(call, args, call->arg_count, rows, result);
 }
 
 /* a || b || c is one call. */
@@ -74,8 +79,42 @@ SOL_INLINE size_t join_pieces(const SolCall *call, const SolValue *args, char *b
 static SolValue concat_ws(SolCall *call, const SolValue *args) {
     if (args->is_null)
         return SOL_NULL_VALUE;
-    char *bytes = sol_string_buffer(call, join_pieces(call, args, NULL));
-    return sol_string_value(bytes, join_pieces(call, args, bytes));
+    char *bytes = sol_string_start(call, join_pieces(call, args, NULL));
+    return sol_string_finish(call, join_pieces(call, args, bytes));
+}
+
+/* The strings, with the empty one wherever `present` (if not NULL) is clear. */
+static SolVector emptied(SolArena *arena, const SolVector *strings, const uint8_t *present, size_t rows) {
+    if (!present)
+        return *strings;
+    SolVector result = {.type = strings->type, .data = SOL_NEW_ARRAY(arena, SolString, rows)};
+    sol_mask_kernels()->blend(result.data, strings->data, strings->form == SOL_CONSTANT, sizeof(SolString), present,
+                              rows);
+    return result;
+}
+
+/* A concatenation in which NULLs, and the separators that they make needless, are empty. */
+static bool concat_ws_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
+    for (size_t i = 0; i < call->arg_count; i++)
+        if (args[i].type->id == SOL_ARRAY || sol_vector_is_null_constant(&args[i]))
+            return false;
+    SolVector *pieces = SOL_BUFFER(call->arena, SolVector, 2 * call->arg_count);
+    size_t count = 0;
+    uint8_t *has_text = sol_mask_filled(call->arena, false, rows); /* NULL once all rows have */
+    for (size_t i = 1; i < call->arg_count; i++) {
+        uint8_t *valid = sol_row_validity(&args[i]);
+        if (i > 1)
+            pieces[count++] = emptied(call->arena, &args[0], sol_valid_both(call->arena, has_text, valid, rows), rows);
+        pieces[count++] = emptied(call->arena, &args[i], valid, rows);
+        if (valid && has_text)
+            sol_mask_kernels()->unite(has_text, valid, rows);
+        else
+            has_text = NULL;
+    }
+    if (!concat_vectors(call, pieces, count, rows, result))
+        return false;
+    result->valid = sol_row_validity(&args[0]);
+    return true;
 }
 
 static void bind_concat_ws(SolBinding *binding) {
@@ -106,9 +145,9 @@ SOL_INLINE char *put_repeated(char *target, SolSpan pattern, size_t length) {
 
 static SolValue repeated(SolCall *call, SolSpan pattern, int32_t count) {
     size_t length = pattern.length * (size_t)SOL_MAX(count, 0);
-    char *bytes = sol_string_buffer(call, length);
+    char *bytes = sol_string_start(call, length);
     put_repeated(bytes, pattern, length);
-    return sol_string_value(bytes, length);
+    return sol_string_finish(call, length);
 }
 
 static SolValue repeat(SolCall *call, const SolValue *args) { return repeated(call, sol_span(&args[0]), args[1].i32); }
@@ -128,12 +167,12 @@ SOL_INLINE SolValue pad(SolCall *call, const SolValue *args, bool on_left) {
         size_t filler_count = sol_char_count(filler);
         missing = missing / filler_count * filler.length + sol_char_offset(filler, missing % filler_count);
     }
-    char *bytes = sol_string_buffer(call, text.length + missing);
+    char *bytes = sol_string_start(call, text.length + missing);
     if (on_left)
         sol_put_bytes(put_repeated(bytes, filler, missing), text);
     else
         put_repeated(sol_put_bytes(bytes, text), filler, missing);
-    return sol_string_value(bytes, text.length + missing);
+    return sol_string_finish(call, text.length + missing);
 }
 
 SOL_INLINE SolValue lpad(SolCall *call, const SolValue *args) { return pad(call, args, true); }
@@ -150,7 +189,7 @@ static void bind_binary_pad(SolBinding *binding) {
 SOL_INLINE SolValue reverse(SolCall *call, const SolValue *args) {
     SolSpan rest = sol_span(args);
     size_t length = rest.length;
-    char *bytes = sol_string_buffer(call, length);
+    char *bytes = sol_string_start(call, length);
     for (; rest.length >= 8 && sol_is_ascii((SolSpan){rest.data, 8}); rest = sol_span_from(rest, 8)) {
         uint64_t word = __builtin_bswap64(sol_load64(rest.data));
         memcpy(bytes + rest.length - 8, &word, sizeof word);
@@ -159,7 +198,7 @@ SOL_INLINE SolValue reverse(SolCall *call, const SolValue *args) {
         SolSpan character = sol_take_char(&rest);
         sol_put_bytes(bytes + rest.length, character);
     }
-    return sol_string_value(bytes, length);
+    return sol_string_finish(call, length);
 }
 SOL_LOOP(reverse, SolString, SolString)
 
@@ -174,14 +213,14 @@ SOL_INLINE SolValue replace(SolCall *call, const SolValue *args) {
     for (SolSpan ahead = rest; new.length > old.length && (offset = sol_find(ahead, old)) != SOL_NOT_FOUND;
          room += new.length - old.length)
         ahead = sol_span_from(ahead, offset + old.length);
-    char *bytes = sol_string_buffer(call, room);
+    char *bytes = sol_string_start(call, room);
     char *end = bytes;
     for (offset = offset == SOL_NOT_FOUND ? sol_find(rest, old) : offset; offset != SOL_NOT_FOUND;
          offset = sol_find(rest, old)) {
         end = sol_put_bytes(sol_put_bytes(end, (SolSpan){rest.data, offset}), new);
         rest = sol_span_from(rest, offset + old.length);
     }
-    return sol_string_value(bytes, (size_t)(sol_put_bytes(end, rest) - bytes));
+    return sol_string_finish(call, (size_t)(sol_put_bytes(end, rest) - bytes));
 }
 SOL_LOOP(replace, SolString, SolString, SolString, SolString)
 
@@ -215,14 +254,14 @@ static SolValue translate(SolCall *call, const SolValue *args) {
     SolSpan rest = sol_span(&args[0]);
     SolText text = {.arena = call->arena};
     if (table) {
-        char *restrict bytes = sol_string_buffer(call, rest.length);
+        char *restrict bytes = sol_string_start(call, rest.length);
         size_t length = 0;
         for (size_t i = 0; i < rest.length; i++) {
             int16_t byte = table[(uint8_t)rest.data[i]];
             bytes[length] = (char)byte;
             length += byte != DELETED;
         }
-        return sol_string_value(bytes, length);
+        return sol_string_finish(call, length);
     }
     while (rest.length)
         sol_text_add(&text, translated(sol_take_char(&rest), sol_span(&args[1]), sol_span(&args[2])));
@@ -257,7 +296,8 @@ static SolValue luhn_check(SOL_UNUSED SolCall *call, const SolValue *args) {
 static const SolFunction functions[] = {
     {"concat", "string?... -> string", concat, concat_kernel, .bind = bind_concat},
     {"concat", "binary... -> binary", concat, concat_kernel, .bind = bind_concat},
-    {"concat_ws", "string, any?... -> string", concat_ws, .bind = bind_concat_ws, .flags = SOL_SEES_NULLS},
+    {"concat_ws", "string, any?... -> string", concat_ws, concat_ws_kernel, .bind = bind_concat_ws,
+     .flags = SOL_SEES_NULLS},
     {"elt", "int, string... -> string", elt, .flags = SOL_SEES_NULLS | SOL_RAISES},
     {"elt", "int, binary... -> binary", elt, .flags = SOL_SEES_NULLS | SOL_RAISES},
     {"repeat", "string, int -> string", .body = repeat},

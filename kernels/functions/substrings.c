@@ -68,9 +68,9 @@ static SolValue overlay(SolCall *call, const SolValue *args) {
     SolSpan head = part_of(text, 1, (int64_t)args[2].i32 - 1, is_binary(call));
     SolSpan tail = part_of(text, args[2].i32 + replaced, INT32_MAX, is_binary(call));
     size_t length = head.length + inserted.length + tail.length;
-    char *bytes = sol_string_buffer(call, length);
+    char *bytes = sol_string_start(call, length);
     sol_put_bytes(sol_put_bytes(sol_put_bytes(bytes, head), inserted), tail);
-    return sol_string_value(bytes, length);
+    return sol_string_finish(call, length);
 }
 
 SOL_INLINE int32_t position_of(SolSpan text, SolSpan needle, int32_t start) {

@@ -132,5 +132,11 @@ SolValue sol_string_array(SolCall *call, SolStringList strings);
 /* A type rule that makes the result an array of strings. */
 void sol_bind_string_array(SolBinding *binding);
 
-/* Two hexadecimal digits for each byte. */
-SolValue sol_hex_value(SolCall *call, SolSpan bytes, bool in_capitals);
+/* Writes two hexadecimal digits for each byte, but at least eight. */
+void sol_put_hex(char *text, SolSpan bytes, bool in_capitals);
+
+/* The same as a body's result. */
+SOL_INLINE SolValue sol_hex_value(SolCall *call, SolSpan bytes, bool in_capitals) {
+    sol_put_hex(sol_string_start(call, 2 * bytes.length), bytes, in_capitals);
+    return sol_string_finish(call, 2 * bytes.length);
+}

@@ -16,6 +16,14 @@ SOL_INLINE bool same_bytes(const char *a, const char *b, size_t length) {
     return true; /* the search has compared all three bytes */
 }
 
+/* Of the places that `bits` marks from `base` on, the first that has the needle. */
+SOL_INLINE size_t first_match(SolSpan text, SolSpan needle, size_t base, uint64_t bits) {
+    for (; bits; bits &= bits - 1)
+        if (same_bytes(text.data + base + __builtin_ctzll(bits), needle.data, needle.length))
+            return base + (size_t)__builtin_ctzll(bits);
+    return SOL_NOT_FOUND;
+}
+
 /* Looks for the needle's first, middle and last bytes at a whole vector of places at once. */
 SOL_INLINE size_t search(SolSpan text, SolSpan needle) {
     if (text.length < needle.length)
@@ -23,18 +31,24 @@ SOL_INLINE size_t search(SolSpan text, SolSpan needle) {
     size_t middle = needle.length / 2;
     size_t last = needle.length - 1;
     size_t places = text.length - last;
+    int8_t wanted[] = {needle.data[0], needle.data[middle], needle.data[last]};
+    if (text.length <= SOL_LANES8) {
+        SolI8s bytes = (SolI8s)sol_load_partial(text.data, text.length);
+        uint64_t bits = sol_bits8(bytes == wanted[0]) & sol_bits8(bytes == wanted[1]) >> middle &
+                        sol_bits8(bytes == wanted[2]) >> last;
+        return first_match(text, needle, 0, bits & sol_first_bits(places));
+    }
     for (size_t base = 0; base < places; base += SOL_LANES8) {
         if (places - base < SOL_LANES8 && base)
             base = places - SOL_LANES8;
         const char *at = text.data + base;
-        size_t left = places - base;
-        uint64_t bits = sol_bits8((load_up_to(at, left) == (int8_t)needle.data[0]) &
-                                  (load_up_to(at + middle, left) == (int8_t)needle.data[middle]) &
-                                  (load_up_to(at + last, left) == (int8_t)needle.data[last])) &
-                        sol_first_bits(left);
-        for (; bits; bits &= bits - 1)
-            if (same_bytes(at + __builtin_ctzll(bits), needle.data, needle.length))
-                return base + (size_t)__builtin_ctzll(bits);
+        size_t left = text.length - base;
+        uint64_t bits =
+            sol_bits8((SOL_LOAD(SolI8s, at) == wanted[0]) & (load_up_to(at + middle, left - middle) == wanted[1]) &
+                      (load_up_to(at + last, left - last) == wanted[2]));
+        size_t offset = first_match(text, needle, base, bits & sol_first_bits(places - base));
+        if (offset != SOL_NOT_FOUND)
+            return offset;
     }
     return SOL_NOT_FOUND;
 }

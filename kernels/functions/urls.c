@@ -146,21 +146,32 @@ static SolValue parse_url(SolCall *call, const SolValue *args) {
     return found.data ? sol_span_value(found) : SOL_NULL_VALUE;
 }
 
-static SolValue url_encode(SolCall *call, const SolValue *args) {
-    SolSpan source = sol_span(args);
-    char *text = sol_string_buffer(call, 3 * source.length);
-    char *at = text;
-    for (size_t i = 0; i < source.length; i++) {
-        char byte = source.data[i];
-        if (sol_digit_value(byte) < 36 || byte == '.' || byte == '-' || byte == '_' || byte == '*' || byte == ' ') {
-            *at++ = byte == ' ' ? '+' : byte;
-        } else {
-            *at++ = '%';
-            *at++ = "0123456789ABCDEF"[(uint8_t)byte >> 4];
-            *at++ = "0123456789ABCDEF"[byte & 15];
-        }
+/* For each byte, up to three characters and then their number. */
+static void bind_url_encode(SolBinding *binding) {
+    char(*spellings)[4] = sol_arena_alloc(binding->context->arena, 256 * sizeof *spellings);
+    for (int code = 0; code < 256; code++) {
+        char byte = (char)code;
+        bool is_plain = sol_digit_value(byte) < 36 || (byte && strchr(".-_* ", byte));
+        char spelling[] = {!is_plain     ? '%'
+                           : byte == ' ' ? '+'
+                                         : byte,
+                           "0123456789ABCDEF"[code >> 4], "0123456789ABCDEF"[code & 15], is_plain ? 1 : 3};
+        memcpy(spellings[code], spelling, sizeof spelling);
     }
-    return sol_string_value(text, (size_t)(at - text));
+    binding->data = spellings;
+}
+
+static SolValue url_encode(SolCall *call, const SolValue *args) {
+    const uint32_t *spellings = call->data;
+    SolSpan source = sol_span(args);
+    char *text = sol_string_start(call, 3 * source.length);
+    size_t length = 0;
+    for (size_t i = 0; i < source.length; i++) {
+        uint32_t spelling = spellings[(uint8_t)source.data[i]];
+        memcpy(text + length, &spelling, sizeof spelling);
+        length += spelling >> 24;
+    }
+    return sol_string_finish(call, length);
 }
 
 static SolValue url_decode(SolCall *call, const SolValue *args) {
@@ -183,7 +194,7 @@ static SolValue url_decode(SolCall *call, const SolValue *args) {
 static const SolFunction functions[] = {
     {"parse_url", "string, string, string? -> string", parse_url, .flags = SOL_RAISES},
     {"try_parse_url", "string, string, string? -> string", parse_url, .flags = SOL_TRY},
-    {"url_encode", "string -> string", .body = url_encode},
+    {"url_encode", "string -> string", url_encode, .bind = bind_url_encode},
     {"url_decode", "string -> string", url_decode, .flags = SOL_RAISES},
     {"try_url_decode", "string -> string", url_decode, .flags = SOL_TRY},
 };
