@@ -143,7 +143,7 @@ void sol_value_set_probe(const SolValueSet *set, SolArena *scratch, const SolVec
         bool is_string = set->type->layout == SOL_LAYOUT_STRING;
         for (size_t row = 0; row < rows; row++) {
             SolValue value;
-            sol_slot_load(&value, vector->data, row, set->type->width);
+            sol_slot_read(&value, vector->data, row, set->type->width);
             found[row] = hash_table_contains(set, &value, is_string);
         }
     } else if (set->count <= 4 * MOST_COMPARISONS) {

@@ -99,7 +99,7 @@ SOL_INLINE bool run_body(SolCall *call, SolBody *body, const SolVector *args, So
     for (size_t i = 0, count = call->arg_count + call->captured_count; i < count; i++) {
         if (args[i].form == SOL_CONSTANT)
             continue;
-        sol_slot_load(&values[i], args[i].data, row, args[i].type->width);
+        sol_slot_read(&values[i], args[i].data, row, args[i].type->width);
         values[i].is_null = !sol_vector_is_valid(&args[i], row);
     }
     SolValue value = body(call, values);

@@ -2,7 +2,7 @@
 #pragma once
 
 /* Values move as whole words and are never copied: a wide load of narrower stores stalls the processor. */
-SOL_INLINE void sol_slot_load(SolValue *value, const void *slots, size_t row, size_t width) {
+SOL_INLINE void sol_slot_read(SolValue *value, const void *slots, size_t row, size_t width) {
     value->is_null = false;
     switch (width) {
     case 1: value->i128 = ((const uint8_t *)slots)[row]; break;
@@ -12,6 +12,12 @@ SOL_INLINE void sol_slot_load(SolValue *value, const void *slots, size_t row, si
     case 16: memcpy(&value->string, (const SolString *)slots + row, sizeof(SolString)); break;
     default: break;
     }
+}
+
+SOL_INLINE SolValue sol_slot_load(const void *slots, size_t row, size_t width) {
+    SolValue value = {.is_null = false};
+    sol_slot_read(&value, slots, row, width);
+    return value;
 }
 
 SOL_INLINE void sol_slot_store(void *slots, size_t row, size_t width, const SolValue *value) {
@@ -43,9 +49,9 @@ SOL_INLINE bool sol_loop(SolCall *call, const SolVector *args, size_t rows, SolV
     for (size_t row = 0; row < rows; row++) {
         if (!valid || valid[row]) {
             SolValue values[3];
-            sol_slot_load(&values[0], slots[0], row & masks[0], first_width);
-            sol_slot_load(&values[1], slots[1], row & masks[1], second_width);
-            sol_slot_load(&values[2], slots[2], row & masks[2], third_width);
+            sol_slot_read(&values[0], slots[0], row & masks[0], first_width);
+            sol_slot_read(&values[1], slots[1], row & masks[1], second_width);
+            sol_slot_read(&values[2], slots[2], row & masks[2], third_width);
             SolValue value = body(call, values);
             if (SOL_LIKELY(!value.is_null)) {
                 sol_slot_store(target, row, result_width, &value);

@@ -151,7 +151,7 @@ static SolValue to_char(SolCall *call, const SolValue *args) {
     SolSpan fraction = {digits + length - type->scale, type->scale};
     while (fraction.length && fraction.data[fraction.length - 1] == '0')
         fraction.length--;
-    if (*digits == '0' && (!type->scale || !picture->whole_digits))
+    if (*digits == '0')
         whole.length = 0;
     char overflow = whole.length > (size_t)picture->whole_digits || fraction.length > (size_t)picture->places ? '#' : 0;
 
@@ -162,6 +162,7 @@ static SolValue to_char(SolCall *call, const SolValue *args) {
         *at++ = '$';
     put_whole(at, picture->whole, whole, overflow);
     at += picture->whole.length;
+    char *point = at;
     if (picture->has_point)
         *at++ = '.';
     for (size_t place = 0; place < (size_t)picture->places; place++)
@@ -172,6 +173,8 @@ static SolValue to_char(SolCall *call, const SolValue *args) {
             sign_end++;
         sign_end[-1] = picture->sign_before ? sign_character(picture->sign_before, number < 0) : '<';
     }
+    if (picture->has_point && point > text && point[-1] == ' ')
+        point[-1] = '0';
     if (picture->dollar_after)
         *at++ = '$';
     for (int i = 0; picture->sign_after && i < (picture->sign_after == 'P' && number >= 0 ? 2 : 1); i++)

@@ -15,8 +15,7 @@ static const SolFamily *const families[] = {
 };
 
 const SolFamily *sol_family(size_t index) {
-    const SolFamily *const *volatile nested = sol_nested_families;
-    return index < SOL_COUNT_OF(families) ? families[index] : nested ? nested[index - SOL_COUNT_OF(families)] : NULL;
+    return index < SOL_COUNT_OF(families) ? families[index] : sol_nested_families[index - SOL_COUNT_OF(families)];
 }
 
 /* Steps through a list of names separated by spaces; returns the length of the next, or 0 at the end. */
