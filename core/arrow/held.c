@@ -3,6 +3,8 @@
 
 #include "core/arrow/schema.h"
 
+#include <errno.h>
+
 static void release_held_schema(void *resource) {
     struct ArrowSchema *schema = resource;
     if (schema->release)
@@ -31,9 +33,10 @@ static void check_stream(struct ArrowArrayStream *stream, int code) {
     if (!code)
         return;
     const char *message = stream->get_last_error(stream);
-    if (message)
-        sol_raise(SOL_INVALID_ARROW, "The Arrow stream failed: %s", message);
-    sol_raise_errno(code, "The Arrow stream failed");
+    const char *error_class = code == ENOMEM      ? SOL_OUT_OF_MEMORY
+                              : code == ECANCELED ? SOL_CANCELLED
+                                                  : SOL_INVALID_ARROW;
+    sol_raise(error_class, "The Arrow stream failed with errno %d: %s", code, message ? message : "no message");
 }
 
 struct ArrowSchema *sol_arrow_stream_schema(SolMemory *memory, struct ArrowArrayStream *stream) {

@@ -1,22 +1,7 @@
 /* Reading the host's Arrow arrays as vectors. */
-#include "core/arrow/import.h"
+#include "core/arrow/slice.h"
 
 #include <math.h>
-
-/* Rows of one array. `start` counts from the beginning of its buffers. */
-typedef struct Slice {
-    SolArena *arena;
-    const SolArrowData *data;
-    const SolArrowLayout *layout;
-    size_t start, rows;
-    uint8_t *valid;
-} Slice;
-
-static void expect(bool condition, const SolArrowLayout *layout, const char *fault) {
-    if (SOL_UNLIKELY(!condition))
-        sol_raise(SOL_INVALID_ARROW, "The Arrow column `%s` (format '%s') has %s.", layout->name, layout->format,
-                  fault);
-}
 
 static bool has_null_bitmap(const struct ArrowArray *array) {
     return array->null_count != 0 && array->n_buffers > 0 && array->buffers[0];
@@ -40,13 +25,6 @@ static uint8_t *unpack_bits(SolArena *arena, const uint8_t *bits, size_t start, 
         words[i] = ((spread + 0x7F7F7F7F7F7F7F7FU) >> 7) & 0x0101010101010101U;
     }
     return (uint8_t *)words + start % 8;
-}
-
-/* `count` items of buffer `index` from the slice's start, copied only if they are misaligned. */
-static void *items(const Slice *slice, size_t index, size_t count) {
-    size_t width = slice->layout->width;
-    const char *first = (const char *)slice->data->array->buffers[index] + slice->start * width;
-    return (uintptr_t)first % SOL_MIN(width, 8) ? sol_arena_copy(slice->arena, first, count * width) : (void *)first;
 }
 
 #define WIDEN_FROM(Source)                                                                                             \
@@ -110,7 +88,7 @@ static void *read_wide_decimals(const Slice *slice) {
 static void *read_integers(const Slice *slice) {
     const SolArrowLayout *layout = slice->layout;
     size_t width = layout->type->width;
-    if (layout->width == width && !layout->scaling)
+    if (sol_arrow_is_in_place(layout))
         return items(slice, 1, slice->rows);
     if (width == sizeof(SolInt128))
         return read_wide_decimals(slice);
@@ -158,87 +136,6 @@ static void *read_intervals(const Slice *slice) {
             slots[i].micros /= 1000;
         }
     }
-    return slots;
-}
-
-/* ---- Strings ---- */
-
-SOL_INLINE int64_t integer_at(const void *buffer, size_t width, size_t index) {
-    const char *item = (const char *)buffer + index * width;
-    if (width == sizeof(int16_t))
-        return (int16_t)((uint8_t)item[0] | (uint8_t)item[1] << 8);
-    return width == sizeof(int32_t) ? (int32_t)sol_load32(item) : (int64_t)sol_load64(item);
-}
-
-/* sol_string without a branch, for where SOL_STRING_INLINE bytes may be read. */
-SOL_INLINE void store_string(SolString *slot, const char *bytes, uint64_t length) {
-    static const uint8_t masks[2 * SOL_STRING_INLINE] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
-    const uint8_t *mask = masks + SOL_STRING_INLINE - SOL_MIN(length, SOL_STRING_INLINE);
-    uint64_t head = length | (uint64_t)(sol_load32(bytes) & sol_load32(mask)) << 32;
-    uint64_t rest = sol_load64(bytes + SOL_STRING_PREFIX) & sol_load64(mask + SOL_STRING_PREFIX);
-    uint64_t is_long = -(uint64_t)(length > SOL_STRING_INLINE);
-    uint64_t tail = (rest & ~is_long) | ((uintptr_t)bytes & is_long);
-    memcpy(slot, &head, sizeof head);
-    memcpy(&slot->pointer, &tail, sizeof tail);
-}
-
-SOL_INLINE void *read_bytes(const Slice *slice, size_t width) {
-    const struct ArrowArray *array = slice->data->array;
-    const char *offsets = (const char *)array->buffers[1] + slice->start * width;
-    const char *bytes = array->buffers[2] ? array->buffers[2] : "";
-    uint64_t size =
-        array->buffers[2] ? (uint64_t)integer_at(array->buffers[1], width, (size_t)(array->offset + array->length)) : 0;
-    SolString *slots = SOL_BUFFER(slice->arena, SolString, slice->rows);
-    uint64_t begin = (uint64_t)integer_at(offsets, width, 0);
-    expect(size <= INT64_MAX && begin <= size, slice->layout, "offsets out of order");
-    for (size_t i = 0, rows = slice->rows; i < rows; i++) {
-        uint64_t end = (uint64_t)integer_at(offsets, width, i + 1);
-        expect(end <= size && end - begin <= INT32_MAX, slice->layout, "offsets out of order, or a value of 2 GB");
-        if (SOL_LIKELY(begin + SOL_STRING_INLINE <= size))
-            store_string(&slots[i], bytes + begin, end - begin);
-        else
-            slots[i] = sol_string(bytes + begin, end - begin);
-        begin = end;
-    }
-    return slots;
-}
-
-/* A view of a short string is already a SolString. That of a long one has a buffer and an offset for a pointer. */
-static void *read_views(const Slice *slice) {
-    enum { FIRST_DATA_BUFFER = 2, OTHER_BUFFERS = 3 };
-    const struct ArrowArray *array = slice->data->array;
-    SolString *views = items(slice, 1, slice->rows);
-    uint32_t longest = 0;
-    for (size_t i = 0; i < slice->rows; i++)
-        longest = SOL_MAX(longest, views[i].length);
-    if (longest <= SOL_STRING_INLINE)
-        return views;
-
-    const void *sizes = array->buffers[array->n_buffers - 1];
-    SolString *slots = sol_arena_copy(slice->arena, views, slice->rows * sizeof *views);
-    for (size_t i = 0; i < slice->rows; i++) {
-        if (slots[i].length <= SOL_STRING_INLINE)
-            continue;
-        if (slice->valid && !slice->valid[i]) {
-            slots[i] = (SolString){0};
-            continue;
-        }
-        uint64_t place = sol_load64(&slots[i].pointer);
-        uint32_t buffer = (uint32_t)place;
-        int64_t offset = (int64_t)(place >> 32);
-        expect(buffer < array->n_buffers - OTHER_BUFFERS && offset + slots[i].length <= integer_at(sizes, 8, buffer),
-               slice->layout, "a view outside its buffers");
-        slots[i].pointer = (const char *)array->buffers[FIRST_DATA_BUFFER + buffer] + offset;
-    }
-    return slots;
-}
-
-static void *read_fixed_bytes(const Slice *slice) {
-    size_t width = slice->layout->width;
-    const char *bytes = width ? slice->data->array->buffers[1] : "";
-    SolString *slots = SOL_BUFFER(slice->arena, SolString, slice->rows);
-    for (size_t i = 0; i < slice->rows; i++)
-        slots[i] = sol_string(bytes + (slice->start + i) * width, width);
     return slots;
 }
 
@@ -356,9 +253,9 @@ static void *read_slots(const Slice *slice) {
     case SOL_ARROW_INTEGER: return read_integers(slice);
     case SOL_ARROW_DAYS_MILLIS:
     case SOL_ARROW_MONTHS_DAYS_NANOS: return read_intervals(slice);
-    case SOL_ARROW_BYTES: return slice->layout->width == 4 ? read_bytes(slice, 4) : read_bytes(slice, 8);
-    case SOL_ARROW_BYTES_VIEW: return read_views(slice);
-    case SOL_ARROW_FIXED_BYTES: return read_fixed_bytes(slice);
+    case SOL_ARROW_BYTES:
+    case SOL_ARROW_BYTES_VIEW:
+    case SOL_ARROW_FIXED_BYTES: return sol_arrow_read_strings(slice);
     case SOL_ARROW_LIST:
     case SOL_ARROW_LIST_VIEW:
     case SOL_ARROW_MAP: return read_lists(slice);
@@ -368,21 +265,25 @@ static void *read_slots(const Slice *slice) {
     }
 }
 
+static Slice open_slice(SolArena *arena, const SolArrowData *data, size_t first, size_t rows) {
+    const struct ArrowArray *array = data->array;
+    expect(first + rows <= (size_t)array->length, data->layout, "fewer rows than its parent needs");
+    Slice slice = {arena, data, data->layout, (size_t)array->offset + first, rows, NULL};
+    if (has_null_bitmap(array))
+        slice.valid = unpack_bits(arena, array->buffers[0], slice.start, rows);
+    return slice;
+}
+
 SolVector sol_arrow_read(SolArena *arena, const SolArrowData *data, size_t first, size_t rows) {
     const SolArrowLayout *layout = data->layout;
-    const struct ArrowArray *array = data->array;
     if (layout->kind == SOL_ARROW_UNREADABLE)
         sol_raise(SOL_UNSUPPORTED, "The Arrow column `%s` has the format '%s', which has no SQL type.", layout->name,
                   layout->format);
     if (!rows || layout->kind == SOL_ARROW_NULL)
         return sol_vector_new_nulls(arena, layout->type, rows);
-    expect(first + rows <= (size_t)array->length, layout, "fewer rows than its parent needs");
-
-    Slice slice = {arena, data, layout, (size_t)array->offset + first, rows, NULL};
+    Slice slice = open_slice(arena, data, first, rows);
     if (layout->kind == SOL_ARROW_RUNS)
         return read_runs(&slice);
-    if (has_null_bitmap(array))
-        slice.valid = unpack_bits(arena, array->buffers[0], slice.start, rows);
     if (layout->kind == SOL_ARROW_DICTIONARY)
         return (SolVector){layout->type, SOL_CODED, .codes = read_codes(&slice), .dictionary = data->dictionary};
     return (SolVector){layout->type, SOL_FLAT, .data = read_slots(&slice), .valid = slice.valid};
@@ -390,6 +291,52 @@ SolVector sol_arrow_read(SolArena *arena, const SolArrowData *data, size_t first
 
 SolVector sol_arrow_read_field(SolArena *arena, const SolArrowData *data, size_t field, size_t first, size_t rows) {
     return sol_arrow_read(arena, &data->children[field], (size_t)data->array->offset + first, rows);
+}
+
+bool sol_arrow_is_in_place(const SolArrowLayout *layout) {
+    bool is_number = layout->kind == SOL_ARROW_INTEGER || layout->kind == SOL_ARROW_FLOAT;
+    return is_number && layout->width == layout->type->width && !layout->scaling;
+}
+
+static bool is_narrowed_decimal(const SolArrowLayout *layout) {
+    return layout->kind == SOL_ARROW_INTEGER && layout->width == sizeof(SolInt128) &&
+           layout->type->width == sizeof(int64_t);
+}
+
+static void *take_low_halves(const Slice *slice, const uint32_t *positions, size_t count) {
+    const SolInt128 *wide = items(slice, 1, slice->rows);
+    int64_t *slots = SOL_BUFFER(slice->arena, int64_t, count);
+    for (size_t i = 0; i < count; i++)
+        slots[i] = (int64_t)wide[positions[i]];
+    return slots;
+}
+
+bool sol_arrow_take_field(SolArena *arena, const SolArrowData *data, size_t field, size_t first,
+                          const uint32_t *positions, size_t count, SolVector *vector) {
+    const SolArrowLayout *layout = data->children[field].layout;
+    bool is_text = layout->kind == SOL_ARROW_BYTES || layout->kind == SOL_ARROW_BYTES_VIEW;
+    if (!is_text && !is_narrowed_decimal(layout))
+        return false;
+    Slice slice =
+        open_slice(arena, &data->children[field], (size_t)data->array->offset + first, positions[count - 1] + 1);
+    *vector = (SolVector){layout->type, SOL_FLAT, .valid = slice.valid ? SOL_BUFFER(arena, uint8_t, count) : NULL};
+    if (slice.valid)
+        sol_gather(vector->valid, slice.valid, positions, count, 1);
+    vector->data = is_text ? sol_arrow_take_strings(&slice, positions, count, vector->valid)
+                           : take_low_halves(&slice, positions, count);
+    return true;
+}
+
+void sol_arrow_prefetch_field(const SolArrowData *data, size_t field, size_t first, const uint32_t *positions,
+                              size_t count) {
+    const SolArrowData *column = &data->children[field];
+    SolArrowKind kind = column->layout->kind;
+    if (kind != SOL_ARROW_INTEGER && kind != SOL_ARROW_FLOAT && kind != SOL_ARROW_BYTES &&
+        kind != SOL_ARROW_BYTES_VIEW && kind != SOL_ARROW_DICTIONARY)
+        return;
+    size_t start = (size_t)(data->array->offset + column->array->offset) + first;
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch((const char *)column->array->buffers[1] + (start + positions[i]) * column->layout->width);
 }
 
 /* ---- Preparing ---- */

@@ -24,5 +24,15 @@ SolVector sol_arrow_read(SolArena *arena, const SolArrowData *data, size_t first
 /* The same for one field of a struct, such as a record batch. */
 SolVector sol_arrow_read_field(SolArena *arena, const SolArrowData *data, size_t field, size_t first, size_t rows);
 
+/* Converts only the rows at ascending `positions` after `first`, of which there is at least one. Returns false if the
+ * layout has no such way. */
+bool sol_arrow_take_field(SolArena *arena, const SolArrowData *data, size_t field, size_t first,
+                          const uint32_t *positions, size_t count, SolVector *vector);
+/* Asks the processor to fetch those rows. */
+void sol_arrow_prefetch_field(const SolArrowData *data, size_t field, size_t first, const uint32_t *positions,
+                              size_t count);
+
+/* Whether values are read where they lie, at no cost. */
+bool sol_arrow_is_in_place(const SolArrowLayout *layout);
 /* Whether it is sure that no row is NULL. */
 bool sol_arrow_has_no_nulls(const SolArrowData *data);

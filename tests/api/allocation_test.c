@@ -59,8 +59,8 @@ static void every_allocation_may_fail(SOL_UNUSED void **state) {
         /* A group of queries that fails is run again one by one, so some failures are survived. */
         if (status == SOLITON_OK)
             assert_int_equal(rows, ROWS_OF_ALL_RESULTS);
-        else
-            assert_true(was_reached && status == SOLITON_OUT_OF_MEMORY);
+        else if (!was_reached || status != SOLITON_OUT_OF_MEMORY)
+            fail_msg("Failing allocation %ld gave status %d", (long)failing, status);
     }
     assert_true(failing > 100);
 }

@@ -22,7 +22,7 @@ static void an_error_comes_in_its_turn_and_ends_the_script(void **state) {
     static const char *const faults[][2] = {
         {"SELECT 1 div (top - top) FROM base", "DIVIDE_BY_ZERO"},
         {"SELECT nothing FROM base", "UNRESOLVED_COLUMN.WITH_SUGGESTION"},
-        {"SELECT 1 + FROM", "PARSE_SYNTAX_ERROR"},
+        {"SELECT (1", "PARSE_SYNTAX_ERROR"},
     };
     answer(fixture, "CREATE TEMP TABLE numbers AS SELECT id FROM range(100000)");
     for (size_t i = 0; i < SOL_COUNT_OF(faults); i++) {

@@ -96,7 +96,8 @@ def test_the_man_page_has_every_option():
 
 def test_history_and_describe():
     script = """SELECT count(x) FROM t WHERE x < 9; CREATE TEMP TABLE u AS SELECT * FROM t;
-                SELECT statement_text, execution_status, read_files, read_bytes > 0, produced_rows FROM system.query.history;
+                SELECT statement_text, execution_status, read_files, read_bytes > 0, produced_rows
+                FROM system.query.history;
                 DESCRIBE QUERY SELECT sum(1.5) AS s, array(x) AS a FROM u GROUP BY x"""
     _, history, columns = shell.results(script, {"t": ZEROS})
     assert history["rows"] == [
@@ -139,7 +140,9 @@ def test_ab_reports_agreeing_runs():
 
 
 def test_ab_fails_on_different_results():
-    done = soliton("--ab", "time_zone=UTC,Asia/Tokyo", "-c", "SELECT 1; SELECT hour(TIMESTAMP'2024-01-01 00:00:00Z')")
+    done = soliton(
+        "--ab", "time_zone=UTC,Asia/Tokyo", "-c", "SELECT 1; SELECT hour(TIMESTAMP'2024-01-01 00:00:00Z') AS h"
+    )
     assert done.returncode == 1
     assert done.stderr.startswith("[RESULTS_DIFFER] Query 2") and "(0) against (9)" in done.stderr
 

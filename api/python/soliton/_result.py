@@ -6,8 +6,7 @@ import html
 import itertools
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pyarrow
 
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
     import polars
 
 _PREVIEW_ROWS = 20
+_T = TypeVar("_T")
 
 
 class Profile:
@@ -78,8 +78,7 @@ class Result:
 
     def to_arrow(self) -> pyarrow.Table:
         if self._table is None:
-            with self._query_errors():
-                self._table = self.to_reader().read_all()
+            self._table = self._read(self.to_reader().read_all)
         return self._table
 
     def to_pandas(self) -> pandas.DataFrame:
@@ -88,8 +87,7 @@ class Result:
     def to_polars(self) -> polars.DataFrame:
         import polars
 
-        with self._query_errors():
-            return polars.DataFrame(self)
+        return self._read(lambda: polars.DataFrame(self))
 
     def fetchall(self) -> list[tuple[Any, ...]]:
         """The rows as tuples of Python values."""
@@ -123,15 +121,14 @@ class Result:
         yield from previewed
         yield from self._new_reader() if rest is None else rest
 
-    @contextmanager
-    def _query_errors(self) -> Iterator[None]:
-        """Raises the query's own error in place of the consumer's account of it."""
+    def _read(self, consumer: Callable[[], _T]) -> _T:
+        """Runs a consumer of the rows, and raises the query's own error in place of the consumer's account of it."""
         try:
-            yield
-        except BaseException:
+            return consumer()
+        except Exception:
             try:
                 self._cursor.check()
-            except Exception as error:
+            except BaseException as error:
                 raise error from None
             raise
 
@@ -148,8 +145,7 @@ class Result:
     def _preview(self) -> tuple[list[list[str]], str]:
         """The header and first rows as text, and a line about the rest. No row is lost to a later reader."""
         try:
-            with self._query_errors():
-                table = self._read_ahead() if self._table is None else self._table
+            table = self._read(self._read_ahead) if self._table is None else self._table
         except ValueError:
             return [], "The result has been read."
         if not table.num_columns:
