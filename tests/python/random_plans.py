@@ -1,7 +1,7 @@
 """A seeded generator of stacked aggregates, joins and shared CTEs, in the SQL that Spark and DuckDB have in common."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import pyarrow as pa
@@ -61,7 +61,8 @@ class Relation:
 
 
 FACT = Relation("fact", ["a", "b"], ["v", "m"], [], FACT_ROWS)
-DIMENSIONS = [Relation(name, ["k", "g"], [], ["s"], 14) for name in ("dense", "dense", "gaps", "twice", "nothing")]
+RANGE = Relation("(SELECT id, id % 3 AS g FROM range(2, 11) r(id))", ["id", "g"], [], [], 9)
+DIMENSIONS = [Relation(name, ["k", "g"], [], ["s"], 14) for name in ("dense", "gaps", "twice", "nothing")]
 
 
 class Generator:
@@ -81,7 +82,7 @@ class Generator:
         return self.rng.sample(items, min(len(items), self.rng.randint(least, most)))
 
     def dimension(self):
-        return self.rng.choices(DIMENSIONS, weights=[3, 3, 4, 4, 1])[0].qualified(self.name("t"))
+        return self.rng.choices([*DIMENSIONS, RANGE], weights=[6, 4, 4, 1, 1])[0].qualified(self.name("t"))
 
     def subquery_condition(self, key):
         other = self.dimension()
@@ -129,14 +130,18 @@ class Generator:
         size = left.size * max(1, right.size // 10)
         if size > 3 * FACT_ROWS:
             return left
-        kind = self.rng.choice(["JOIN"] * 6 + ["LEFT JOIN"] * 3 + ["RIGHT JOIN", "FULL JOIN"])
-        equals = "IS NOT DISTINCT FROM" if self.chance(0.08) else "="
-        on = f"({self.rng.choice(left.keys)} {equals} {right.keys[0]})"
+        kinds = ["JOIN"] * 7 + ["LEFT JOIN"] * 3 + ["RIGHT JOIN", "FULL JOIN", "SEMI JOIN", "ANTI JOIN"]
+        kind = self.rng.choice(kinds)
+        operators = ["="] * 10 + ["IS NOT DISTINCT FROM", "+ 1 ="] + ["<"] * (left.size * right.size < 3000)
+        on = f"({self.rng.choice(left.keys)} {self.rng.choice(operators)} {right.keys[0]})"
         both = Relation("", left.keys + right.keys, left.numbers + right.numbers, left.texts + right.texts, size)
+        if self.chance(0.15):
+            on += f" AND {self.rng.choice(left.keys)} = {right.keys[-1]}"
         if self.chance(0.2):
             on += f" AND {self.condition(both, 1)}"
-        both.sql = f"{left.sql} {kind} {right.sql} ON {on}"
-        return both
+        return replace(
+            left if kind in ("SEMI JOIN", "ANTI JOIN") else both, sql=f"{left.sql} {kind} {right.sql} ON {on}"
+        )
 
     def aggregate_call(self, rows):
         rng = self.rng
@@ -163,17 +168,33 @@ class Generator:
             grouping = f"{self.rng.choice(['ROLLUP', 'CUBE'])}({grouping}) HAVING COUNT(*) > 0"
         return self.select(keys, calls, texts, f"{rest} GROUP BY {grouping}", min(rows.size, 15 ** len(keys)))
 
+    def computed_key(self, rows):
+        key, other = self.rng.choice(rows.keys), self.dimension()
+        return self.rng.choice(
+            [
+                key,
+                "3",
+                f"COALESCE({key}, 0)",
+                f"CAST({key} AS BIGINT)",
+                f"CASE WHEN {self.condition(rows, 1, subqueries=True)} THEN {key} ELSE 1 END",
+                f"(SELECT COUNT(*) FROM {other.sql} WHERE {other.keys[0]} = {key})",
+                f"RANK() OVER (PARTITION BY {key} ORDER BY {rows.keys[-1]})",
+                f"MAX({rows.keys[0]}) OVER (PARTITION BY {key})",
+            ]
+        )
+
     def projection(self, rows, rest):
-        keys = [f"COALESCE({key}, 0)" if self.chance(0.15) else key for key in self.some(rows.keys, 1, 3)]
+        keys = self.some(rows.keys, 1, 3)
+        if self.chance(0.6):
+            keys.insert(self.rng.randint(0, 1), self.computed_key(rows))
         numbers = [f"{number} + 1" if self.chance(0.15) else number for number in self.some(rows.numbers, 1, 2)]
-        if self.chance(0.12):
-            keys.append(f"RANK() OVER (PARTITION BY {rows.keys[0]} ORDER BY {rows.keys[-1]})")
         return self.select(keys, numbers, self.some(rows.texts, 0, 1), rest, rows.size)
 
     def union(self, depth):
         branches = [self.block(depth) for _ in range(self.rng.randint(2, 3))]
         selects = [f"SELECT {b.keys[0]} AS k, {(b.numbers or b.keys)[0]} AS n FROM {b.sql} u" for b in branches]
-        return Relation(f"({' UNION ALL '.join(selects)})", ["k"], ["n"], [], sum(b.size for b in branches))
+        operator = self.rng.choice([" UNION ALL "] * 4 + [" UNION ", " INTERSECT ", " EXCEPT ALL "])
+        return Relation(f"({operator.join(selects)})", ["k"], ["n"], [], sum(b.size for b in branches))
 
     def block(self, depth):
         if depth and self.chance(0.12):
