@@ -14,6 +14,7 @@ soliton_layer(core Threads::Threads m)
 soliton_layer(kernels soliton_core ${SOLITON_KERNEL_LIBRARIES})
 soliton_layer(io soliton_kernels ${SOLITON_IO_LIBRARIES})
 soliton_layer(planner soliton_io)
+set_property(SOURCE planner/cluster/wire.c PROPERTY COMPILE_DEFINITIONS SOLITON_VERSION="${PROJECT_VERSION}")
 soliton_layer(runtime soliton_planner)
 
 # Every layer below the API, with its internal symbols, for the API itself, tests and microbenchmarks.

@@ -19,6 +19,7 @@ typedef struct SolContext {
     SolSettings settings;
     int64_t now_micros;           /* current_timestamp() */
     uint64_t random_seed;         /* for rand() without a seed */
+    uint32_t task;                /* its number in a cluster's job, which sets its volatile functions apart */
     int64_t deadline_nanos;       /* on sol_clock_nanos; 0 for none */
     const atomic_bool *cancelled; /* may be NULL */
     uint32_t last_column_id;

@@ -14,6 +14,17 @@ static void put(SolText *bytes, const void *piece, size_t size) {
 
 static void put_number(SolText *bytes, uint64_t number) { put(bytes, &number, sizeof number); }
 
+/* The slots were just written. Addresses mean nothing to the reader, and would compress badly. */
+static void clear_addresses(SolText *bytes, const SolType *type, size_t rows) {
+    void *slots = bytes->data + bytes->length - rows * type->width;
+    for (size_t row = 0; row < rows; row++) {
+        if (sol_type_is_nested(type))
+            ((SolNested *)slots)[row].fields = NULL;
+        else if (((SolString *)slots)[row].length > SOL_STRING_INLINE)
+            ((SolString *)slots)[row].pointer = NULL;
+    }
+}
+
 static void put_long_strings(SolText *bytes, const SolVector *vector, size_t rows) {
     for (size_t row = 0; row < rows; row++) {
         const SolString *string = SOL_SLOTS(SolString, vector) + row;
@@ -29,6 +40,8 @@ static void put_vector(SolText *bytes, const SolVector *vector, size_t rows) {
     if (vector->valid)
         put(bytes, vector->valid, rows);
     put(bytes, vector->data, rows * vector->type->width);
+    if (sol_type_is_indirect(vector->type))
+        clear_addresses(bytes, vector->type, rows);
     if (vector->type->layout == SOL_LAYOUT_STRING)
         put_long_strings(bytes, vector, rows);
     if (!sol_type_is_nested(vector->type))

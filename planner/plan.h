@@ -44,6 +44,11 @@ typedef struct SolRangePlan {
     int64_t start, end, step;
 } SolRangePlan;
 
+SOL_INLINE uint64_t sol_range_plan_rows(const SolRangePlan *range) {
+    SolInt128 rows = ((SolInt128)range->end - range->start + range->step - (range->step > 0 ? 1 : -1)) / range->step;
+    return rows > 0 ? (uint64_t)rows : 0;
+}
+
 /* A PARTIAL aggregate gives each call's state as BINARY; a FINAL one takes those as its calls' only arguments. */
 typedef enum SolAggregatePhase { SOL_AGGREGATE_WHOLE, SOL_AGGREGATE_PARTIAL, SOL_AGGREGATE_FINAL } SolAggregatePhase;
 
@@ -104,6 +109,18 @@ typedef struct SolJoinPlan {
 typedef struct SolLimit {
     uint64_t count, offset;
 } SolLimit;
+
+/* One past the last row that the limit keeps. */
+SOL_INLINE uint64_t sol_limit_end(const SolLimit *limit) {
+    return limit->count > SOL_NO_LIMIT - limit->offset ? SOL_NO_LIMIT : limit->offset + limit->count;
+}
+
+/* Which of `rows` rows, the first of which is row `first` of the input, the limit keeps. */
+SOL_INLINE SolLimit sol_limit_within(const SolLimit *limit, uint64_t first, uint64_t rows) {
+    uint64_t start = SOL_MAX(first, limit->offset);
+    uint64_t end = SOL_MIN(first + rows, sol_limit_end(limit));
+    return start < end ? (SolLimit){.count = end - start, .offset = start - first} : (SolLimit){0};
+}
 
 typedef struct SolSortPlan {
     SolSortKeyList keys;
@@ -181,6 +198,10 @@ typedef struct SolRecursionPlan {
 typedef struct SolExchangePlan {
     enum { SOL_EXCHANGE_HASH, SOL_EXCHANGE_BROADCAST, SOL_EXCHANGE_SINGLE } kind;
     SolExprList keys;
+    /* Once the plan is cut, its number in the job, from 1. In a task's plan it is then either a leaf, or it gives its
+     * input's rows as the blocks (io/blocks.h) that task number `writer` sends to `readers` tasks. */
+    uint32_t id;
+    uint32_t writer, readers;
 } SolExchangePlan;
 
 struct SolPlan {

@@ -28,6 +28,7 @@ const SolOperatorClass *sol_operator_class(const SolContext *context, const SolP
     case SOL_PLAN_WINDOW: return &sol_window_class;
     case SOL_PLAN_GENERATE: return &sol_generate_class;
     case SOL_PLAN_RECURSION: return &sol_recursion_class;
+    case SOL_PLAN_EXCHANGE: return &sol_exchange_class;
     case SOL_PLAN_PARTITIONED: return &sol_partitioned_class;
     default: SOL_UNREACHABLE();
     }

@@ -7,7 +7,8 @@ SolExecutionOptions sol_execution_options(const SolContext *context, SolProfile 
     return (SolExecutionOptions){.context = context,
                                  .memory = context->memory,
                                  .threads = (size_t)context->settings.threads,
-                                 .profile = profile};
+                                 .profile = profile,
+                                 .seed = context->task};
 }
 
 static void post(SolNode *node, SolEvent event) { SOL_PUSH(node->execution->arena, &node->execution->events, event); }
@@ -77,8 +78,10 @@ static void perform_task(void *argument) {
     SolNode *node = task->node;
     SolWorker *worker = sol_operator_worker(node->op, task->thread);
     SolArenaMark mark = sol_arena_mark(worker->scratch);
-    if (task->is_morsel)
+    if (task->is_morsel) {
         worker->order = node->order_base + task->index;
+        worker->seed = node->seed_base + task->index;
+    }
     task->run(node->op, worker, task->index);
     sol_flush_rows(&node->execution->workers[task->thread]);
     sol_arena_rewind(worker->scratch, mark);
@@ -101,8 +104,10 @@ void sol_run_tasks(SolOperator *op, size_t count, void (*task)(SolOperator *op, 
 /* A verb of the driving thread may emit, through a nested execution, so it counts as a morsel of its own. */
 static void begin_verb(SolNode *node) {
     SolExecution *execution = node->execution;
-    for (size_t i = 0; i < execution->options.threads; i++)
+    for (size_t i = 0; i < execution->options.threads; i++) {
         execution->workers[i].worker.order = execution->next_order;
+        execution->workers[i].worker.seed = ~(execution->next_order * execution->options.threads + i);
+    }
     execution->next_order++;
     sol_charge_time_to(&node->lanes[0].nanos);
 }
@@ -205,11 +210,13 @@ static void run_morsels(SolNode *node) {
     SolExecution *execution = node->execution;
     SolOperator *op = node->op;
     node->order_base = execution->next_order - node->next_morsel;
+    node->seed_base = execution->next_seed - node->next_morsel;
     Task task = {.node = node, .run = op->class->produce, .is_morsel = true};
     execution->interrupted = false;
     node->next_morsel = sol_parallel_until(op->context, op->threads, node->next_morsel, node->morsel_count, run_task,
                                            &task, &execution->interrupted);
     execution->next_order = node->order_base + node->next_morsel;
+    execution->next_seed = node->seed_base + node->next_morsel;
     if (node->next_morsel < node->morsel_count || node->unwanted_from != UINT64_MAX) {
         SOL_PUSH(execution->arena, &execution->ready, node);
     } else if (op->class->produced) {

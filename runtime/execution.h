@@ -15,6 +15,7 @@ typedef struct SolWorker {
     SolArena *scratch;
     /* The morsel at hand. Sorting batches by it, equals in order of arrival, gives the plan's row order. */
     uint64_t order;
+    uint64_t seed; /* of that morsel, for volatile functions: 0 for the first, as for Spark's first partition */
 } SolWorker;
 
 /* Where a plan's rows go. Workers call `consume` at the same time. */

@@ -66,7 +66,7 @@ static bool runs_nested(const SolPlan *plan, size_t input) {
 
 static SolNode *build(SolExecution *execution, const SolPlan *plan) {
     sol_check_stack();
-    while (plan->kind == SOL_PLAN_EXCHANGE)
+    while (plan->kind == SOL_PLAN_EXCHANGE && !plan->exchange.id)
         plan = plan->inputs.items[0];
     bool reads_shared = plan->kind == SOL_PLAN_SHARED_READ;
     SolNode *node = new_node(

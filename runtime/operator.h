@@ -82,7 +82,7 @@ void sol_enough(SolOperator *op, const SolWorker *worker);
 
 /* What to give sol_evaluator_seek for the worker's present morsel. */
 SOL_INLINE uint64_t sol_morsel_seed(const SolOperator *op, const SolWorker *worker) {
-    return op->options->seed * 0x9E3779B97F4A7C15U + worker->order;
+    return op->options->seed * 0x9E3779B97F4A7C15U + worker->seed;
 }
 
 /* For each column of `wanted`, its position in `available`, or -1. */

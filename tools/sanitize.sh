@@ -11,7 +11,7 @@ sanitize() {
     build_sanitized "$1"
     export UBSAN_OPTIONS=print_stacktrace=1 TSAN_OPTIONS=halt_on_error=1
     if [[ $1 == thread ]]; then
-        ctest --test-dir build-thread --parallel "$(nproc)" --output-on-failure --tests-regex 'sql|concurrency|parallel'
+        ctest --test-dir build-thread --parallel "$(nproc)" --output-on-failure --tests-regex 'sql|concurrency|parallel|control'
         return
     fi
     ctest --test-dir build-address --parallel "$(nproc)" --output-on-failure

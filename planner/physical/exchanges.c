@@ -55,7 +55,7 @@ static Distribution hashed_by(SolContext *context, SolExprList keys) {
 /* Redistributes by `keys`, or without any gathers all rows in one place. */
 static Distribution exchange(SolContext *context, SolPlan **slot, SolExprList keys) {
     insert_above(context, slot, SOL_PLAN_EXCHANGE)->exchange =
-        (SolExchangePlan){keys.count ? SOL_EXCHANGE_HASH : SOL_EXCHANGE_SINGLE, keys};
+        (SolExchangePlan){.kind = keys.count ? SOL_EXCHANGE_HASH : SOL_EXCHANGE_SINGLE, .keys = keys};
     return keys.count ? hashed_by(context, keys) : (Distribution){.is_single = true};
 }
 

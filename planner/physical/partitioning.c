@@ -98,7 +98,7 @@ static SolPlan *wrap(SolContext *context, SolPlanKind kind, SolPlan *input) {
 /* Puts a scan of the group's share in the leaf's place, and returns the Exchange that feeds it. */
 static SolPlan *deal_leaf(SolContext *context, SolTraceLeaf *leaf) {
     SolPlan *exchange = wrap(context, SOL_PLAN_EXCHANGE, leaf->plan);
-    exchange->exchange = (SolExchangePlan){SOL_EXCHANGE_HASH, leaf->keys};
+    exchange->exchange = (SolExchangePlan){.kind = SOL_EXCHANGE_HASH, .keys = leaf->keys};
     SolTable *share = SOL_NEW(context->arena, SolTable);
     *share = (SolTable){
         .name = "repartitioned rows", .format = "memory", .schema = sol_plan_schema(context->arena, exchange)};

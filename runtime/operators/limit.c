@@ -1,6 +1,4 @@
 /* LIMIT and OFFSET. The rows kept are the first in the input's order, however many threads read it. */
-#include "runtime/operators/limit.h"
-
 #include "runtime/classes.h"
 #include "runtime/collector.h"
 

@@ -35,20 +35,15 @@ static void values_produce(SolOperator *op, SolWorker *worker, size_t morsel) {
 const SolOperatorClass sol_values_class = {
     .size = sizeof(SolOperator), .start = values_start, .produce = values_produce};
 
-static uint64_t range_rows(const SolRangePlan *range) {
-    SolInt128 rows = ((SolInt128)range->end - range->start + range->step - (range->step > 0 ? 1 : -1)) / range->step;
-    return rows > 0 ? (uint64_t)rows : 0;
-}
-
 static void range_start(SolOperator *op) {
-    uint64_t rows = range_rows(&op->plan->range);
+    uint64_t rows = sol_range_plan_rows(&op->plan->range);
     sol_schedule(op, rows / RANGE_MORSEL_ROWS + (rows % RANGE_MORSEL_ROWS != 0));
 }
 
 static void range_produce(SolOperator *op, SolWorker *worker, size_t morsel) {
     const SolRangePlan *range = &op->plan->range;
     uint64_t first = (uint64_t)morsel * RANGE_MORSEL_ROWS;
-    size_t left = SOL_MIN(range_rows(range) - first, RANGE_MORSEL_ROWS);
+    size_t left = SOL_MIN(sol_range_plan_rows(range) - first, RANGE_MORSEL_ROWS);
     SolVector ids = sol_vector_new(worker->scratch, sol_type(SOL_BIGINT), SOL_MIN(left, SOL_BATCH_ROWS));
     uint64_t step = (uint64_t)range->step;
     uint64_t next = (uint64_t)range->start + first * step;

@@ -1,6 +1,5 @@
 /* ORDER BY: a stable sample sort, in which each range of keys is a morsel. */
 #include "runtime/classes.h"
-#include "runtime/operators/limit.h"
 #include "runtime/sort/ranges.h"
 
 static void sort_start(SolOperator *op) {

@@ -2,7 +2,6 @@
  * them. A last key, the morsel's order, makes ties between workers fall as they would in a stable sort. */
 #include "kernels/filter.h"
 #include "runtime/classes.h"
-#include "runtime/operators/limit.h"
 #include "runtime/sort/layout.h"
 
 typedef struct Top {

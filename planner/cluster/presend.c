@@ -1,0 +1,77 @@
+#include "planner/cluster/presend.h"
+
+#include "planner/plan_tools.h"
+
+static bool can_merge_states(const SolAggregatePlan *aggregate) {
+    SOL_EACH (call, aggregate->calls)
+        if (call->distinct)
+            return false;
+    return true;
+}
+
+static void split_aggregate(SolContext *context, SolPlan *final, SolPlan *exchange) {
+    SolAggregatePlan *aggregate = &final->aggregate;
+    size_t key_count = aggregate->keys.count;
+    SolPlan *partial = sol_plan_aggregate(context, sol_plan_input(exchange), aggregate->keys, aggregate->calls);
+    partial->aggregate.phase = SOL_AGGREGATE_PARTIAL;
+    partial->aggregate.key_statistics = aggregate->key_statistics;
+    partial->estimated_rows = exchange->estimated_rows = final->estimated_rows;
+    aggregate->phase = SOL_AGGREGATE_FINAL;
+    aggregate->keys = sol_columns_as_exprs(context, sol_aggregate_key_columns(partial));
+    aggregate->calls.items =
+        sol_arena_copy(context->arena, aggregate->calls.items, aggregate->calls.count * sizeof(SolAggregateCall));
+    for (size_t i = 0; i < aggregate->calls.count; i++) {
+        SolColumn *state = &partial->output.items[key_count + i];
+        state->type = sol_type(SOL_BINARY);
+        aggregate->calls.items[i].args = SOL_EXPRS(context, sol_expr_column(context, *state));
+        aggregate->calls.items[i].filter = NULL;
+    }
+    exchange->inputs.items[0] = partial;
+    exchange->output = partial->output;
+    exchange->exchange.keys = aggregate->keys;
+}
+
+static void cut_early(SolContext *context, const SolPlan *plan, SolPlan *exchange) {
+    SolPlan *early = sol_plan_new(context, plan->kind, sol_plan_input(exchange), NULL);
+    early->output = exchange->output;
+    if (plan->kind == SOL_PLAN_SORT)
+        early->sort = (SolSortPlan){plan->sort.keys, {sol_limit_end(&plan->sort.limit), 0}};
+    else
+        early->limit = (SolLimit){sol_limit_end(&plan->limit), 0};
+    exchange->inputs.items[0] = early;
+}
+
+static void reduce_below_exchanges(SolContext *context, SolPlan *plan) {
+    sol_check_stack();
+    SOL_EACH (input, plan->inputs)
+        reduce_below_exchanges(context, *input);
+    SolPlan *exchange = plan->inputs.count == 1 ? sol_plan_input(plan) : NULL;
+    if (!exchange || exchange->kind != SOL_PLAN_EXCHANGE)
+        return;
+    if (plan->kind == SOL_PLAN_AGGREGATE && can_merge_states(&plan->aggregate))
+        split_aggregate(context, plan, exchange);
+    else if (plan->kind == SOL_PLAN_LIMIT ? plan->limit.count != SOL_NO_LIMIT
+                                          : plan->kind == SOL_PLAN_SORT && plan->sort.limit.count != SOL_NO_LIMIT)
+        cut_early(context, plan, exchange);
+}
+
+static void fix_rows(SolContext *context, SolPlan **root) {
+    SolPlan *exchange = sol_plan_new(context, SOL_PLAN_EXCHANGE, *root, NULL);
+    exchange->output = (*root)->output;
+    exchange->exchange.keys = sol_columns_as_exprs(context, exchange->output);
+    exchange->exchange.kind = exchange->output.count ? SOL_EXCHANGE_HASH : SOL_EXCHANGE_SINGLE;
+    *root = exchange;
+}
+
+bool sol_prepare_exchanges(SolContext *context, SolPlan *query) {
+    bool any_volatile = false;
+    SolPlanSlotList roots = sol_plan_roots(context->arena, (SolPlanList){&query, 1, 1});
+    SOL_EACH (root, roots) {
+        reduce_below_exchanges(context, **root);
+        bool is_volatile = sol_plan_is_volatile(**root);
+        if (is_volatile && **root != query)
+            fix_rows(context, *root);
+        any_volatile |= is_volatile;
+    }
+    return any_volatile;
+}
