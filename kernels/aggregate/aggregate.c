@@ -91,8 +91,6 @@ void sol_merge_by_appending(SOL_UNUSED const SolAggregateCall *call, SolArena *a
 }
 
 SolValue sol_array_of(SolArena *arena, const SolType *type, const SolValue *elements, size_t count) {
-    if (count > INT32_MAX)
-        sol_raise(SOL_LIMIT_EXCEEDED, "An array cannot have %zu elements.", count);
     SolVector *fields = sol_nested_new_fields(arena, type, count);
     for (size_t i = 0; i < count; i++)
         sol_vector_set(fields, i, &elements[i]);

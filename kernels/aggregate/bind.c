@@ -114,6 +114,7 @@ SolAggregateParameters *sol_binding_parameters(SolAggregateBinding *binding) {
     sol_text_puts(&text, request->ignore_nulls ? " IGNORE NULLS" : "");
     SolAggregateParameters *parameters = SOL_NEW(text.arena, SolAggregateParameters);
     parameters->text = sol_text_string(&text);
+    parameters->context = binding->context;
     parameters->order = request->within_group;
     binding->call.data = parameters;
     return parameters;

@@ -1,6 +1,5 @@
 /* collect_list and listagg, whose states are the bytes of every row's arguments. */
 #include "kernels/aggregate/bind.h"
-#include "kernels/aggregate/buffer.h"
 #include "kernels/aggregate/value_bytes.h"
 
 #include <stdlib.h>
@@ -10,26 +9,22 @@ static void append_row(const SolAggregateCall *call, SolArena *arena, void *stat
         sol_buffer_append_value(arena, state, sol_input_type(call, i), &args[i], false);
 }
 
-/* Returns the rows' arguments, one row after another. */
-static SolValue *read_rows(const SolAggregateCall *call, SolArena *arena, const void *state, size_t *rows) {
-    const SolStateBuffer *buffer = sol_buffer_of(state);
-    size_t width = call->input_types.count;
-    size_t count = 0;
-    if (buffer)
-        for (const char *bytes = buffer->bytes; bytes < buffer->bytes + buffer->length; count++)
-            bytes = sol_value_bytes_skip(sol_input_type(call, count % width), bytes);
-    SolValue *values = SOL_BUFFER(arena, SolValue, count);
-    const char *bytes = buffer ? buffer->bytes : NULL;
-    for (size_t i = 0; i < count; i++)
-        values[i] = sol_value_bytes_read(arena, sol_input_type(call, i % width), &bytes);
-    *rows = count / width;
-    return values;
+static bool append_batch(const SolAggregateCall *call, const SolUpdate *update) {
+    if (call->input_types.count > 1 || sol_type_is_nested(sol_input_type(call, 0)))
+        return false;
+    SolVector flat = sol_vector_flatten(update->scratch, &update->args[0]->vector, update->rows);
+    SolStates states = update->states;
+    for (size_t row = 0, rows = update->rows; row < rows; row++)
+        sol_buffer_append_slot(update->arena, sol_state_at(states, row), &flat, row);
+    return true;
 }
 
 static SolValue list_result(const SolAggregateCall *call, SolArena *arena, void *state) {
     size_t count;
-    const SolValue *values = read_rows(call, arena, state, &count);
-    return sol_array_of(arena, call->type, values, count);
+    SolVector elements = sol_buffer_read_values(arena, state, sol_input_type(call, 0), &count);
+    if (count > INT32_MAX)
+        sol_raise(SOL_LIMIT_EXCEEDED, "An array cannot have %zu elements.", count);
+    return (SolValue){.nested = {sol_arena_copy(arena, &elements, sizeof elements), 0, (uint32_t)count}};
 }
 
 static int compare_rows(const void *left, const void *right, void *call) {
@@ -47,28 +42,47 @@ static int compare_rows(const void *left, const void *right, void *call) {
     return SOL_ORDER(a, b);
 }
 
-static SolValue joined_result(const SolAggregateCall *call, SolArena *arena, void *state) {
-    size_t count;
-    const SolValue *values = read_rows(call, arena, state, &count);
-    if (!count)
-        return SOL_NULL_VALUE;
-    const SolValue **rows = SOL_BUFFER(arena, const SolValue *, count);
-    for (size_t i = 0; i < count; i++)
-        rows[i] = values + i * call->input_types.count;
-    if (sol_parameters(call)->order.count)
-        qsort_r(rows, count, sizeof *rows, compare_rows, (void *)call);
+/* The strings of a listagg that has WITHIN GROUP, in that order. */
+static const SolString *sorted_strings(const SolAggregateCall *call, SolArena *arena, const SolStateBuffer *buffer,
+                                       size_t *count) {
+    size_t width = call->input_types.count;
+    size_t value_count = 0;
+    for (const char *bytes = buffer->bytes; bytes < buffer->bytes + buffer->length; value_count++)
+        bytes = sol_value_bytes_skip(sol_input_type(call, value_count % width), bytes);
+    SolValue *values = SOL_BUFFER(arena, SolValue, value_count);
+    const char *bytes = buffer->bytes;
+    for (size_t i = 0; i < value_count; i++)
+        values[i] = sol_value_bytes_read(arena, sol_input_type(call, i % width), &bytes);
 
+    *count = value_count / width;
+    const SolValue **rows = SOL_BUFFER(arena, const SolValue *, *count);
+    for (size_t i = 0; i < *count; i++)
+        rows[i] = values + i * width;
+    qsort_r(rows, *count, sizeof *rows, compare_rows, (void *)call);
+    SolString *strings = SOL_BUFFER(arena, SolString, *count);
+    for (size_t i = 0; i < *count; i++)
+        strings[i] = rows[i]->string;
+    return strings;
+}
+
+static SolValue joined_result(const SolAggregateCall *call, SolArena *arena, void *state) {
+    if (!sol_buffer_length(state))
+        return SOL_NULL_VALUE;
+    size_t count;
+    const SolString *strings = sol_parameters(call)->order.count
+                                   ? sorted_strings(call, arena, sol_buffer_of(state), &count)
+                                   : sol_buffer_read_values(arena, state, call->type, &count).data;
     const SolString *separator = &sol_parameters(call)->separator;
     size_t length = (count - 1) * separator->length;
     for (size_t i = 0; i < count; i++)
-        length += rows[i]->string.length;
+        length += strings[i].length;
     if (length > INT32_MAX)
         sol_raise(SOL_LIMIT_EXCEEDED, "The result of `listagg` would have %zu bytes, which is over 2 GiB.", length);
     char *text = sol_arena_alloc(arena, length);
     char *next = text;
     for (size_t i = 0; i < count; i++) {
         next = mempcpy(next, sol_string_data(separator), i ? separator->length : 0);
-        next = mempcpy(next, sol_string_data(&rows[i]->string), rows[i]->string.length);
+        next = mempcpy(next, sol_string_data(&strings[i]), strings[i].length);
     }
     return (SolValue){.string = sol_string(text, length)};
 }
@@ -76,11 +90,11 @@ static SolValue joined_result(const SolAggregateCall *call, SolArena *arena, voi
 #define COLLECTING(function_name, result_verb)                                                                         \
     {                                                                                                                  \
         .name = (function_name), .state_size = sizeof(SolBufferLink), .keeps_nulls = ~1U, .grows = true,               \
-        .marks = true, .is_ordered = true, .update = append_row, .merge = sol_merge_by_appending,                      \
-        .result = (result_verb)                                                                                        \
+        .marks = true, .is_ordered = true, .update = append_row, .merge = sol_merge_by_appending, .keeps_rows = true,  \
+        .result = (result_verb), .update_batch = append_batch                                                          \
     }
 
-static const SolAggregateFunction collect_list = COLLECTING("collect_list", list_result);
+const SolAggregateFunction sol_collect_list = COLLECTING("collect_list", list_result);
 static const SolAggregateFunction listagg = COLLECTING("listagg", joined_result);
 
 static void bind_collect_list(SolAggregateBinding *binding) {
@@ -110,8 +124,8 @@ static void bind_listagg(SolAggregateBinding *binding) {
 }
 
 const SolAggregateEntry sol_collect_entries[] = {
-    {"collect_list", 1, 1, bind_collect_list, &collect_list, SOL_PLAIN_CALL},
-    {"array_agg", 1, 1, bind_collect_list, &collect_list, SOL_PLAIN_CALL},
+    {"collect_list", 1, 1, bind_collect_list, &sol_collect_list, SOL_PLAIN_CALL},
+    {"array_agg", 1, 1, bind_collect_list, &sol_collect_list, SOL_PLAIN_CALL},
     {"listagg", 1, 2, bind_listagg, &listagg, SOL_MAY_ORDER},
     {"string_agg", 1, 2, bind_listagg, &listagg, SOL_MAY_ORDER},
     {0},

@@ -63,6 +63,8 @@ static const SolAggregateFunction count_function = {
     .result_batch = count_result_batch,
 };
 
+SolAggregateCall sol_count_all(void) { return (SolAggregateCall){&count_function, .type = sol_type(SOL_BIGINT)}; }
+
 static void bind_count(SolAggregateBinding *binding) {
     SolAggregateCall *call = &binding->call;
     call->type = sol_type(SOL_BIGINT);

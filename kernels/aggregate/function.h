@@ -44,6 +44,10 @@ struct SolAggregateFunction {
     bool grows;      /* the state begins with a SolBufferLink */
     bool marks;      /* every update leaves a state that is not all zeros */
     bool is_ordered; /* the order of rows shows in the result */
+    bool keeps_rows; /* a state is as large as its rows, so aggregating early saves nothing */
+    /* May be NULL. Gives the same result from each distinct value once, which an operator can work out in parallel. */
+    const SolAggregateFunction *over_distinct;
+    bool takes_counts; /* as such a function: after each value, how often it occurs */
     void (*update)(const SolAggregateCall *call, SolArena *arena, void *state, const SolValue *args);
     void (*merge)(const SolAggregateCall *call, SolArena *arena, void *target, const void *source);
     SolValue (*result)(const SolAggregateCall *call, SolArena *arena, void *state);
@@ -56,7 +60,8 @@ struct SolAggregateFunction {
 
 /* The constant parameters of a call, which `data` points to if it has any. */
 typedef struct SolAggregateParameters {
-    const char *text; /* for EXPLAIN; equal texts mean equal parameters */
+    const char *text;          /* for EXPLAIN; equal texts mean equal parameters */
+    const SolContext *context; /* for results that take long enough to be interrupted */
     int64_t number;
     const double *fractions;
     size_t fraction_count;
@@ -78,6 +83,8 @@ SOL_INLINE SolValue sol_double_value(double number) { return (SolValue){.i128 = 
 SolValue sol_array_of(SolArena *arena, const SolType *type, const SolValue *elements, size_t count);
 /* An array of structs of two fields, whose values alternate in `pairs`. */
 SolValue sol_array_of_pairs(SolArena *arena, const SolType *type, const SolValue *pairs, size_t count);
+
+extern const SolAggregateFunction sol_collect_list;
 
 /* The merge of states that are only a buffer of rows. */
 void sol_merge_by_appending(const SolAggregateCall *call, SolArena *arena, void *target, const void *source);

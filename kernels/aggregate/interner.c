@@ -4,15 +4,17 @@
 #include "kernels/aggregate/group_table.h"
 #include "kernels/hash.h"
 
+#include <math.h>
+
 enum {
     MAX_VALUES = 1 << 18,
-    FEW_VALUES = 1 << 14,   /* so few that looking up every row pays */
+    FEW_VALUES = 1 << 15,   /* so few that looking up every row pays */
     FREE_LOOKUPS = 1 << 18, /* with more values, a thread must bring ROWS_PER_LOOKUP rows for each after these */
     ROWS_PER_LOOKUP = 4,
     MIN_SCATTER = 64, /* numbers that lie closer together than this on average are packed as they are */
     MIN_EXTENT = 1 << 12,
     MEMORY_SHARE = 32,
-    SAMPLE_BITS = 1 << 14,
+    MIN_REPEATS = 16,
 };
 
 struct SolInterner {
@@ -20,54 +22,61 @@ struct SolInterner {
     SolMemory *memory;
     const SolPacking *key;
     bool collides;
+    size_t free_entries;  /* how many dictionary entries a thread may look up beyond one for each row */
     SolGroupTable *table; /* guarded by the mutex, like what follows */
     bool is_full;
     const SolDictionary *values;
 };
 
-static bool mostly_repeats(SolArena *scratch, const SolVector *key, size_t rows) {
+/* From how many rows repeat an earlier one, as among n of N equally likely values about n * n / 2N do. */
+static double guess_distinct(SolArena *scratch, const SolVector *key, size_t rows) {
     uint64_t *hashes = SOL_BUFFER(scratch, uint64_t, rows);
-    bool *is_seen = SOL_NEW_ARRAY(scratch, bool, SAMPLE_BITS);
+    size_t mask = sol_next_power_of_two(2 * rows) - 1;
+    uint32_t *tags = SOL_NEW_ARRAY(scratch, uint32_t, mask + 1);
     sol_hash_columns(scratch, key, 1, rows, hashes);
     size_t repeats = 0;
     for (size_t row = 0; row < rows; row++) {
-        repeats += is_seen[hashes[row] % SAMPLE_BITS];
-        is_seen[hashes[row] % SAMPLE_BITS] = true;
+        repeats += tags[hashes[row] & mask] == hashes[row] >> 32;
+        tags[hashes[row] & mask] = (uint32_t)(hashes[row] >> 32);
     }
-    return repeats > rows / 2;
+    return repeats < MIN_REPEATS ? INFINITY : (double)(rows * (rows - repeats)) / (double)(2 * repeats);
 }
 
-/* Looking up a string for every row costs as much as grouping by it, but makes a key of several columns narrow. */
-static bool suits_each_row(SolArena *scratch, const SolVector *key, size_t rows, double distinct) {
-    SolShape shape = sol_shape_empty(key->type, true);
-    sol_shape_cover(&shape, scratch, &(SolOperand){.vector = *key}, rows);
-    return shape.holding != SOL_HOLD_NUMBER &&
-           (distinct > 0 ? distinct <= FEW_VALUES : mostly_repeats(scratch, key, rows));
+/* How many numbers the values span; infinite if they are no numbers. */
+static double extent_of(SolArena *scratch, const SolVector *values, size_t count) {
+    SolShape shape = sol_shape_empty(values->type, true);
+    sol_shape_cover(&shape, scratch, &(SolOperand){.vector = *values}, count);
+    return shape.holding == SOL_HOLD_NUMBER ? (double)shape.range.max - (double)shape.range.min : INFINITY;
 }
 
-static bool has_small_dictionary(const SolVector *key) {
-    return key->form == SOL_CODED && key->dictionary->count <= MAX_VALUES;
-}
-
-bool sol_interner_suits(SolArena *scratch, const SolVector *key, size_t rows, double distinct, bool has_other_keys) {
-    if (distinct > MAX_VALUES)
+static bool is_worth_interning(SolArena *scratch, const SolVector *key, size_t rows, SolKeyOutlook outlook,
+                               size_t free_entries) {
+    bool is_string = key->type->layout == SOL_LAYOUT_STRING;
+    if (outlook.distinct > MAX_VALUES || (key->type->width > sizeof(int64_t) && !is_string))
         return false;
-    if (key->type->layout == SOL_LAYOUT_STRING)
-        return has_small_dictionary(key) || key->form == SOL_CONSTANT ||
-               (has_other_keys && suits_each_row(scratch, key, rows, distinct));
-    if (!has_small_dictionary(key) || key->type->width > sizeof(int64_t))
+    if (key->form == SOL_CONSTANT)
+        return is_string;
+    if (key->form == SOL_CODED && key->dictionary->count <= free_entries) {
+        size_t count = key->dictionary->count;
+        double close = SOL_MAX(MIN_EXTENT, MIN_SCATTER * (double)count);
+        return is_string || extent_of(scratch, &key->dictionary->values, count) > close;
+    }
+    /* A lookup for every row costs as much as grouping by this key alone, but makes a wide key of several narrow. */
+    if (!outlook.has_other_keys || extent_of(scratch, key, rows) < UINT32_MAX)
         return false;
-    SolShape shape = sol_shape_empty(key->type, true);
-    sol_shape_cover(&shape, scratch, &(SolOperand){.vector = key->dictionary->values}, key->dictionary->count);
-    double extent = (double)shape.range.max - (double)shape.range.min;
-    return extent > MIN_EXTENT && extent > MIN_SCATTER * (double)key->dictionary->count;
+    return (outlook.distinct > 0 ? outlook.distinct : guess_distinct(scratch, key, rows)) <= FEW_VALUES;
 }
 
-SolInterner *sol_interner_create(const SolContext *context, SolMemory *memory, const SolType *type) {
+SolInterner *sol_interner_create(const SolContext *context, SolMemory *memory, SolArena *scratch, const SolVector *key,
+                                 size_t rows, SolKeyOutlook outlook) {
+    size_t free_entries = (size_t)fmin(fmax(outlook.worker_rows / ROWS_PER_LOOKUP, FEW_VALUES), MAX_VALUES);
+    if (!is_worth_interning(scratch, key, rows, outlook, free_entries))
+        return NULL;
     SolInterner *interner = sol_alloc_zero(memory, sizeof *interner);
-    SolShape shape = sol_shape_full(type, true);
+    SolShape shape = sol_shape_full(key->type, true);
     interner->key = sol_packing_for_keys(sol_arena_create(memory), &shape, 1);
     interner->memory = memory;
+    interner->free_entries = free_entries;
     interner->collides = context->settings.colliding_hash == SOL_ON;
     interner->table = sol_group_hash_create(memory, interner->key, 0, 0, interner->collides);
     return interner;
@@ -125,6 +134,7 @@ static bool intern_dictionary(SolInterner *interner, SolInternCache *cache, SolA
         return true;
     SolDictionary *numbers = &cache->numbers;
     cache->dictionary_id = 0;
+    cache->entries += dictionary->count;
     if (dictionary->count > numbers->count)
         numbers->values.data = sol_realloc(interner->memory, numbers->values.data, dictionary->count * sizeof(int32_t));
     numbers->values.type = sol_type(SOL_INT);
@@ -135,15 +145,16 @@ static bool intern_dictionary(SolInterner *interner, SolInternCache *cache, SolA
     return true;
 }
 
-/* A large dictionary, such as a join's build side, is looked up whole once its rows have cost a good part of that. */
-static bool is_worth_whole(const SolInternCache *cache, const SolDictionary *dictionary) {
-    return cache->dictionary_id == dictionary->id || (!cache->dictionary_id && cache->rows > dictionary->count / 2);
+/* A dictionary may be a join's whole build side, of which the rows use little. */
+static bool is_worth_whole(const SolInterner *interner, const SolInternCache *cache, const SolDictionary *dictionary) {
+    return cache->dictionary_id == dictionary->id ||
+           cache->entries + dictionary->count <= interner->free_entries + cache->rows;
 }
 
 bool sol_intern(SolInterner *interner, SolInternCache *cache, SolArena *scratch, const SolVector *key, size_t rows,
                 SolVector *numbers) {
     cache->rows += rows;
-    if (key->form == SOL_CODED && (has_small_dictionary(key) || is_worth_whole(cache, key->dictionary))) {
+    if (key->form == SOL_CODED && is_worth_whole(interner, cache, key->dictionary)) {
         *numbers = (SolVector){sol_type(SOL_INT), SOL_CODED, .codes = key->codes, .dictionary = &cache->numbers};
         return intern_dictionary(interner, cache, scratch, key->dictionary);
     }

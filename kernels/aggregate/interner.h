@@ -14,12 +14,20 @@ typedef struct SolInternCache {
     SolDictionary numbers;
     size_t rows;
     size_t lookups;
+    size_t entries; /* of the dictionaries that were looked up whole */
     bool has_failed;
 } SolInternCache;
 
-/* Whether a key that arrives like this is worth interning. `distinct` is an estimate, or 0. */
-bool sol_interner_suits(SolArena *scratch, const SolVector *key, size_t rows, double distinct, bool has_other_keys);
-SolInterner *sol_interner_create(const SolContext *context, SolMemory *memory, const SolType *type);
+/* What is expected of a key. */
+typedef struct SolKeyOutlook {
+    double distinct;    /* 0 if unknown */
+    double worker_rows; /* likewise */
+    bool has_other_keys;
+} SolKeyOutlook;
+
+/* Returns NULL if a key whose first rows are these is not worth interning. */
+SolInterner *sol_interner_create(const SolContext *context, SolMemory *memory, SolArena *scratch, const SolVector *key,
+                                 size_t rows, SolKeyOutlook outlook);
 
 /* Gives the rows' numbers, as INTs. Returns false, now and for ever, once there are too many values or lookups. */
 bool sol_intern(SolInterner *interner, SolInternCache *cache, SolArena *scratch, const SolVector *key, size_t rows,

@@ -123,8 +123,10 @@ static Split split_items(int64_t *items, size_t count) {
     return (Split){less, less ? less : sol_ordinals_partition(items, count, pivot)};
 }
 
-int64_t sol_ordinals_select(int64_t *items, size_t count, size_t rank) {
+int64_t sol_ordinals_select(const SolContext *context, int64_t *items, size_t count, size_t rank) {
     while (count > INSERTION_ITEMS) {
+        if (count > SOL_BATCH_ROWS)
+            sol_check_interrupt(context);
         Split split = split_items(items, count);
         if (rank < split.less) {
             count = split.less;

@@ -2,6 +2,7 @@
  * select one kind of item. Only a decimal of over 62 bits loses digits, and keeps as many as a double. */
 #pragma once
 
+#include "core/context.h"
 #include "kernels/aggregate/operand.h"
 
 int64_t sol_ordinal(const SolType *type, const SolValue *value);
@@ -15,4 +16,4 @@ size_t sol_ordinals_partition(int64_t *items, size_t count, int64_t pivot);
 /* `scratch` is left as it was. */
 void sol_ordinals_sort(SolArena *scratch, int64_t *items, size_t count);
 /* Returns the item of that rank, from 0. It is left in that place, with none greater before it and none less after. */
-int64_t sol_ordinals_select(int64_t *items, size_t count, size_t rank);
+int64_t sol_ordinals_select(const SolContext *context, int64_t *items, size_t count, size_t rank);

@@ -188,21 +188,23 @@ static void copy_word(const Packer *packer, size_t word, const uint64_t *source,
         target[row * width] = source[row * stride];
 }
 
-static void store_hashes(const Packer *packer) {
-    const SolPacking *packing = packer->packing;
-    for (size_t row = 0; row < packer->rows; row++) {
-        uint64_t *words = packer->output + row * packing->width;
+/* Folds two words into a hash with one multiplication. Its bits are mixed again where they are used. */
+SOL_INLINE uint64_t fold(uint64_t hash, uint64_t first, uint64_t second) {
+    SolUint128 product = (SolUint128)(hash ^ first) * (second ^ 0xD6E8FEB86659FD93U);
+    return hash + ((uint64_t)product ^ (uint64_t)(product >> 64));
+}
+
+static void store_hashes(SolPacking packing, uint64_t *words, size_t rows) {
+    for (size_t row = 0; row < rows; row++, words += packing.width) {
         uint64_t hash = SOL_HASH_SEED;
-        for (size_t word = 1; word < packing->first_view; word++)
-            hash = sol_hash_combine(hash, words[word]);
-        for (size_t word = packing->first_view; word < packing->width; word += SLOT_WORDS) {
+        for (size_t word = 1; word < packing.first_view; word++)
+            hash = fold(hash, words[word], 0);
+        for (size_t word = packing.first_view; word < packing.width; word += SLOT_WORDS) {
             const SolString *view = (const SolString *)&words[word];
-            if (row + PREFETCH_ROWS < packer->rows)
-                sol_prefetch_string((const SolString *)&words[word + PREFETCH_ROWS * packing->width]);
-            if (view->length > SOL_STRING_INLINE)
-                hash = sol_hash_combine(hash, sol_hash_bytes(view->pointer, view->length));
-            else
-                hash = sol_hash_combine(sol_hash_combine(hash, words[word]), words[word + 1]);
+            if (row + PREFETCH_ROWS < rows)
+                sol_prefetch_string((const SolString *)&words[word + PREFETCH_ROWS * packing.width]);
+            bool is_long = view->length > SOL_STRING_INLINE;
+            hash = fold(hash, words[word], is_long ? sol_hash_bytes(view->pointer, view->length) : words[word + 1]);
         }
         words[0] = hash;
     }
@@ -231,7 +233,7 @@ uint64_t *sol_pack(const SolPacking *packing, SolArena *scratch, SolOperand *con
     for (size_t word = packing->first_digits; word < packing->digits_end; word++)
         copy_word(&packer, word, digit_column(&packer, word), 1);
     if (packing->has_hash)
-        store_hashes(&packer);
+        store_hashes(*packing, packer.output, rows);
     return packer.output;
 }
 

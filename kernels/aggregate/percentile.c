@@ -86,7 +86,7 @@ static void find_ranks(const SolAggregateCall *call, SolStateBuffer *buffer, uin
     }
     int64_t *items = (int64_t *)buffer->bytes;
     size_t total = buffer->length / sizeof *items;
-    values[0] = sol_ordinal_to_double(type, sol_ordinals_select(items, total, rank));
+    values[0] = sol_ordinal_to_double(type, sol_ordinals_select(sol_parameters(call)->context, items, total, rank));
     if (count > 1)
         values[1] = sol_ordinal_to_double(
             type, sol_aggregate_loops_kernels()->range(items + rank + 1, NULL, total - rank - 1).min);
@@ -136,11 +136,12 @@ static void approximate_merge(const SolAggregateCall *call, SolArena *arena, voi
     sol_sketch_merge(arena, target, source, sol_parameters(call)->number);
 }
 
-static SolValue approximate_percentile(SOL_UNUSED const SolAggregateCall *call, const SolType *type, void *state,
+static SolValue approximate_percentile(const SolAggregateCall *call, const SolType *type, void *state,
                                        double fraction) {
     uint64_t count = sol_sketch_count(state);
     uint64_t rank = (uint64_t)fmax(ceil(fraction * (double)count), 1);
-    return sol_value_from_double(type, sol_ordinal_to_double(type, sol_sketch_find(state, SOL_MIN(rank, count))));
+    int64_t ordinal = sol_sketch_find(sol_parameters(call)->context, state, SOL_MIN(rank, count));
+    return sol_value_from_double(type, sol_ordinal_to_double(type, ordinal));
 }
 
 static SolValue approximate_result(const SolAggregateCall *call, SolArena *arena, void *state) {
@@ -149,8 +150,9 @@ static SolValue approximate_result(const SolAggregateCall *call, SolArena *arena
 
 #define EXACT(function_name)                                                                                           \
     {                                                                                                                  \
-        .name = (function_name), .state_size = sizeof(SolBufferLink), .grows = true, .update = exact_update,           \
-        .merge = sol_merge_by_appending, .result = exact_result, .update_batch = exact_update_batch                    \
+        .name = (function_name), .state_size = sizeof(SolBufferLink), .grows = true, .keeps_rows = true,               \
+        .update = exact_update, .merge = sol_merge_by_appending, .result = exact_result,                               \
+        .update_batch = exact_update_batch                                                                             \
     }
 
 static const SolAggregateFunction continuous = EXACT("percentile");
@@ -220,9 +222,11 @@ static void bind_percentile(SolAggregateBinding *binding) {
 
 static void bind_median(SolAggregateBinding *binding) {
     static const double half = 0.5;
-    static const SolAggregateParameters parameters = {.text = ", 0.5", .fractions = &half, .fraction_count = 1};
+    SolAggregateParameters *parameters = sol_binding_parameters(binding);
+    parameters->text = ", 0.5";
+    parameters->fractions = &half;
+    parameters->fraction_count = 1;
     binding->call.type = bind_exact_input(binding);
-    binding->call.data = &parameters;
 }
 
 static void bind_within_group(SolAggregateBinding *binding) {

@@ -164,9 +164,10 @@ static uint64_t summarized_weight(const Levels *levels, int64_t value) {
     return weight;
 }
 
-int64_t sol_sketch_find(SolSketch *sketch, uint64_t rank) {
+int64_t sol_sketch_find(const SolContext *context, SolSketch *sketch, uint64_t rank) {
     if (!sketch->summary_bytes)
-        return sol_ordinals_select((int64_t *)sol_buffer_of(sketch)->bytes, sol_sketch_count(sketch), rank - 1);
+        return sol_ordinals_select(context, (int64_t *)sol_buffer_of(sketch)->bytes, sol_sketch_count(sketch),
+                                   rank - 1);
     Levels levels = open_levels(sketch);
     int64_t *fresh = levels.items[0];
     size_t fresh_count = levels.summary.counts[0];

@@ -2,6 +2,7 @@
  * is certain, not probable, and memory grows with the logarithm of the number. */
 #pragma once
 
+#include "core/context.h"
 #include "kernels/aggregate/buffer.h"
 
 /* Starts zeroed. The buffer has the summary of older items, if there is one, and then the fresh items. */
@@ -23,4 +24,4 @@ SOL_INLINE void sol_sketch_add(SolArena *arena, SolSketch *sketch, int64_t accur
 void sol_sketch_merge(SolArena *arena, SolSketch *target, const SolSketch *source, int64_t accuracy);
 uint64_t sol_sketch_count(const SolSketch *sketch);
 /* `rank` is from 1 to the count. The first and the last are exact. */
-int64_t sol_sketch_find(SolSketch *sketch, uint64_t rank);
+int64_t sol_sketch_find(const SolContext *context, SolSketch *sketch, uint64_t rank);

@@ -12,6 +12,7 @@ const SolStateLayout *sol_state_layout(SolArena *arena, const SolAggregateCall *
         layout->offsets[i] = layout->size;
         layout->size += calls[i].function->state_size;
         layout->is_ordered |= calls[i].function->is_ordered;
+        layout->keeps_rows |= calls[i].function->keeps_rows;
         SolFeedCall fed = {.call = i, .filter = -1};
         SOL_PUSH(arena, &fed.args, i);
         SOL_PUSH(arena, &layout->serialized.calls, fed);

@@ -25,7 +25,7 @@ typedef struct SolStateLayout {
     size_t call_count;
     size_t *offsets;
     size_t size;
-    bool is_ordered;
+    bool is_ordered, keeps_rows; /* true of some call */
     SolFeed serialized, words;
 } SolStateLayout;
 

@@ -26,7 +26,8 @@ static size_t count_entries(const SolType *type, const SolStateBuffer *buffer) {
 }
 
 /* Leaves one entry for each value, in order of first appearance. */
-static void join_entries(const SolType *type, SolArena *arena, Tally *tally) {
+static void join_entries(const SolAggregateCall *call, SolArena *arena, Tally *tally) {
+    const SolType *type = sol_input_type(call, 0);
     SolStateBuffer *buffer = sol_buffer_of(tally);
     if (!buffer || buffer->length == tally->joined_length)
         return;
@@ -37,6 +38,8 @@ static void join_entries(const SolType *type, SolArena *arena, Tally *tally) {
     for (size_t offset = 0, size; offset < buffer->length; offset += size) {
         const char *entry = buffer->bytes + offset;
         size = entry_size(type, entry);
+        if (offset / SOL_MIB != (offset + size) / SOL_MIB)
+            sol_check_interrupt(sol_parameters(call)->context);
         const char *value = entry + sizeof(int64_t);
         size_t slot = sol_hash_bytes(value, size - sizeof(int64_t)) & mask;
         while (slots[slot] && memcmp(slots[slot] + sizeof(int64_t), value, size - sizeof(int64_t)))
@@ -54,7 +57,7 @@ static void join_entries(const SolType *type, SolArena *arena, Tally *tally) {
 
 static void join_if_doubled(const SolAggregateCall *call, SolArena *arena, Tally *tally) {
     if (sol_buffer_length(tally) >= 2 * tally->joined_length + FIRST_JOIN_BYTES)
-        join_entries(sol_input_type(call, 0), arena, tally);
+        join_entries(call, arena, tally);
 }
 
 static void tally_update(const SolAggregateCall *call, SolArena *arena, void *state, const SolValue *args) {
@@ -76,7 +79,7 @@ typedef struct Counted {
 
 static Counted read_tally(const SolAggregateCall *call, SolArena *arena, Tally *tally) {
     const SolType *type = sol_input_type(call, 0);
-    join_entries(type, arena, tally);
+    join_entries(call, arena, tally);
     const SolStateBuffer *buffer = sol_buffer_of(tally);
     size_t count = count_entries(type, buffer);
     Counted counted = {count, SOL_BUFFER(arena, SolValue, count), SOL_BUFFER(arena, int64_t, count)};
@@ -95,19 +98,77 @@ static SolValue set_result(const SolAggregateCall *call, SolArena *arena, void *
 }
 
 /* A tie goes to the first value in the call's order, which is ascending unless it says otherwise. */
+static bool wins_tie(const SolAggregateCall *call, const SolValue *value, const SolValue *holder) {
+    SolSortKeyList order = sol_parameters(call)->order;
+    return sol_value_compare(call->type, value, holder) == (order.count && order.items[0].descending ? 1 : -1);
+}
+
 static SolValue mode_result(const SolAggregateCall *call, SolArena *arena, void *state) {
     Counted counted = read_tally(call, arena, state);
-    SolSortKeyList order = sol_parameters(call)->order;
-    int winning_order = order.count && order.items[0].descending ? 1 : -1;
     size_t best = 0;
     for (size_t i = 1; i < counted.count; i++) {
         int64_t lead = counted.frequencies[i] - counted.frequencies[best];
-        if (lead > 0 ||
-            (!lead && sol_value_compare(call->type, &counted.values[i], &counted.values[best]) == winning_order))
+        if (lead > 0 || (!lead && wins_tie(call, &counted.values[i], &counted.values[best])))
             best = i;
     }
     return counted.count ? counted.values[best] : SOL_NULL_VALUE;
 }
+
+/* The state of a mode over values that come with their counts: the buffer has the bytes of the best so far. */
+typedef struct Leader {
+    SolBufferLink link;
+    int64_t count;
+} Leader;
+
+static SolValue leader_result(const SolAggregateCall *call, SolArena *arena, void *state) {
+    const SolStateBuffer *buffer = sol_buffer_of(state);
+    return buffer ? sol_value_bytes_read(arena, call->type, &(const char *){buffer->bytes}) : SOL_NULL_VALUE;
+}
+
+static void leader_update(const SolAggregateCall *call, SolArena *arena, void *state, const SolValue *args) {
+    Leader *leader = state;
+    if (args[1].i64 < leader->count)
+        return;
+    SolArenaMark mark = sol_arena_mark(arena);
+    SolValue holder = leader_result(call, arena, state);
+    bool wins = args[1].i64 > leader->count || wins_tie(call, args, &holder);
+    sol_arena_rewind(arena, mark);
+    if (wins) {
+        leader->count = args[1].i64;
+        sol_value_bytes_write(sol_buffer_resize(arena, state, sol_value_bytes_size(call->type, args)), call->type, args,
+                              false);
+    }
+}
+
+static void leader_merge(const SolAggregateCall *call, SolArena *arena, void *target, const void *source) {
+    const SolValue args[] = {leader_result(call, arena, (void *)source), {.i128 = ((const Leader *)source)->count}};
+    if (!args[0].is_null)
+        leader_update(call, arena, target, args);
+}
+
+static bool leader_update_batch(const SolAggregateCall *call, const SolUpdate *update) {
+    const int64_t *counts = sol_operand_words(update->scratch, update->args[1], update->rows);
+    for (size_t row = 0; row < update->rows; row++) {
+        Leader *leader = sol_state_at(update->states, row);
+        if (counts[row] >= leader->count) {
+            const SolValue args[] = {sol_vector_get(&update->args[0]->vector, row), {.i128 = counts[row]}};
+            leader_update(call, update->arena, leader, args);
+        }
+    }
+    return true;
+}
+
+static const SolAggregateFunction mode_of_counts = {
+    .name = "mode",
+    .state_size = sizeof(Leader),
+    .grows = true,
+    .marks = true,
+    .takes_counts = true,
+    .update = leader_update,
+    .merge = leader_merge,
+    .result = leader_result,
+    .update_batch = leader_update_batch,
+};
 
 static int compare_frequencies(const void *left, const void *right) {
     const int64_t *a = *(const int64_t *const *)left;
@@ -131,15 +192,16 @@ static SolValue top_result(const SolAggregateCall *call, SolArena *arena, void *
     return sol_array_of_pairs(arena, call->type, pairs, count);
 }
 
-#define TALLYING(function_name, result_verb, kept_nulls)                                                               \
+#define TALLYING(function_name, result_verb, kept_nulls, alternative)                                                  \
     {                                                                                                                  \
         .name = (function_name), .state_size = sizeof(Tally), .keeps_nulls = (kept_nulls), .grows = true,              \
-        .marks = true, .update = tally_update, .merge = tally_merge, .result = (result_verb)                           \
+        .marks = true, .update = tally_update, .merge = tally_merge, .result = (result_verb),                          \
+        .over_distinct = (alternative)                                                                                 \
     }
 
-static const SolAggregateFunction collect_set = TALLYING("collect_set", set_result, 0);
-static const SolAggregateFunction mode = TALLYING("mode", mode_result, 0);
-static const SolAggregateFunction top_k = TALLYING("approx_top_k", top_result, 1);
+static const SolAggregateFunction collect_set = TALLYING("collect_set", set_result, 0, &sol_collect_list);
+static const SolAggregateFunction mode = TALLYING("mode", mode_result, 0, &mode_of_counts);
+static const SolAggregateFunction top_k = TALLYING("approx_top_k", top_result, 1, NULL);
 
 static void bind_collect_set(SolAggregateBinding *binding) {
     const SolType *type = sol_argument_type(&binding->call, 0);
@@ -147,6 +209,7 @@ static void bind_collect_set(SolAggregateBinding *binding) {
         sol_raise("DATATYPE_MISMATCH.UNSUPPORTED_INPUT_TYPE", "`collect_set` cannot take values that hold a map.");
     binding->call.type = sol_type_array(binding->context->arena, type);
     binding->call.distinct = false;
+    sol_binding_parameters(binding);
 }
 
 static void bind_mode(SolAggregateBinding *binding) {

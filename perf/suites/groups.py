@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 
 from perf.harness.case import WORKLOADS, Case, Options, tables_in
 
@@ -30,11 +31,32 @@ GROUPINGS = {
     "median and deviation": ("few, few2", ["median(v3)", "stddev(v3)"]),
     "correlation": ("few_text, few", ["corr(v1, v2)"]),
     "least string": ("medium", ["min(many_text)"]),
+    "two sparse integers": ("medium_sparse + 1, few", SUM),
     "count distinct": ("", ["count(DISTINCT many_sparse)"]),
     "count distinct strings": ("", ["count(DISTINCT many_text)"]),
     "count distinct by group": ("few", ["count(DISTINCT medium)", "sum(v1)"]),
     "two counts distinct": ("few_text", ["count(DISTINCT medium_sparse)", "count(DISTINCT few2)"]),
 }
+
+
+# For each family of functions: the keys, Spark's call, and DuckDB's.
+FUNCTIONS = {
+    "max_by": ("medium", "max_by(v1, many_sparse)", "arg_max(v1, many_sparse)"),
+    "any_value": ("medium", "any_value(medium)", "any_value(medium)"),
+    "bits": ("medium", "bit_xor(many)", "bit_xor(many)"),
+    "count_if": ("medium", "count_if(v3 > 50)", "count_if(v3 > 50)"),
+    "collect_list": ("medium", "size(collect_list(many))", "len(list(many))"),
+    "collect_set": ("medium", "size(collect_set(few))", "len(list(DISTINCT few))"),
+    "collect_set, few groups": ("few", "size(collect_set(medium))", "len(list(DISTINCT medium))"),
+    "mode": ("tiny", "mode(skewed)", "mode(skewed)"),
+    "mode, few values": ("few", "mode(least(few2, 50))", "mode(least(few2, 50))"),
+    "listagg": ("medium", "length(listagg(few_text, ','))", "length(string_agg(few_text, ','))"),
+    "percentiles": ("tiny", "percentile(v3, 0.9)", "quantile_cont(v3, 0.9)"),
+    "approx_percentile": ("few", "approx_percentile(v3, 0.5)", "approx_quantile(v3, 0.5)"),
+    "approx_count_distinct": ("few", "approx_count_distinct(many)", "approx_count_distinct(many)"),
+}
+APPROXIMATE_TOLERANCE = 0.5
+"""DuckDB's estimates of cardinality are that rough. The tests hold Soliton's to Spark's."""
 
 
 def named(items: list[str]) -> str:
@@ -56,3 +78,6 @@ def cases(options: Options) -> Iterator[Case]:
     tables = tables_in(options.dataset(f"groups-{rows}", lambda folder: subprocess.run([*command, folder], check=True)))
     for name, (keys, calls) in GROUPINGS.items():
         yield Case(name, query(keys, calls), tables)
+    for name, (keys, ours, theirs) in FUNCTIONS.items():
+        case = Case(name, query(keys, [ours]), tables, query(keys, [theirs]), ("duckdb",), target=1)
+        yield replace(case, tolerance=APPROXIMATE_TOLERANCE) if name.startswith("approx") else case

@@ -21,6 +21,7 @@ enum {
     GOOD_REDUCTION = 3, /* rows for each group, with which a full table is emptied and used again */
     RUN_REDUCTION = 2,  /* likewise if they come in runs */
     BYPASS_FACTOR = 16, /* otherwise it is tried again after this many times the rows so far */
+    MANY_GROUPS = 1024, /* with more, states that keep their rows are better built a partition at a time */
     PARTS_PER_THREAD = 4,
     MIN_PART_GROUPS = 8 * SOL_BATCH_ROWS,
 };
@@ -162,6 +163,12 @@ static bool is_full(const SolGroupingSpec *spec, const Local *local) {
 static void review_table(SolGrouping *grouping, Local *local, SolWorker *worker) {
     const SolGroupingSpec *spec = &grouping->spec;
     const SolGroupTable *table = local->table;
+    if (spec->layout->keeps_rows && table->limit > MANY_GROUPS &&
+        sol_arena_allocated(table->arena) > NEAR_CACHE_BYTES) {
+        local->bypass_until = SIZE_MAX;
+        flush_table(grouping, local, worker, local->coding);
+        return;
+    }
     if (table->is_array)
         return;
     if (table->limit > SOL_FEW_GROUPS + 1 && array_pays(spec, local)) {

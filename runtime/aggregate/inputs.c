@@ -43,15 +43,38 @@ static void add_distinct_call(SolArena *arena, SolAggregateInputs *inputs, size_
     for (size_t key = 0; key < inputs->key_types.count; key++)
         SOL_PUSH(arena, &wanted.keys, key);
     for (size_t i = 0; i < call->args.count; i++) {
-        SOL_PUSH(arena, &wanted.keys, position_of(arena, &inputs->exprs, 0, call->args.items[i]));
+        if (!call->function->takes_counts || i + 1 < call->args.count)
+            SOL_PUSH(arena, &wanted.keys, position_of(arena, &inputs->exprs, 0, call->args.items[i]));
         SOL_PUSH(arena, &fed.args, i);
     }
     SolDistinctSet *set = find_set(arena, inputs, wanted);
     SOL_PUSH(arena, &set->feed.calls, fed);
+    if (call->function->takes_counts && !set->counts) {
+        set->counts = true;
+        SOL_PUSH(arena, &set->feed.types, sol_type(SOL_BIGINT));
+    }
 }
 
 static bool is_distinct(const SolAggregatePlan *plan, size_t call) {
     return plan->calls.items[call].distinct && plan->phase != SOL_AGGREGATE_FINAL;
+}
+
+SolAggregatePlan sol_aggregate_over_distinct(SolArena *arena, const SolAggregatePlan *plan) {
+    SolAggregatePlan result = *plan;
+    result.calls.items = sol_arena_copy(arena, plan->calls.items, plan->calls.count * sizeof(SolAggregateCall));
+    SOL_EACH (call, result.calls) {
+        if (!call->function->over_distinct || call->distinct || plan->phase != SOL_AGGREGATE_WHOLE)
+            continue;
+        call->function = call->function->over_distinct;
+        call->distinct = true;
+        if (call->function->takes_counts) {
+            SolExpr *count = SOL_NEW(arena, SolExpr); /* only stands for the argument: it is not evaluated */
+            count->type = sol_type(SOL_BIGINT);
+            call->args.capacity = 0;
+            SOL_PUSH(arena, &call->args, count);
+        }
+    }
+    return result;
 }
 
 SolAggregateInputs sol_aggregate_inputs(SolArena *arena, const SolAggregatePlan *plan) {

@@ -10,7 +10,8 @@ typedef struct SolDistinctSet {
     SolTypeList key_types; /* the node's keys, then the arguments */
     SolIndexList keys;     /* positions in `exprs` */
     long filter;           /* likewise, or -1 */
-    SolFeed feed;          /* its columns are the arguments */
+    bool counts;           /* the rows of each such group */
+    SolFeed feed;          /* its columns are the arguments, and then any count */
 } SolDistinctSet;
 
 typedef struct SolAggregateInputs {
@@ -23,3 +24,6 @@ typedef struct SolAggregateInputs {
 } SolAggregateInputs;
 
 SolAggregateInputs sol_aggregate_inputs(SolArena *arena, const SolAggregatePlan *plan);
+
+/* The same aggregate, with DISTINCT calls in place of those that would each keep a set of values in a state. */
+SolAggregatePlan sol_aggregate_over_distinct(SolArena *arena, const SolAggregatePlan *plan);

@@ -61,11 +61,11 @@ static SolShape hinted_shape(const SolKeys *keys, size_t key) {
 
 static bool start_interning(SolKeys *keys, size_t key, const Sample *sample) {
     const SolGroupingSpec *spec = keys->spec;
-    const SolVector *vector = &sample->columns[key]->vector;
-    if (!sol_interner_suits(sample->scratch, vector, sample->rows, hint_for(keys, key)->distinct, keys->count > 1))
-        return false;
-    keys->interners[key] = sol_interner_create(spec->context, spec->memory, vector->type);
-    return true;
+    SolKeyOutlook outlook = {hint_for(keys, key)->distinct, spec->expected_rows / (double)spec->threads,
+                             keys->count > 1};
+    keys->interners[key] = sol_interner_create(spec->context, spec->memory, sample->scratch,
+                                               &sample->columns[key]->vector, sample->rows, outlook);
+    return keys->interners[key] != NULL;
 }
 
 /* Widens `shape` for the sample, and returns whether the key is still interned. */

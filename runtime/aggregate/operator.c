@@ -1,4 +1,5 @@
 /* The vectorized aggregate operator. */
+#include "kernels/aggregate/count.h"
 #include "kernels/expr/eval.h"
 #include "kernels/filter.h"
 #include "runtime/aggregate/grouping.h"
@@ -10,7 +11,9 @@ typedef struct Aggregate {
     SolAggregateInputs inputs;
     SolGrouping *groups;
     SolGrouping **distinct_rows; /* one for each distinct set */
-    size_t draining;             /* the distinct set that is being fed to `groups` */
+    SolAggregateCall count_all;
+    const SolStateLayout *counting; /* for the sets that count */
+    size_t draining;                /* the distinct set that is being fed to `groups` */
     size_t part_count;
 } Aggregate;
 
@@ -31,12 +34,17 @@ static SolGrouping *create_grouping(const SolOperator *op, SolTypeList key_types
 static void start(SolOperator *op) {
     Aggregate *aggregate = (Aggregate *)op;
     SolAggregateInputs *inputs = &aggregate->inputs;
-    *inputs = sol_aggregate_inputs(op->arena, &op->plan->aggregate);
+    SolAggregatePlan plan = sol_aggregate_over_distinct(op->arena, &op->plan->aggregate);
+    *inputs = sol_aggregate_inputs(op->arena, &plan);
+    aggregate->count_all = sol_count_all();
+    aggregate->counting = sol_state_layout(op->arena, &aggregate->count_all, 1);
     aggregate->groups = create_grouping(op, inputs->key_types, inputs->layout);
     aggregate->distinct_rows = SOL_BUFFER(op->arena, SolGrouping *, inputs->distinct_sets.count);
-    for (size_t i = 0; i < inputs->distinct_sets.count; i++)
-        aggregate->distinct_rows[i] =
-            create_grouping(op, inputs->distinct_sets.items[i].key_types, sol_state_layout(op->arena, NULL, 0));
+    for (size_t i = 0; i < inputs->distinct_sets.count; i++) {
+        const SolDistinctSet *set = &inputs->distinct_sets.items[i];
+        const SolStateLayout *layout = set->counts ? aggregate->counting : sol_state_layout(op->arena, NULL, 0);
+        aggregate->distinct_rows[i] = create_grouping(op, set->key_types, layout);
+    }
     sol_start_input(op, 0);
 }
 
@@ -47,6 +55,8 @@ static void open_local(SolOperator *op, void *local, SolArena *arena) {
 
 static void add_distinct_rows(const SolDistinctSet *set, SolGrouping *grouping, SolWorker *worker,
                               const SolBatch *values) {
+    static const SolFeedCall count_all = {.filter = -1};
+    static const SolFeed counting = {.calls = {(SolFeedCall *)&count_all, 1, 1}};
     static const SolFeed no_calls;
     SolArena *scratch = worker->scratch;
     SolBatch keys = sol_batch_new(scratch, set->keys.count, values->rows);
@@ -60,7 +70,8 @@ static void add_distinct_rows(const SolDistinctSet *set, SolGrouping *grouping, 
             return;
         keys = sol_batch_compact(scratch, &keys, positions, count);
     }
-    sol_grouping_add(grouping, worker, sol_operands(scratch, &keys), keys.rows, &no_calls, NULL);
+    sol_grouping_add(grouping, worker, sol_operands(scratch, &keys), keys.rows, set->counts ? &counting : &no_calls,
+                     NULL);
 }
 
 /* The batch has the keys and then the feed's columns. */
@@ -82,9 +93,22 @@ static void push(SolOperator *op, SolWorker *worker, SOL_UNUSED size_t input, co
         add_distinct_rows(&inputs->distinct_sets.items[i], aggregate->distinct_rows[i], worker, &values);
 }
 
-static bool feed_distinct_rows(void *state, SolWorker *worker, const SolBatch *keys, SOL_UNUSED SolStates states) {
+/* The keys, with room after them for `more` columns. */
+static SolBatch extend(SolArena *arena, const SolBatch *keys, size_t more) {
+    SolBatch batch = sol_batch_new(arena, keys->column_count + more, keys->rows);
+    for (size_t i = 0; i < keys->column_count; i++)
+        batch.columns[i] = keys->columns[i];
+    return batch;
+}
+
+static bool feed_distinct_rows(void *state, SolWorker *worker, const SolBatch *keys, SolStates states) {
     Aggregate *aggregate = state;
-    add_rows(aggregate, worker, keys, &aggregate->inputs.distinct_sets.items[aggregate->draining].feed);
+    const SolDistinctSet *set = &aggregate->inputs.distinct_sets.items[aggregate->draining];
+    SolBatch batch = extend(worker->scratch, keys, set->counts);
+    if (set->counts)
+        sol_states_results(aggregate->counting, worker->scratch, states, keys->rows,
+                           batch.columns + keys->column_count);
+    add_rows(aggregate, worker, &batch, &set->feed);
     return true;
 }
 
@@ -109,9 +133,7 @@ static void input_ended(SolOperator *op, SOL_UNUSED size_t input) {
 static bool emit_groups(void *state, SolWorker *worker, const SolBatch *keys, SolStates states) {
     Aggregate *aggregate = state;
     SolOperator *op = &aggregate->op;
-    SolBatch batch = sol_batch_new(worker->scratch, op->plan->output.count, keys->rows);
-    for (size_t i = 0; i < keys->column_count; i++)
-        batch.columns[i] = keys->columns[i];
+    SolBatch batch = extend(worker->scratch, keys, aggregate->inputs.layout->call_count);
     bool is_partial = op->plan->aggregate.phase == SOL_AGGREGATE_PARTIAL;
     (is_partial ? sol_states_serialize : sol_states_results)(aggregate->inputs.layout, worker->scratch, states,
                                                              keys->rows, batch.columns + keys->column_count);

@@ -38,8 +38,9 @@ static void choose_split(SolPartitions *partitions) {
     const SolGroupingSpec *spec = partitions->spec;
     const SolPacking *key = partitions->key;
     bool uses_ranges = sol_partitions_use_ranges(spec, key);
-    size_t wanted = uses_ranges ? (cell_bytes(spec) << key->bits) / BEST_ARRAY_BYTES
-                                : (size_t)SOL_MIN(expected_rows(spec), 1e15) / ROWS_PER_PARTITION;
+    size_t for_rows = (size_t)SOL_MIN(expected_rows(spec), 1e15) / ROWS_PER_PARTITION;
+    size_t for_cells = uses_ranges ? (cell_bytes(spec) << key->bits) / BEST_ARRAY_BYTES : 0;
+    size_t wanted = uses_ranges && !spec->layout->keeps_rows ? for_cells : SOL_MAX(for_cells, for_rows);
     wanted = SOL_MAX(wanted, uses_ranges ? 4 * spec->threads : SOL_MAX(4 * spec->threads, 64));
     partitions->bits = SOL_MIN(SOL_MAX(sol_bit_width(wanted - 1), MIN_PARTITION_BITS), max_partition_bits(spec));
     partitions->count = (size_t)1 << partitions->bits;
@@ -91,7 +92,7 @@ static void learn_from_fold(SolPartitions *partitions, size_t index) {
     SolPartition *partition = &partitions->partitions[index];
     const SolGroupTable *table = partition->table;
     size_t table_bytes = sol_group_table_bytes(table) + sol_arena_allocated(table->arena);
-    size_t all_lanes = table->is_array ? SOL_MIN(table_bytes, (table_bytes + BEST_ARRAY_BYTES) / 2) : 2 * table_bytes;
+    size_t all_lanes = table->is_array ? SOL_MIN(table_bytes, (table_bytes + BEST_ARRAY_BYTES) / 2) : table_bytes;
     partition->fold_at = SOL_MAX(all_lanes / SOL_MAX(partitions->spec->threads, 2), MIN_FOLD_BYTES);
     if (!is_scout(partitions, index))
         return;
@@ -135,6 +136,8 @@ static void spill_lane(SolPartitions *partitions, SolWorker *worker, size_t inde
 }
 
 static bool is_due(const SolPartitions *partitions, const SolLanes *lanes, size_t index, const SolFeed *feed) {
+    if (partitions->spec->layout->keeps_rows)
+        return false;
     size_t pending = sol_lanes_pending(lanes, index);
     size_t fold_at = partitions->partitions[index].fold_at;
     if (fold_at || is_scout(partitions, index))

@@ -43,8 +43,8 @@ SELECT sum(x) FROM VALUES (9223372036854775807L), (1L) AS v(x);
 --! ARITHMETIC_OVERFLOW
 
 SELECT try_sum(x), try_avg(x) / 1e18, avg(x) / 1e18 FROM VALUES (9223372036854775807L), (1L) AS v(x);
---> try_sum(x) bigint | try_avg(x) double | avg(x) double
---> NULL | 4.6116860184273879E18 | 4.6116860184273879E18
+--> try_sum(x) bigint | (try_avg(x) / 1.0E18) double | (avg(x) / 1.0E18) double
+--> NULL | 4.611686018427388 | 4.611686018427388
 
 SELECT sum(x) FROM VALUES (99999999999999999999999999999999999999BD), (1BD) AS v(x);
 --! ARITHMETIC_OVERFLOW
@@ -218,15 +218,15 @@ SELECT sum(i) WITHIN GROUP (ORDER BY i) FROM t;
 --! INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX
 
 SELECT k, approx_percentile(i, 0.5), percentile_approx(m + 0.001, array(0, 0.5, 1), 100), approx_percentile(day, 0.9), approx_percentile(CAST(d AS FLOAT), 0.5) FROM t GROUP BY k;
---> k int | approx_percentile(i, 0.5, 10000) int | percentile_approx(m + 0.001, array(0, 0.5, 1), 100) array<decimal(3,2)> | approx_percentile(day, 0.9, 10000) date | approx_percentile(CAST(d AS FLOAT), 0.5, 10000) float
+--> k int | approx_percentile(i, 0.5, 10000) int | percentile_approx((m + 0.001), array(0, 0.5, 1), 100) array<decimal(5,3)> | approx_percentile(day, 0.9, 10000) date | approx_percentile(CAST(d AS FLOAT), 0.5, 10000) float
 --> 1 | 10 | [0.011, 2.501, 7.351] | 2024-03-01 | 1.5
---> 2 | -7 | [-1.25, -1.25, -1.25] | 0001-01-01 | 3.0
+--> 2 | -7 | [-1.249, -1.249, -1.249] | 0001-01-01 | 3.0
 --> 3 | NULL | NULL | NULL | NULL
---> NULL | 5 | [9.98, 9.98, 9.99] | 2030-01-02 | 0.5
+--> NULL | 5 | [9.981, 9.981, 9.991] | 2030-01-02 | 0.5
 
 SELECT approx_percentile(9007199254740993L, 0.5), approx_percentile(123456789012345000000BD, 0.5), approx_percentile(-1e30BD, 0.5) < 0;
---> approx_percentile(9007199254740993, 0.5, 10000) bigint | approx_percentile(123456789012345678901234.567, 0.5, 10000) decimal(27,3) | median(123456789012345678901234.567) double
---> 9007199254740992 | 123456789012345690000000 | 1.2345678901234569E23
+--> approx_percentile(9007199254740993, 0.5, 10000) bigint | approx_percentile(123456789012345000000, 0.5, 10000) decimal(21,0) | (approx_percentile(-1000000000000000000000000000000, 0.5, 10000) < 0) boolean
+--> 9007199254740992 | 123456789012345000000 | true
 
 SELECT approx_percentile(i, 0.5, 0) FROM t;
 --! DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE

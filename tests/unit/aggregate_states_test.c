@@ -107,7 +107,8 @@ static void ordinals_are_sorted_and_selected(void **state) {
                 checksum += (uint64_t)items[i];
             }
             size_t rank = test_random(&seed) % count;
-            int64_t selected = sol_ordinals_select(sol_arena_copy(arena, items, count * sizeof *items), count, rank);
+            int64_t selected =
+                sol_ordinals_select(*state, sol_arena_copy(arena, items, count * sizeof *items), count, rank);
             sol_ordinals_sort(arena, items, count);
             for (size_t i = 0; i < count; i++) {
                 assert_true(!i || items[i - 1] <= items[i]);
@@ -132,9 +133,9 @@ static void a_sketch_keeps_its_bound_in_little_memory(void **state) {
             sol_sketch_merge(arena, sketches, &sketches[i], ACCURACY);
         assert_int_equal(sol_sketch_count(sketches), COUNT);
         assert_true(sol_buffer_length(sketches) < 128 * SOL_KIB);
-        assert_int_equal(sol_sketch_find(sketches, COUNT), COUNT);
+        assert_int_equal(sol_sketch_find(*state, sketches, COUNT), COUNT);
         for (int64_t rank = 1; rank <= COUNT; rank += 4099)
-            assert_in_range(sol_sketch_find(sketches, (uint64_t)rank) - rank + COUNT / ACCURACY, 0,
+            assert_in_range(sol_sketch_find(*state, sketches, (uint64_t)rank) - rank + COUNT / ACCURACY, 0,
                             2 * COUNT / ACCURACY);
     }
 }
