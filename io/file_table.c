@@ -54,5 +54,5 @@ static void release_footer(void *footer) { sol_footer_release(footer); }
 const SolType *sol_parquet_schema(SolContext *context, const char *path) {
     const SolFooter *footer = sol_footer_acquire(context, path);
     sol_memory_defer(context->memory, release_footer, (void *)footer);
-    return sol_parquet_field_type(context->arena, &footer->root);
+    return sol_footer_schema(context->arena, footer, path);
 }

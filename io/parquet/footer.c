@@ -177,6 +177,8 @@ static void parse_key_value(Parser *parser) {
     }
     if (is_key(key, "org.apache.spark.version"))
         parser->spark_version = copy_text(parser->arena, value);
+    else if (is_key(key, "org.apache.spark.sql.parquet.row.metadata"))
+        parser->footer->spark_schema = value;
     else if (is_key(key, "org.apache.spark.timeZone"))
         parser->footer->writer_time_zone = copy_text(parser->arena, value);
     else if (is_key(key, "org.apache.spark.legacyDateTime"))

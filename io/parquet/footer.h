@@ -93,6 +93,7 @@ typedef struct SolFooter {
     bool has_legacy_dates;
     bool has_legacy_int96;
     const char *writer_time_zone;
+    SolBytes spark_schema; /* JSON, if Spark wrote the file */
 } SolFooter;
 
 /* Everything that the footer points to is in `arena`. */
