@@ -21,6 +21,10 @@ SolBatch sol_evaluate(SolEvaluator *evaluator, SolArena *scratch, const SolBatch
  * that can raise sees only rows that passed those before it. `positions` comes from sol_positions_new. */
 size_t sol_evaluate_filter(SolEvaluator *evaluator, SolArena *scratch, const SolBatch *input, uint32_t *positions);
 
+/* Those rows of `output`, which has as many as `input`. Faster than compacting by their positions. */
+SolBatch sol_evaluate_passing(SolEvaluator *evaluator, SolArena *scratch, const SolBatch *input,
+                              const SolBatch *output);
+
 /* The row engine's way: one value for each expression. */
 void sol_evaluate_row(SolEvaluator *evaluator, SolArena *scratch, const SolValue *input, SolValue *results);
 bool sol_evaluate_row_filter(SolEvaluator *evaluator, SolArena *scratch, const SolValue *input);

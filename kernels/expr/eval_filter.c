@@ -57,7 +57,14 @@ static size_t apply_term(const SolFrame *frame, SolTerm *term, uint8_t *mask, si
     return count;
 }
 
-size_t sol_evaluate_filter(SolEvaluator *evaluator, SolArena *scratch, const SolBatch *input, uint32_t *positions) {
+/* The rows that passed, as a mask over the last frame. */
+typedef struct Survivors {
+    const SolFrame *frame;
+    const uint8_t *mask;
+    size_t count;
+} Survivors;
+
+static Survivors apply_terms(SolEvaluator *evaluator, SolArena *scratch, const SolBatch *input) {
     if (!evaluator->terms.count)
         for (size_t i = 0; i < evaluator->root_count; i++)
             collect_terms(evaluator, evaluator->roots[i]);
@@ -78,10 +85,27 @@ size_t sol_evaluate_filter(SolEvaluator *evaluator, SolArena *scratch, const Sol
         }
         count = apply_term(frame, term, mask, count);
     }
-    if (!count)
+    return (Survivors){frame, mask, count};
+}
+
+static size_t find_positions(Survivors survivors, uint32_t *positions) {
+    if (!survivors.count)
         return 0;
-    sol_select_mask(mask, frame->rows, positions);
-    for (size_t i = 0; frame->parent && i < count; i++)
-        positions[i] = frame->in_root[positions[i]];
-    return count;
+    sol_select_mask(survivors.mask, survivors.frame->rows, positions);
+    for (size_t i = 0; survivors.frame->parent && i < survivors.count; i++)
+        positions[i] = survivors.frame->in_root[positions[i]];
+    return survivors.count;
+}
+
+size_t sol_evaluate_filter(SolEvaluator *evaluator, SolArena *scratch, const SolBatch *input, uint32_t *positions) {
+    return find_positions(apply_terms(evaluator, scratch, input), positions);
+}
+
+SolBatch sol_evaluate_passing(SolEvaluator *evaluator, SolArena *scratch, const SolBatch *input,
+                              const SolBatch *output) {
+    Survivors survivors = apply_terms(evaluator, scratch, input);
+    if (!survivors.frame->parent)
+        return sol_batch_compress(scratch, output, survivors.mask, survivors.count);
+    uint32_t *positions = sol_positions_new(scratch, survivors.count);
+    return sol_batch_compact(scratch, output, positions, find_positions(survivors, positions));
 }

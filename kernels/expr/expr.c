@@ -80,11 +80,14 @@ const SolExpr *sol_expr_column(SolContext *context, SolColumn column) {
 }
 
 _Noreturn static void raise_no_cast(SolArena *arena, const SolType *from, const SolType *to) {
-    bool has_function = (from->id == SOL_DATE && sol_type_is_numeric(to)) || (to->id == SOL_DATE && sol_type_is_numeric(from));
-    bool is_legacy = (sol_type_is_integer(from) && to->id == SOL_BINARY) || (sol_type_is_datetime(from) && to->id == SOL_BOOLEAN);
+    bool has_function =
+        (from->id == SOL_DATE && sol_type_is_numeric(to)) || (to->id == SOL_DATE && sol_type_is_numeric(from));
+    bool is_legacy =
+        (sol_type_is_integer(from) && to->id == SOL_BINARY) || (sol_type_is_datetime(from) && to->id == SOL_BOOLEAN);
     const char *suggestion = has_function ? "WITH_FUNC" : is_legacy ? "WITH_CONF" : "WITHOUT";
-    sol_raise(sol_sprintf(arena, "DATATYPE_MISMATCH.CAST_%s_SUGGESTION", suggestion), "Cannot cast \"%s\" to \"%s\".%s", sol_type_label(arena, from),
-              sol_type_label(arena, to), has_function ? " Use `unix_date` or `date_from_unix_date` instead." : "");
+    sol_raise(sol_sprintf(arena, "DATATYPE_MISMATCH.CAST_%s_SUGGESTION", suggestion), "Cannot cast \"%s\" to \"%s\".%s",
+              sol_type_label(arena, from), sol_type_label(arena, to),
+              has_function ? " Use `unix_date` or `date_from_unix_date` instead." : "");
 }
 
 static const SolExpr *new_cast(SolContext *context, const SolExpr *value, const SolType *type, bool is_try) {
@@ -93,12 +96,13 @@ static const SolExpr *new_cast(SolContext *context, const SolExpr *value, const 
         return is_integer_literal ? sol_expr_computed(context, type, value->constant) : value;
     }
     if (!sol_can_cast(value->type, type))
- raise_no_cast(context->arena, value->type, type);
+        raise_no_cast(context->arena, value->type, type);
     if (value->kind == SOL_EXPR_CONSTANT && value->constant.is_null)
         return sol_expr_computed(context, type, SOL_NULL_VALUE);
     SolValue special;
     if (value->kind == SOL_EXPR_CONSTANT && value->type->id == SOL_STRING &&
-        sol_parse_special_datetime(context, type, sol_string_data(&value->constant.string), value->constant.string.length, &special))
+        sol_parse_special_datetime(context, type, sol_string_data(&value->constant.string),
+                                   value->constant.string.length, &special))
         return sol_expr_computed(context, type, special);
     SolExpr *expr = sol_expr_new(context, SOL_EXPR_CAST, type, SOL_EXPRS(context, value));
     expr->cast.is_try = is_try;
@@ -199,7 +203,9 @@ static const SolExpr *new_junction(SolContext *context, SolExprKind kind, SolExp
     return sol_expr_new(context, kind, sol_type(SOL_BOOLEAN), flat);
 }
 
-const SolExpr *sol_expr_and(SolContext *context, SolExprList terms) { return new_junction(context, SOL_EXPR_AND, terms); }
+const SolExpr *sol_expr_and(SolContext *context, SolExprList terms) {
+    return new_junction(context, SOL_EXPR_AND, terms);
+}
 const SolExpr *sol_expr_or(SolContext *context, SolExprList terms) { return new_junction(context, SOL_EXPR_OR, terms); }
 
 const SolExpr *sol_expr_not(SolContext *context, const SolExpr *value) {
@@ -227,7 +233,7 @@ const SolExpr *sol_expr_in(SolContext *context, SolExprList value_and_items) {
         *arg = sol_expr_coerce(context, *arg, type);
     unwrap_cast(context, args, 0);
     SolExpr *expr = sol_expr_new(context, SOL_EXPR_IN, sol_type(SOL_BOOLEAN), args);
-    expr->set = sol_value_set_create(context->arena, args);
+    expr->set = sol_value_set_create(context, args);
     return expr;
 }
 

@@ -20,7 +20,7 @@ const SolExpr *sol_expr_with_args(SolContext *context, const SolExpr *expr, SolE
     } else if (expr->kind == SOL_EXPR_CAST) {
         copy->can_raise |= !expr->cast.is_try && sol_cast_can_fail(args.items[0]->type, expr->type);
     } else if (expr->kind == SOL_EXPR_IN && !same_items(args, expr->args)) {
-        copy->set = sol_value_set_create(context->arena, args);
+        copy->set = sol_value_set_create(context, args);
     }
     return copy;
 }
@@ -47,7 +47,8 @@ const SolExpr *sol_expr_replace(SolContext *context, const SolExpr *expr, SolExp
 SolValue sol_expr_value(SolContext *context, const SolExpr *expr) {
     if (expr->kind == SOL_EXPR_CONSTANT)
         return expr->constant;
-    SolEvaluator *evaluator = sol_evaluator_create(context, context->arena, (SolExprList){&expr, 1, 1}, (SolColumnList){0});
+    SolEvaluator *evaluator =
+        sol_evaluator_create(context, context->arena, (SolExprList){&expr, 1, 1}, (SolColumnList){0});
     SolValue value;
     sol_evaluate_row(evaluator, context->arena, NULL, &value);
     return value;

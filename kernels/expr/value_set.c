@@ -2,7 +2,9 @@
 #include "kernels/expr/value_set.h"
 
 #include "kernels/expr/mask.h"
+#include "kernels/filter.h"
 #include "kernels/functions/function.h"
+#include "kernels/key_filter.h"
 
 #include <stdlib.h>
 
@@ -27,7 +29,9 @@ SOL_INLINE uint64_t hash_value(const SolValue *value, bool is_string) {
     return is_string ? hash_string(&value->string) : mix((uint64_t)value->i64);
 }
 
-static void build_hash_table(SolArena *arena, SolValueSet *set) {
+static void build_hash_table(SolContext *context, SolValueSet *set) {
+    SolArena *arena = context->arena;
+    SolVector keys = sol_vector_new(arena, set->type, set->count);
     unsigned bits = sol_bit_width(set->count) + SPARE_SLOT_BITS;
     size_t last = ((size_t)1 << bits) - 1;
     set->slots = SOL_NEW_ARRAY(arena, uint32_t, last + 1);
@@ -37,7 +41,9 @@ static void build_hash_table(SolArena *arena, SolValueSet *set) {
         while (set->slots[slot])
             slot = (slot + 1) & last;
         set->slots[slot] = (uint32_t)i + 1;
+        sol_vector_set(&keys, i, &set->values[i]);
     }
+    set->sieve = sol_key_filter_create(context, arena, &keys, set->count, 0);
 }
 
 static bool build_byte_map(SolArena *arena, SolValueSet *set) {
@@ -54,7 +60,8 @@ static bool build_byte_map(SolArena *arena, SolValueSet *set) {
     return true;
 }
 
-const SolValueSet *sol_value_set_create(SolArena *arena, SolExprList value_and_items) {
+const SolValueSet *sol_value_set_create(SolContext *context, SolExprList value_and_items) {
+    SolArena *arena = context->arena;
     for (size_t i = 1; i < value_and_items.count; i++)
         if (value_and_items.items[i]->kind != SOL_EXPR_CONSTANT)
             return NULL;
@@ -73,7 +80,7 @@ const SolValueSet *sol_value_set_create(SolArena *arena, SolExprList value_and_i
             set->values[set->count++] = set->values[i];
     bool is_hashable = !sol_type_is_floating(set->type) && !sol_type_is_nested(set->type);
     if (set->count > MOST_COMPARISONS && is_hashable && !build_byte_map(arena, set))
-        build_hash_table(arena, set);
+        build_hash_table(context, set);
     return set;
 }
 
@@ -141,7 +148,10 @@ void sol_value_set_probe(const SolValueSet *set, SolArena *scratch, const SolVec
         probe_byte_map(set, vector->data, rows, found);
     } else if (set->slots) {
         bool is_string = set->type->layout == SOL_LAYOUT_STRING;
-        for (size_t row = 0; row < rows; row++) {
+        uint32_t *candidates = sol_positions_new(scratch, rows);
+        memset(found, 0, rows);
+        for (size_t i = sol_key_filter_select(set->sieve, scratch, vector, rows, candidates); i--;) {
+            size_t row = candidates[i];
             SolValue value;
             sol_slot_read(&value, vector->data, row, set->type->width);
             found[row] = hash_table_contains(set, &value, is_string);

@@ -55,9 +55,31 @@ SOL_INLINE size_t search(SolSpan text, SolSpan needle) {
 
 static size_t find(SolSpan text, SolSpan needle) { return search(text, needle); }
 
+/* Whether the needle's first, middle and last bytes lie as they should in a text of at most one vector. */
+SOL_INLINE bool may_contain(SolSpan text, SolSpan needle) {
+    SolI8s bytes = (SolI8s)sol_load_partial(text.data, text.length);
+    return sol_bits8(bytes == (int8_t)needle.data[0]) &
+           sol_bits8(bytes == (int8_t)needle.data[needle.length / 2]) >> needle.length / 2 &
+           sol_bits8(bytes == (int8_t)needle.data[needle.length - 1]) >> (needle.length - 1);
+}
+
+/* A first pass without branches finds the candidates, so that the second can predict its own. */
 static void contains(const SolString *strings, size_t rows, SolSpan needle, uint8_t *restrict mask) {
-    for (size_t row = 0; row < rows; row++)
-        mask[row] = search((SolSpan){sol_string_data(&strings[row]), strings[row].length}, needle) != SOL_NOT_FOUND;
+    bool can_sift = SOL_LANES8 == 64 && needle.length <= SOL_LANES8; /* few strings fit a narrower vector */
+    for (size_t base = 0; base < rows; base += 64) {
+        size_t count = SOL_MIN(rows - base, (size_t)64);
+        uint64_t candidates = can_sift ? 0 : sol_first_bits(count);
+        for (size_t i = 0; i < count && can_sift; i++) {
+            const SolString *string = &strings[base + i];
+            SolSpan start = {sol_string_data(string), SOL_MIN(string->length, (uint32_t)SOL_LANES8)};
+            candidates |= (uint64_t)(may_contain(start, needle) | (string->length > SOL_LANES8)) << i;
+        }
+        memset(mask + base, 0, count);
+        for (; candidates; candidates &= candidates - 1) {
+            size_t row = base + (size_t)__builtin_ctzll(candidates);
+            mask[row] = search((SolSpan){sol_string_data(&strings[row]), strings[row].length}, needle) != SOL_NOT_FOUND;
+        }
+    }
 }
 
 static void count_characters(const SolString *strings, size_t rows, int32_t *restrict counts) {

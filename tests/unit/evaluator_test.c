@@ -287,6 +287,14 @@ static void check_filter(Trial *trial, const SolValue *expected) {
         if (!expected[row].is_null && expected[row].boolean)
             require(trial, next < count && positions[next++] == row, "the filter lost a row");
     require(trial, next == count, "the filter kept too many rows");
+    SolBatch passing = sol_evaluate_passing(trial->evaluator, trial->context->arena, &trial->input, &trial->input);
+    require(trial, passing.rows == count, "the filter's two ways differ");
+    for (size_t i = 0; i < count * passing.column_count; i++) {
+        SolValue kept = sol_vector_get(&passing.columns[i / count], i % count);
+        SolValue original = sol_vector_get(&trial->input.columns[i / count], positions[i % count]);
+        require(trial, !sol_value_compare(passing.columns[i / count].type, &kept, &original),
+                "compressing changed a value");
+    }
 }
 
 /* Returns how many rows had a value to compare. */
