@@ -15,6 +15,8 @@ enum {
     MIN_EXTENT = 1 << 12,
     MEMORY_SHARE = 32,
     MIN_REPEATS = 16,
+    CLEARS_PER_LOOKUP = 64,
+    UNMET = -1,
 };
 
 struct SolInterner {
@@ -112,7 +114,7 @@ static bool look_up_batch(SolInterner *interner, SolGroupTable *known, SolArena 
     return true;
 }
 
-static bool look_up(SolInterner *interner, SolInternCache *cache, SolArena *scratch, const SolVector *values,
+static void look_up(SolInterner *interner, SolInternCache *cache, SolArena *scratch, const SolVector *values,
                     size_t count, int32_t *numbers) {
     if (!cache->known)
         cache->known = sol_group_hash_create(interner->memory, interner->key, sizeof(uint64_t), 0, interner->collides);
@@ -125,43 +127,64 @@ static bool look_up(SolInterner *interner, SolInternCache *cache, SolArena *scra
                                            SOL_MIN(count - first, SOL_BATCH_ROWS), numbers + first);
         sol_arena_rewind(scratch, mark);
     }
-    return !cache->has_failed;
 }
 
-static bool intern_dictionary(SolInterner *interner, SolInternCache *cache, SolArena *scratch,
-                              const SolDictionary *dictionary) {
-    if (cache->dictionary_id == dictionary->id)
-        return true;
-    SolDictionary *numbers = &cache->numbers;
-    cache->dictionary_id = 0;
-    cache->entries += dictionary->count;
-    if (dictionary->count > numbers->count)
-        numbers->values.data = sol_realloc(interner->memory, numbers->values.data, dictionary->count * sizeof(int32_t));
-    numbers->values.type = sol_type(SOL_INT);
-    numbers->count = dictionary->count;
-    if (!look_up(interner, cache, scratch, &dictionary->values, dictionary->count, numbers->values.data))
+/* Starts on a dictionary, if the rows so far pay for that. It may be a join's build side, of which rows use little,
+ * so unless they pay for every entry, entries are looked up as they are met. */
+static bool adopt_dictionary(SolInterner *interner, SolInternCache *cache, SolArena *scratch,
+                             const SolDictionary *dictionary) {
+    size_t count = dictionary->count;
+    size_t credit = interner->free_entries + cache->rows - cache->entries;
+    if (count / CLEARS_PER_LOOKUP > credit)
         return false;
+    SolDictionary *numbers = &cache->numbers;
+    if (count > numbers->count)
+        numbers->values.data = sol_realloc(interner->memory, numbers->values.data, count * sizeof(int32_t));
+    numbers->values.type = sol_type(SOL_INT);
+    numbers->count = count;
     cache->dictionary_id = dictionary->id;
+    cache->is_whole = count <= (cache->entries ? credit / ROWS_PER_LOOKUP : credit);
+    cache->entries += cache->is_whole ? count : count / CLEARS_PER_LOOKUP;
+    if (cache->is_whole)
+        look_up(interner, cache, scratch, &dictionary->values, count, numbers->values.data);
+    else
+        memset(numbers->values.data, UNMET, count * sizeof(int32_t));
     return true;
 }
 
-/* A dictionary may be a join's whole build side, of which the rows use little. */
-static bool is_worth_whole(const SolInterner *interner, const SolInternCache *cache, const SolDictionary *dictionary) {
-    return cache->dictionary_id == dictionary->id ||
-           cache->entries + dictionary->count <= interner->free_entries + cache->rows;
+static void look_up_unmet(SolInterner *interner, SolInternCache *cache, SolArena *scratch, const SolVector *key,
+                          size_t rows) {
+    int32_t *numbers = cache->numbers.values.data;
+    uint32_t *unmet = SOL_BUFFER(scratch, uint32_t, rows);
+    size_t count = 0;
+    for (size_t row = 0; row < rows; row++) {
+        uint32_t code = key->codes[row];
+        int32_t number = numbers[code];
+        unmet[count] = code;
+        count += number == UNMET;
+        numbers[code] = SOL_MAX(number, 0);
+    }
+    SolVector values = sol_vector_take(scratch, &key->dictionary->values, unmet, count);
+    int32_t *found = SOL_BUFFER(scratch, int32_t, count);
+    look_up(interner, cache, scratch, &values, count, found);
+    sol_scatter(numbers, found, unmet, count, sizeof *found);
 }
 
 bool sol_intern(SolInterner *interner, SolInternCache *cache, SolArena *scratch, const SolVector *key, size_t rows,
                 SolVector *numbers) {
     cache->rows += rows;
-    if (key->form == SOL_CODED && is_worth_whole(interner, cache, key->dictionary)) {
+    if (key->form == SOL_CODED &&
+        (cache->dictionary_id == key->dictionary->id || adopt_dictionary(interner, cache, scratch, key->dictionary))) {
+        if (!cache->is_whole)
+            look_up_unmet(interner, cache, scratch, key, rows);
         *numbers = (SolVector){sol_type(SOL_INT), SOL_CODED, .codes = key->codes, .dictionary = &cache->numbers};
-        return intern_dictionary(interner, cache, scratch, key->dictionary);
+    } else {
+        size_t count = key->form == SOL_CONSTANT ? 1 : rows;
+        *numbers = sol_vector_new(scratch, sol_type(SOL_INT), count);
+        numbers->form = key->form == SOL_CONSTANT ? SOL_CONSTANT : SOL_FLAT;
+        look_up(interner, cache, scratch, key, count, numbers->data);
     }
-    size_t count = key->form == SOL_CONSTANT ? 1 : rows;
-    *numbers = sol_vector_new(scratch, sol_type(SOL_INT), count);
-    numbers->form = key->form == SOL_CONSTANT ? SOL_CONSTANT : SOL_FLAT;
-    return look_up(interner, cache, scratch, key, count, numbers->data);
+    return !cache->has_failed;
 }
 
 size_t sol_interner_limit(SolInterner *interner) {

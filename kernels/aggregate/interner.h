@@ -12,9 +12,10 @@ typedef struct SolInternCache {
     struct SolGroupTable *known;
     uint64_t dictionary_id;
     SolDictionary numbers;
+    bool is_whole; /* every entry has its number */
     size_t rows;
     size_t lookups;
-    size_t entries; /* of the dictionaries that were looked up whole */
+    size_t entries; /* what starting on dictionaries has cost, in lookups */
     bool has_failed;
 } SolInternCache;
 

@@ -38,14 +38,15 @@ static SolValue key_of(const Trial *trial, SolArena *arena, size_t key, size_t g
 }
 
 static SolVector key_column(Trial *trial, SolArena *arena, size_t key, const size_t *groups, size_t rows, bool coded) {
-    SolVector flat = sol_vector_new_nulls(arena, trial->types[key], rows);
+    size_t entries = coded && !draw(trial, 3) ? 20 * rows : rows; /* no row uses the extra ones */
+    SolVector flat = sol_vector_new_nulls(arena, trial->types[key], entries);
     for (size_t row = 0; row < rows; row++) {
         SolValue value = key_of(trial, arena, key, groups[row]);
         sol_vector_set(&flat, row, &value);
     }
     if (!coded)
         return flat;
-    SolDictionary dictionary = {flat, rows, sol_dictionary_new_id()};
+    SolDictionary dictionary = {flat, entries, sol_dictionary_new_id()};
     return (SolVector){flat.type, SOL_CODED, .codes = sol_sequence(arena, 0, rows),
                        .dictionary = sol_arena_copy(arena, &dictionary, sizeof dictionary)};
 }
