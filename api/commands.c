@@ -148,12 +148,17 @@ static SolResult *explain(SolRun *run, const SolSyntax *syntax, const SolStateme
     return result;
 }
 
+static SolResult *start_query(SolRun *run, SolPlan *bound) {
+    const SolType *schema = sol_plan_schema(run->context->arena, bound);
+    return sol_result_start(run, schema, sol_run_plan_one(run, bound));
+}
+
 SolResult *sol_run_statement(SolRun *run, const SolSyntax *syntax) {
     SolStatement statement = sol_run_bind(run, syntax);
     if (statement.kind == SOL_STATEMENT_CREATE_VIEW && sol_count_markers(syntax).has_any)
         sol_raise(SOL_UNSUPPORTED ".PARAMETER_MARKER_IN_UNEXPECTED_STATEMENT", "A view cannot hold a parameter.");
     switch (statement.kind) {
-    case SOL_STATEMENT_QUERY: return sol_result_start(run, statement.query);
+    case SOL_STATEMENT_QUERY: return start_query(run, statement.query);
     case SOL_STATEMENT_EXPLAIN: return explain(run, syntax, &statement);
     case SOL_STATEMENT_DESCRIBE: return describe(run, statement.query);
     case SOL_STATEMENT_SHOW_TABLES: return show_tables(run);

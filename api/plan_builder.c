@@ -338,12 +338,6 @@ static void submit(void *argument) {
 soliton_status soliton_script_from_plan(soliton_connection *connection, soliton_plan *plan,
                                         const soliton_relation *root, soliton_script **script, soliton_error *error) {
     soliton_status status = soliton_script_create(connection, "", script, error);
-    if (status != SOLITON_OK)
-        return status;
-    status = sol_call(submit, &(Submission){plan, root, *script}, error);
-    if (status != SOLITON_OK) {
-        soliton_script_free(*script);
-        *script = NULL;
-    }
-    return status;
+    return status == SOLITON_OK ? sol_script_prepare(script, submit, &(Submission){plan, root, *script}, error)
+                                : status;
 }

@@ -25,9 +25,9 @@ static void fill(SolResult *result) {
     }
 }
 
-SolResult *sol_result_start(SolRun *run, SolPlan *query) {
-    SolResult *result = sol_result_create(run, sol_plan_schema(run->context->arena, query));
-    result->plan = sol_run_plan_one(run, query);
+SolResult *sol_result_start(SolRun *run, const SolType *schema, SolPlan *plan) {
+    SolResult *result = sol_result_create(run, schema);
+    result->plan = plan;
     SolSink sink = sol_output_sink(result->output);
     result->execution = sol_run_start(run, (SolPlanList){&result->plan, 1, 1}, &sink);
     sol_output_throttle(result->output, result->execution);

@@ -18,8 +18,8 @@ typedef struct SolResult {
 
 /* An empty result, whose output the caller fills. */
 SolResult *sol_result_create(SolRun *run, const SolType *schema);
-/* Plans the query, and runs it until it has rows to give or has ended. */
-SolResult *sol_result_start(SolRun *run, SolPlan *query);
+/* Runs a physical plan until it has rows to give or has ended. */
+SolResult *sol_result_start(SolRun *run, const SolType *schema, SolPlan *plan);
 /* A result of the values, given row after row. */
 SolResult *sol_result_of_values(SolRun *run, const SolField *fields, size_t field_count, const SolValue *values,
                                 size_t value_count);

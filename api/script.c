@@ -30,6 +30,16 @@ soliton_script *sol_script_create(soliton_connection *connection, const char *te
     return script;
 }
 
+soliton_status sol_script_prepare(soliton_script **script, void (*prepare)(void *argument), void *argument,
+                                  soliton_error *error) {
+    soliton_status status = sol_call(prepare, argument, error);
+    if (status != SOLITON_OK) {
+        soliton_script_free(*script);
+        *script = NULL;
+    }
+    return status;
+}
+
 void sol_script_retain(soliton_script *script) { atomic_fetch_add(&script->references, 1); }
 
 void sol_script_release(soliton_script *script) {
@@ -136,14 +146,14 @@ static void run_alone(Step *step) {
         sol_run_create(&step->run, script, sol_syntax_text(script->ahead[0]));
     }
     sol_check_interrupt(step->run->context);
-    step->result = sol_run_statement(step->run, script->ahead[0]);
+    step->result = (script->runner ? script->runner : sol_run_statement)(step->run, script->ahead[0]);
 }
 
 static void run_next(void *argument) {
     Step *step = argument;
     soliton_script *script = step->script;
     sol_lock(&script->connection->turn);
-    if (!script->group.count && !script->lone_count) {
+    if (!script->group.count && !script->lone_count && !script->runner) {
         size_t count = count_queries_ahead(script);
         if (count > 1 && !sol_group_run(script, count))
             script->lone_count = count;

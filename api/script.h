@@ -20,6 +20,9 @@ struct soliton_script {
     soliton_connection *connection;
     uint64_t id;
     const SolEncoder *encoder;
+    /* If set, runs each statement in place of sol_run_statement, and queries form no groups. */
+    SolResult *(*runner)(SolRun *run, const SolSyntax *syntax);
+    void *runner_state;
     atomic_bool cancelled;
     SOL_LIST(SolParameter) parameters;
     size_t used_parameters; /* by the `?` markers of the statements that have run */
@@ -41,6 +44,9 @@ struct soliton_script {
 /* Free it with soliton_script_free. Without an encoder, rows are only counted. */
 soliton_script *sol_script_create(soliton_connection *connection, const char *text, size_t length,
                                   const SolEncoder *encoder);
+/* Runs `prepare` on a new script for the host. If that raises, the script is freed and set to NULL. */
+soliton_status sol_script_prepare(soliton_script **script, void (*prepare)(void *argument), void *argument,
+                                  soliton_error *error);
 void sol_script_retain(soliton_script *script);
 void sol_script_release(soliton_script *script);
 

@@ -169,6 +169,21 @@ static PyObject *script(Connection *self, PyObject *args) {
     return status == SOLITON_OK ? wrap_script(handle) : raise_error(status, &error);
 }
 
+static PyObject *task(Connection *self, PyObject *args) {
+    const char *description;
+    Py_ssize_t size;
+    PyObject *capsule;
+    if (!PyArg_ParseTuple(args, "y#O", &description, &size, &capsule))
+        return NULL;
+    struct ArrowArrayStream *blocks = PyCapsule_GetPointer(capsule, "arrow_array_stream");
+    if (!blocks)
+        return NULL;
+    soliton_script *handle;
+    soliton_error error;
+    soliton_status status = soliton_task_create(self->handle, description, (size_t)size, blocks, &handle, &error);
+    return status == SOLITON_OK ? wrap_script(handle) : raise_error(status, &error);
+}
+
 static PyObject *cancel(Connection *self, PyObject *Py_UNUSED(args)) {
     return PyBool_FromLong(soliton_cancel(self->handle));
 }
@@ -193,6 +208,7 @@ static PyMethodDef methods[] = {
     {"register_function", (PyCFunction)register_function, METH_VARARGS, NULL},
     {"unregister", (PyCFunction)unregister, METH_VARARGS, NULL},
     {"script", (PyCFunction)script, METH_VARARGS, NULL},
+    {"task", (PyCFunction)task, METH_VARARGS, NULL},
     {"cancel", (PyCFunction)cancel, METH_NOARGS, NULL},
     {"progress", (PyCFunction)progress, METH_NOARGS, NULL},
     {"profile", (PyCFunction)profile, METH_O, NULL},

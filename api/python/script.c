@@ -93,6 +93,14 @@ static PyObject *bind_arrow(Script *self, PyObject *args) {
     return none_or_error(soliton_script_bind_arrow(self->shared->handle, schema, batch, 0, by_name, &error), &error);
 }
 
+static PyObject *distribute(Script *self, PyObject *args) {
+    Py_ssize_t partitions;
+    if (!PyArg_ParseTuple(args, "n", &partitions))
+        return NULL;
+    soliton_error error;
+    return none_or_error(soliton_script_distribute(self->shared->handle, (size_t)partitions, &error), &error);
+}
+
 typedef soliton_status Stepper(soliton_script *, struct ArrowArrayStream *, soliton_error *);
 
 static PyObject *run(Script *self, Stepper *step) {
@@ -120,9 +128,13 @@ static PyObject *profile(Script *self, PyObject *is_html) {
 }
 
 static PyMethodDef methods[] = {
-    {"bind", (PyCFunction)bind_value, METH_VARARGS, NULL}, {"bind_arrow", (PyCFunction)bind_arrow, METH_VARARGS, NULL},
-    {"next", (PyCFunction)next, METH_NOARGS, NULL},        {"finish", (PyCFunction)finish, METH_NOARGS, NULL},
-    {"profile", (PyCFunction)profile, METH_O, NULL},       {NULL, NULL, 0, NULL},
+    {"bind", (PyCFunction)bind_value, METH_VARARGS, NULL},
+    {"bind_arrow", (PyCFunction)bind_arrow, METH_VARARGS, NULL},
+    {"distribute", (PyCFunction)distribute, METH_VARARGS, NULL},
+    {"next", (PyCFunction)next, METH_NOARGS, NULL},
+    {"finish", (PyCFunction)finish, METH_NOARGS, NULL},
+    {"profile", (PyCFunction)profile, METH_O, NULL},
+    {NULL, NULL, 0, NULL},
 };
 
 static PyType_Slot slots[] = {{Py_tp_dealloc, destroy}, {Py_tp_methods, methods}, {0, NULL}};

@@ -66,6 +66,14 @@ def test_a_late_error_keeps_its_class(con, fetch):
             getattr(result, fetch)()
 
 
+def test_batches_stream_until_the_error(con):
+    rows = 0
+    with pytest.raises(soliton.Error, match="DIVIDE_BY_ZERO"):
+        for batch in con.sql("SELECT 1 div (12000000 - id) FROM range(13000000)").batches():
+            rows += batch.num_rows
+    assert 0 < rows <= 12000000
+
+
 def test_a_streamed_result_never_reads_as_empty(con):
     result = con.sql("SELECT id FROM range(10)")
     assert result.schema.names == ["id"]

@@ -125,6 +125,16 @@ class Connection:
         """The profile of the last script."""
         return Profile(self._open.profile)
 
+    def _distribute(self, text: str, partitions: int) -> Result:
+        """The tasks of the last query, as soliton_script_distribute gives them."""
+        script = self._open.script(text)
+        script.distribute(partitions)
+        return Result(script, script.finish())
+
+    def _run_task(self, description: bytes, blocks: ArrowData) -> Result:
+        script = self._open.task(description, blocks.__arrow_c_stream__())
+        return Result(script, script.finish())
+
     def _script(self, text: str, parameters: Parameters) -> _native.Script:
         script = self._open.script(text)
         bind(script, parameters)

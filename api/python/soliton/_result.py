@@ -76,6 +76,12 @@ class Result:
             return self._new_reader()
         return pyarrow.RecordBatchReader.from_batches(self._rest.schema, self._resume())
 
+    def batches(self) -> Iterator[pyarrow.RecordBatch]:
+        """Streams the rows like `to_reader`, but a failure midway is raised as a `soliton.Error`."""
+        reader = self.to_reader()
+        while (batch := self._read(lambda: next(reader, None))) is not None:
+            yield batch
+
     def to_arrow(self) -> pyarrow.Table:
         if self._table is None:
             self._table = self._read(self.to_reader().read_all)
