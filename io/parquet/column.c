@@ -10,6 +10,8 @@ void sol_column_reader_open(SolColumnReader *reader, const SolParquetInput *inpu
     reader->page_end = 0;
     if (sol_binding_is_leaf(binding)) {
         sol_chunk_open(&reader->chunk, input, group, binding);
+        if (reader->chunk.pages.chunk->values != (int64_t)group->rows)
+            sol_pages_fail(&reader->chunk.pages, "its number of values is not its row group's number of rows");
     } else if (binding->field) {
         if (!reader->nested)
             reader->nested = sol_nested_reader_create(input->memory);
@@ -19,7 +21,7 @@ void sol_column_reader_open(SolColumnReader *reader, const SolParquetInput *inpu
 
 uint64_t sol_column_reader_seek(SolColumnReader *reader, uint64_t row) {
     if (!sol_binding_is_leaf(reader->binding))
-        return UINT64_MAX;
+        return reader->binding->field ? sol_nested_reader_batch_rows(reader->nested) : UINT64_MAX;
     while (row >= reader->page_end) {
         sol_chunk_next_page(&reader->chunk);
         reader->next_row = reader->page_end;

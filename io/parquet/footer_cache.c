@@ -133,6 +133,8 @@ const SolFooter *sol_footer_acquire(const SolContext *context, const char *path)
     return &request.entry->footer;
 }
 
+size_t sol_footer_size(const SolFooter *footer) { return ((const Entry *)footer)->size; }
+
 void sol_footer_release(const SolFooter *footer) {
     Entry *entry = (Entry *)footer;
     if (entry && atomic_fetch_sub(&entry->holders, 1) == 1)

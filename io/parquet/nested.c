@@ -4,6 +4,8 @@
 
 #include "io/parquet/leaf.h"
 
+enum { BATCH_BYTES = 1 << 20 };
+
 typedef struct Node {
     const SolBinding *binding;
     struct Node *children;
@@ -18,6 +20,7 @@ struct SolNestedReader {
     size_t readers_in_use;
     Node root;
     uint64_t next_row;
+    uint64_t batch_rows;
 };
 
 typedef struct Assembled {
@@ -77,7 +80,18 @@ void sol_nested_reader_open(SolNestedReader *reader, const SolParquetInput *inpu
     reader->readers_in_use = 0;
     reader->next_row = 0;
     reader->root = open_node(reader, input, group, binding);
+
+    double bytes = 1;
+    for (size_t i = 0; i < reader->readers_in_use; i++) {
+        const SolChunk *leaf = &reader->readers.items[i]->chunk;
+        const SolParquetChunk *stored = leaf->pages.chunk;
+        bytes += (double)SOL_MAX(stored->uncompressed_size, 0) +
+                 (double)SOL_MAX(stored->values, 0) * leaf->binding->type->width;
+    }
+    reader->batch_rows = (uint64_t)SOL_MIN(1 + BATCH_BYTES * (double)group->rows / bytes, SOL_BATCH_ROWS);
 }
+
+uint64_t sol_nested_reader_batch_rows(const SolNestedReader *reader) { return reader->batch_rows; }
 
 /* A byte for each of the `count` slots, or NULL if none is NULL. */
 static uint8_t *slot_validity(SolArena *arena, SolLevels levels, SolDepth slots, size_t count, uint8_t defined) {

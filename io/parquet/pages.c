@@ -10,6 +10,7 @@ enum {
     HEADER_LOOKAHEAD = 2 << 10,
     SMALL_PAGE_SIZE = 16 << 10,
     SMALL_PAGE_LOOKAHEAD = 64 << 10,
+    LARGE_PAGE_SIZE = 66 << 10,
     /* Old versions of parquet-mr left the dictionary page's header out of a chunk's size. */
     UNCOUNTED_HEADER_SIZE = 100,
 };
@@ -125,17 +126,26 @@ SolPageHeader sol_pages_next(SolPages *pages) {
     }
 }
 
-static SolBytes read_body(SolPages *pages, const SolPageHeader *header) {
-    size_t size = (size_t)header->compressed_size;
-    const uint8_t *body = sol_stream_peek(pages->stream, header->body_offset, size,
-                                          size < SMALL_PAGE_SIZE ? SMALL_PAGE_LOOKAHEAD : HEADER_LOOKAHEAD);
-    if (header->has_checksum && libdeflate_crc32(0, body, size) != header->checksum)
-        sol_pages_fail(pages, "a page does not match its checksum");
-    return (SolBytes){body, body + size};
-}
-
 static bool is_compressed(const SolPages *pages, const SolPageHeader *header) {
     return pages->chunk->compression != SOL_COMPRESSION_NONE && !header->is_stored_raw;
+}
+
+/* Splits a page's stored bytes into the levels of version 2, and the rest. A large compressed rest is needed only for
+ * a moment, so all columns share its buffer. */
+static SolBytes read_body(SolPages *pages, const SolPageHeader *header, SolBytes *levels) {
+    size_t levels_size = (size_t)header->definition_size + (size_t)header->repetition_size;
+    size_t size = (size_t)header->compressed_size - levels_size;
+    bool is_shared = size > LARGE_PAGE_SIZE && is_compressed(pages, header);
+    size_t lookahead = is_shared ? 0 : size < SMALL_PAGE_SIZE ? SMALL_PAGE_LOOKAHEAD : HEADER_LOOKAHEAD;
+    const uint8_t *start =
+        sol_stream_peek(pages->stream, header->body_offset, levels_size + (is_shared ? 0 : size), lookahead);
+    *levels = (SolBytes){start, start + levels_size};
+    const uint8_t *rest =
+        is_shared ? sol_stream_borrow(pages->stream, header->body_offset + levels_size, size) : levels->end;
+    if (header->has_checksum &&
+        libdeflate_crc32(libdeflate_crc32(0, start, levels_size), rest, size) != header->checksum)
+        sol_pages_fail(pages, "a page does not match its checksum");
+    return (SolBytes){rest, rest + size};
 }
 
 static SolBytes decompress(SolPages *pages, SolBytes source, size_t size, SolReadBuffer *buffer) {
@@ -150,18 +160,17 @@ static SolBytes decompress(SolPages *pages, SolBytes source, size_t size, SolRea
 }
 
 SolBytes sol_pages_load(SolPages *pages, const SolPageHeader *header, SolBytes *levels) {
-    SolBytes body = read_body(pages, header);
-    size_t levels_size = (size_t)header->definition_size + (size_t)header->repetition_size;
-    *levels = (SolBytes){body.cursor, body.cursor + levels_size};
-    body.cursor = levels->end;
-    size_t size = (size_t)header->uncompressed_size - levels_size;
-    if (!is_compressed(pages, header) || sol_unwrap_literal(pages->chunk->compression, &body, size))
+    SolBytes body = read_body(pages, header, levels);
+    size_t size = (size_t)header->uncompressed_size - sol_bytes_left(levels);
+    bool is_lasting = sol_bytes_left(&body) <= LARGE_PAGE_SIZE;
+    if (!is_compressed(pages, header) || (is_lasting && sol_unwrap_literal(pages->chunk->compression, &body, size)))
         return body;
     return decompress(pages, body, size, &pages->decompressed);
 }
 
 SolBytes sol_pages_load_into(SolPages *pages, const SolPageHeader *header, SolReadBuffer *buffer) {
-    SolBytes body = read_body(pages, header);
+    SolBytes levels;
+    SolBytes body = read_body(pages, header, &levels);
     if (is_compressed(pages, header))
         return decompress(pages, body, (size_t)header->uncompressed_size, buffer);
     size_t size = sol_bytes_left(&body);

@@ -36,7 +36,8 @@ struct SolReader {
     bool may_use_ring;
     bool is_cold;
     bool streams_are_cold; /* a read has waited since the current streams began */
-    SolStream *streams;    /* the first `stream_count` are in use */
+    SolReadBuffer shared;
+    SolStream *streams; /* the first `stream_count` are in use */
     SolStream **unused;
     size_t stream_count;
 };
@@ -223,4 +224,11 @@ const uint8_t *sol_stream_peek(SolStream *stream, uint64_t offset, size_t size, 
     fetch(stream, offset + kept, window + kept, wanted - kept);
     stream->window_size = wanted;
     return window;
+}
+
+const uint8_t *sol_stream_borrow(SolStream *stream, uint64_t offset, size_t size) {
+    SOL_ASSERT(offset <= stream->end && size <= stream->end - offset);
+    uint8_t *target = sol_read_buffer_reserve(&stream->reader->shared, stream->reader->memory, size);
+    fetch(stream, offset, target, size);
+    return target;
 }

@@ -36,3 +36,6 @@ SolStream *sol_stream_begin(SolReader *reader, uint64_t start, uint64_t end);
 /* Returns `size` bytes of the range, which live until the stream's next call and lie in a SolReadBuffer.
  * If a read is needed, it takes up to `extra` more bytes for that call. Offsets should ascend. */
 const uint8_t *sol_stream_peek(SolStream *stream, uint64_t offset, size_t size, size_t extra);
+/* Like a peek, but the bytes go to a buffer that all the reader's streams share, and live until it is next used.
+ * What the last peek returned stays. */
+const uint8_t *sol_stream_borrow(SolStream *stream, uint64_t offset, size_t size);

@@ -28,10 +28,15 @@ const SolFooter *sol_file_table_footer(SolFileTable *table, const SolContext *co
     if (footer)
         return footer;
     const SolFooter *acquired = sol_footer_acquire(context, table->files.items[file].path);
-    if (atomic_compare_exchange_strong(&state->footers[file], &footer, acquired))
-        return acquired;
-    sol_footer_release(acquired);
-    return footer;
+    if (!atomic_compare_exchange_strong(&state->footers[file], &footer, acquired)) {
+        sol_footer_release(acquired);
+        return footer;
+    }
+    size_t limit = sol_memory_limit(state->memory);
+    if ((state->footer_bytes += sol_footer_size(acquired)) > limit)
+        sol_raise(SOL_OUT_OF_MEMORY, "The footers of %s take more than memory_limit, which is %zu bytes.",
+                  table->table.name, limit);
+    return acquired;
 }
 
 static const SolValue *partition_value(const SolDataFile *file, size_t field) {

@@ -17,6 +17,7 @@ typedef struct SolFileTableState {
     SolMutex mutex;
     _Atomic(const SolFooter *) *footers; /* one for each file, NULL until it is read */
     size_t footer_count;
+    atomic_size_t footer_bytes;
     SOL_LIST(struct SolEstimate *) estimates; /* for the thread that plans */
 } SolFileTableState;
 

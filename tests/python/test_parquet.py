@@ -150,10 +150,13 @@ def test_dictionaries_that_are_small_large_or_abandoned(tmp_path, null_share, di
 @pytest.mark.parametrize("version", ["1.0", "2.0"])
 @pytest.mark.parametrize("codec", ["none", "snappy", "gzip", "brotli", "lz4", "zstd"])
 def test_codecs(tmp_path, codec, version):
+    rng = random.Random(1)
     table = flat_table(0.1, rows=600).select(["id", "string", "double"])
+    table = table.append_column("large_page", [[rng.choice([None, rng.randbytes(400)]) for _ in range(600)]])
     path = tmp_path / "t.parquet"
-    pq.write_table(table, path, compression=codec, data_page_version=version, write_page_checksum=True)
-    assert_reads_as(path, table)
+    options = {"write_page_checksum": True, "use_dictionary": ["string"]}
+    pq.write_table(table, path, compression=codec, data_page_version=version, **options)
+    assert_reads_as(path, table, io="uring" if version == "1.0" else "auto")
 
 
 @pytest.mark.parametrize(("version", "indexed"), [("1.0", False), ("2.0", True)])
@@ -179,6 +182,12 @@ def test_rows_longer_than_a_block_of_levels(tmp_path):
     pq.write_table(table, tmp_path / "t.parquet", data_page_size=500)
     assert_reads_as(tmp_path / "t.parquet", table)
     assert_reads_as(tmp_path / "t.parquet", table.slice(3), "id = 3", batch_rows=1)
+
+
+def test_long_lists_are_read_in_little_memory(tmp_path):
+    offsets = pa.array(range(0, 8_000_001, 4000), pa.int32())
+    pq.write_table(pa.table({"v": pa.ListArray.from_arrays(offsets, pa.repeat(7, 8_000_000))}), tmp_path / "t.parquet")
+    assert shell.rows("SELECT sum(v[3999]) FROM t", {"t": tmp_path / "t.parquet"}, memory_limit="16MB") == [[14_000]]
 
 
 def test_settings_do_not_change_values(tmp_path):

@@ -72,7 +72,8 @@ static void read_streams(const Fixture *fixture, SolReader *reader) {
         size_t size = test_random(&seed) % ((size_t)64 << test_random(&seed) % 11);
         size = SOL_MIN(size, STREAM_SIZE - places[i]);
         size_t offset = i * STREAM_SIZE + places[i];
-        const uint8_t *bytes = sol_stream_peek(streams[i], offset, size, test_random(&seed) % 3000);
+        const uint8_t *bytes = turn % 5 ? sol_stream_peek(streams[i], offset, size, test_random(&seed) % 3000)
+                                        : sol_stream_borrow(streams[i], offset, size);
         assert_int_equal(memcmp(bytes, fixture->contents + offset, size), 0);
         places[i] = test_random(&seed) % 8 ? places[i] + size : test_random(&seed) % STREAM_SIZE;
     }
