@@ -28,6 +28,8 @@ typedef struct SolTableWriter SolTableWriter;
 /* `partition_by` is for CREATE and REPLACE; otherwise `schema` is the table's own. */
 SolTableWriter *sol_warehouse_begin_write(SolContext *context, const char *name, SolWriteMode mode,
                                           const SolType *schema, SolNameList partition_by);
+/* `table` is from sol_warehouse_open. An overwrite fails unless that snapshot is still the newest when it commits. */
+SolTableWriter *sol_warehouse_begin_insert(SolContext *context, SolTable *table, bool overwrite);
 /* INSERT OVERWRITE DIRECTORY. */
 SolTableWriter *sol_directory_begin_write(SolContext *context, const char *path, const SolType *schema);
 /* `thread` is below the `threads` setting. `order` is the worker's, so that ordered input stays ordered. */

@@ -17,8 +17,6 @@ static const char *table_root(SolContext *context, const char *name) {
     for (char *letter = folder; *letter; letter++)
         if (*letter >= 'A' && *letter <= 'Z')
             *letter += 'a' - 'A';
-    folder += sol_starts_with(folder, "spark_catalog.default.") ? strlen("spark_catalog.") : 0;
-    folder += sol_starts_with(folder, "default.") ? strlen("default.") : 0;
     size_t length = strspn(folder, "abcdefghijklmnopqrstuvwxyz0123456789_");
     if (!length || length > MAX_NAME_LENGTH || folder[length])
         return NULL;
@@ -41,9 +39,9 @@ SolNameList sol_warehouse_list(SolContext *context) {
     return names;
 }
 
-/* The newest snapshot of a table that is about to be changed. */
-static SolDeltaSnapshot own_snapshot(SolContext *context, const char *root) {
-    SolDeltaSnapshot snapshot = sol_delta_replay(context, root, (SolAsOf){0});
+/* For a table that is about to be changed. */
+static SolDeltaSnapshot check_own(SolContext *context, SolDeltaSnapshot snapshot) {
+    const char *root = snapshot.root;
     if (sol_path_is_link(root) || sol_path_is_link(sol_path_join(context->arena, root, SOL_DELTA_LOG)) ||
         (snapshot.version >= 0 && !sol_delta_is_managed(&snapshot)))
         sol_raise("NOT_A_MANAGED_TABLE", "Soliton did not create '%s', and so does not change it.", root);
@@ -65,26 +63,34 @@ static void remove_tree(SolContext *context, const char *folder, bool everything
     sol_path_remove(folder);
 }
 
+typedef struct Drop {
+    SolContext *context;
+    const char *root;
+    bool existed;
+} Drop;
+
 /* Renaming the log is the commit: a table is never seen with some of its files gone. */
+static void drop_table(void *state) {
+    Drop *drop = state;
+    SolContext *context = drop->context;
+    drop->existed = check_own(context, sol_delta_replay(context, drop->root, (SolAsOf){0})).version >= 0;
+    if (!drop->existed)
+        return;
+    const char *dropped = sol_path_join(context->arena, drop->root, DROPPED_LOG);
+    if (sol_path_is_link(dropped))
+        sol_path_remove(dropped);
+    remove_tree(context, dropped, true, 0);
+    sol_path_rename(sol_path_join(context->arena, drop->root, SOL_DELTA_LOG), dropped);
+    sol_path_sync(context->memory, drop->root);
+    remove_tree(context, dropped, true, 0);
+    remove_tree(context, drop->root, false, 0);
+}
+
 bool sol_warehouse_drop(SolContext *context, const char *name) {
-    const char *root = table_root(context, name);
-    if (!root || !sol_path_is_folder(root))
-        return false;
-    SolMemory *lock = sol_memory_create(context->memory);
-    sol_folder_lock(context, lock, warehouse_path(context));
-    bool exists = own_snapshot(context, root).version >= 0;
-    if (exists) {
-        const char *dropped = sol_path_join(context->arena, root, DROPPED_LOG);
-        if (sol_path_is_link(dropped))
-            sol_path_remove(dropped);
-        remove_tree(context, dropped, true, 0);
-        sol_path_rename(sol_path_join(context->arena, root, SOL_DELTA_LOG), dropped);
-        sol_path_sync(lock, root);
-        remove_tree(context, dropped, true, 0);
-        remove_tree(context, root, false, 0);
-    }
-    sol_memory_destroy(lock);
-    return exists;
+    Drop drop = {.context = context, .root = table_root(context, name)};
+    if (drop.root && sol_path_is_folder(drop.root))
+        sol_with_folder_lock(context, warehouse_path(context), drop_table, &drop);
+    return drop.existed;
 }
 
 /* A log would hide whatever data is in the folder. */
@@ -101,17 +107,32 @@ static void refuse_foreign_data(SolContext *context, const char *folder, size_t 
     }
 }
 
+SolTableWriter *sol_warehouse_begin_insert(SolContext *context, SolTable *table, bool overwrite) {
+    SolDeltaSnapshot base = check_own(context, *sol_delta_snapshot_of(sol_as_file_table(table)));
+    SolNameList partition_by = {0};
+    SolDocumentItems names = sol_member_items(base.metadata, "partitionColumns");
+    SOL_EACH (name, names)
+        SOL_PUSH(context->arena, &partition_by, name->text);
+    return sol_delta_begin_write(context, warehouse_path(context), base,
+                                 overwrite ? SOL_WRITE_OVERWRITE : SOL_WRITE_APPEND, table->schema, partition_by);
+}
+
 SolTableWriter *sol_warehouse_begin_write(SolContext *context, const char *name, SolWriteMode mode,
                                           const SolType *schema, SolNameList partition_by) {
+    if (mode == SOL_WRITE_APPEND || mode == SOL_WRITE_OVERWRITE) {
+        SolTable *table = sol_warehouse_open(context, name, (SolAsOf){0});
+        if (!table || !sol_type_equal(table->schema, schema))
+            sol_raise("DELTA_CONCURRENT_WRITE", "Another writer changed `%s` meanwhile.", name);
+        return sol_warehouse_begin_insert(context, table, mode == SOL_WRITE_OVERWRITE);
+    }
     const char *root = table_root(context, name);
     if (!root)
         sol_raise("INVALID_SCHEMA_OR_RELATION_NAME", "`%s` cannot name a table: use only letters, digits and _.", name);
     if (mode == SOL_WRITE_CREATE && sol_delta_has_commit(context, root))
         sol_raise("TABLE_OR_VIEW_ALREADY_EXISTS", "The table `%s` already exists.", name);
-    SolDeltaSnapshot base = own_snapshot(context, root);
-    if (base.version < 0 && (mode == SOL_WRITE_APPEND || mode == SOL_WRITE_OVERWRITE))
-        sol_raise("TABLE_OR_VIEW_NOT_FOUND", "There is no managed table `%s` to write to.", name);
+    SolDeltaSnapshot base = check_own(context, sol_delta_replay(context, root, (SolAsOf){0}));
+
     if (base.version < 0)
         refuse_foreign_data(context, root, 0);
-    return sol_delta_begin_write(context, warehouse_path(context), root, base, mode, schema, partition_by);
+    return sol_delta_begin_write(context, warehouse_path(context), base, mode, schema, partition_by);
 }

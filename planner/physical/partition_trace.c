@@ -312,7 +312,7 @@ SolRegion sol_trace_region(SolTracer *tracer, SolPlan *plan) {
     bool is_join = plan->kind == SOL_PLAN_JOIN;
     tracer->refusal = NULL;
     for (size_t i = 0; i < (is_join ? plan->join.keys.count : grouping_keys(plan).count); i++) {
-        Trace trace = new_trace(tracer, true);
+        Trace trace = new_trace(tracer, tracer->may_deal);
         if (is_join ? trace_pair(&trace, plan, &plan->join.keys.items[i], (Demand){.can_split = true})
                     : trace_node(&trace, plan->inputs.items,
                                  (Demand){.key = grouping_keys(plan).items[i], .groups_nulls = true}))

@@ -24,6 +24,7 @@ typedef struct SolRegion {
 
 typedef struct SolTracer {
     SolContext *context;
+    bool may_deal;
     SolPlanMap files;    /* by scan */
     const char *refusal; /* why the last trace failed; NULL if it met no partitioned table */
 } SolTracer;

@@ -154,7 +154,9 @@ static void plan_node(Planner *planner, SolPlan **slot) {
 
 SolPlan *sol_plan_partitions(SolOptimizer *optimizer, SolPlan *plan) {
     Planner planner = {.optimizer = optimizer,
-                       .tracer = {.context = optimizer->context, .files.arena = optimizer->context->arena}};
+                       .tracer = {.context = optimizer->context,
+                                  .may_deal = !optimizer->for_cluster,
+                                  .files.arena = optimizer->context->arena}};
     plan_node(&planner, &plan);
     return plan;
 }

@@ -130,9 +130,11 @@ static void write_rows(void *state) {
     SolField fields[] = {{"n", sol_type(SOL_INT)}, {"k", sol_type(SOL_INT)}};
     SolVector columns[] = {{.type = fields[0].type, .data = (int32_t[]){1, 2, 3}},
                            {.type = fields[1].type, .data = (int32_t[]){1, 2, 1}}};
-    SolWriteMode mode = sol_warehouse_open(context, "t", (SolAsOf){0}) ? SOL_WRITE_APPEND : SOL_WRITE_CREATE;
-    SolTableWriter *writer = sol_warehouse_begin_write(context, "t", mode, sol_type_struct(context->arena, fields, 2),
-                                                       (SolNameList){(const char *[]){"k"}, 1, 1});
+    SolTable *table = sol_warehouse_open(context, "t", (SolAsOf){0});
+    SolTableWriter *writer =
+        table ? sol_warehouse_begin_insert(context, table, false)
+              : sol_warehouse_begin_write(context, "t", SOL_WRITE_CREATE, sol_type_struct(context->arena, fields, 2),
+                                          (SolNameList){(const char *[]){"k"}, 1, 1});
     sol_table_writer_append(writer, 0, 0, context->arena, &(SolBatch){3, 2, columns});
     sol_table_writer_commit(writer);
 }
@@ -179,11 +181,36 @@ static void failed_writes_leave_whole_versions(void **state) {
     assert_int_equal(rmdir(folder), 0);
 }
 
+static void commit(void *writer) { sol_table_writer_commit(writer); }
+
+static void an_overwrite_never_drops_rows_that_it_did_not_see(void **state) {
+    SolContext *context = *state;
+    char folder[] = "writer_test_XXXXXX";
+    assert_non_null(mkdtemp(folder));
+    sol_settings_set(&context->settings, "warehouse", folder);
+    write_rows(context);
+    SolTable *seen = sol_warehouse_open(context, "t", (SolAsOf){0});
+    write_rows(context);
+    assert_raises("DELTA_CONCURRENT_WRITE", commit, sol_warehouse_begin_insert(context, seen, true));
+    commit(sol_warehouse_begin_insert(context, seen, false));
+    assert_int_equal(sol_as_file_table(sol_warehouse_open(context, "t", (SolAsOf){0}))->files.count, 4);
+
+    assert_true(sol_warehouse_drop(context, "t"));
+    write_rows(context);
+    assert_raises("DELTA_CONCURRENT_WRITE", commit, sol_warehouse_begin_insert(context, seen, false));
+    assert_true(sol_warehouse_drop(context, "t"));
+    assert_int_equal(rmdir(folder), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(widening_drops_nulls_and_keeps_signs), TEST(packing_holds_every_width),
-        TEST(ranges_and_deltas_match_plain_loops),  TEST(runs_are_found_at_group_boundaries),
-        TEST(buckets_match_the_specification),      TEST(failed_writes_leave_whole_versions),
+        TEST(widening_drops_nulls_and_keeps_signs),
+        TEST(packing_holds_every_width),
+        TEST(ranges_and_deltas_match_plain_loops),
+        TEST(runs_are_found_at_group_boundaries),
+        TEST(buckets_match_the_specification),
+        TEST(failed_writes_leave_whole_versions),
+        TEST(an_overwrite_never_drops_rows_that_it_did_not_see),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

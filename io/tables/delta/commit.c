@@ -16,6 +16,7 @@ typedef struct Commit {
     SolDeltaSnapshot base;
     SolWriteMode mode;
     const char *schema_text;
+    const char *staged; /* the commit under its temporary name */
 } Commit;
 
 bool sol_delta_is_managed(const SolDeltaSnapshot *snapshot) {
@@ -23,7 +24,8 @@ bool sol_delta_is_managed(const SolDeltaSnapshot *snapshot) {
 }
 
 /* Another writer may have added a rule to the table that we would not enforce. */
-static void check_writable(const SolDeltaSnapshot *snapshot, const char *root, SolWriteMode mode) {
+static void check_writable(const SolDeltaSnapshot *snapshot, SolWriteMode mode) {
+    const char *root = snapshot->root;
     static const char *const supported[] = {"appendOnly", "invariants", "timestampNtz", NULL};
     int64_t version = sol_member_integer(snapshot->protocol, "minWriterVersion");
     if (version > 2 && version != 7)
@@ -130,30 +132,34 @@ static int64_t next_version(const SolWrite *write, const Commit *commit) {
         (commit->mode != SOL_WRITE_APPEND && newest.version != base->version))
         sol_raise("DELTA_CONCURRENT_WRITE", "Another writer changed `%s` meanwhile, so nothing was written.",
                   sol_path_name(write->root));
-    check_writable(&newest, write->root, commit->mode);
+    check_writable(&newest, commit->mode);
     return newest.version + 1;
 }
 
-static void publish(const SolWrite *write) {
+static void link_commit(void *state) {
+    const SolWrite *write = state;
     const Commit *commit = write->state;
     SolContext *context = write->target.context;
-    SolChanges *changes = write->target.changes;
-    const char *log = sol_path_join(context->arena, write->root, SOL_DELTA_LOG);
-    const char *staged = sol_sprintf(context->arena, "%s/.%s.tmp", log, sol_changes_id(changes));
-    SolText json = commit_text(write, commit);
-    sol_changes_make_file(changes, staged);
-    sol_changes_write(changes, staged, 0, json.data, json.length);
-    sol_changes_sync(changes);
-
-    /* The lock keeps a DROP from removing files that were just flushed. Other programs meet only the link. */
-    SolMemory *lock = sol_memory_create(context->memory);
-    sol_folder_lock(context, lock, commit->warehouse);
-    while (!sol_path_link(staged, sol_delta_commit_path(context->arena, write->root, next_version(write, commit))))
+    const char *log = sol_path_parent(context->arena, commit->staged);
+    while (
+        !sol_path_link(commit->staged, sol_delta_commit_path(context->arena, write->root, next_version(write, commit))))
         sol_check_interrupt(context);
-    sol_changes_keep(changes);
-    sol_path_remove(staged);
-    sol_path_sync(lock, log);
-    sol_memory_destroy(lock);
+    sol_changes_keep(write->target.changes);
+    sol_path_remove(commit->staged);
+    sol_path_sync(context->memory, log);
+}
+
+static void publish(SolWrite *write) {
+    Commit *commit = write->state;
+    SolContext *context = write->target.context;
+    SolChanges *changes = write->target.changes;
+    commit->staged = sol_sprintf(context->arena, "%s/" SOL_DELTA_LOG "/.%s.tmp", write->root, sol_changes_id(changes));
+    SolText json = commit_text(write, commit);
+    sol_changes_make_file(changes, commit->staged);
+    sol_changes_write(changes, commit->staged, 0, json.data, json.length);
+    sol_changes_sync(changes);
+    /* The lock keeps a DROP from removing files that were just flushed. Other programs meet only the link. */
+    sol_with_folder_lock(context, commit->warehouse, link_commit, write);
 }
 
 static SolIndexList partition_columns(SolArena *arena, const SolType *schema, SolNameList names) {
@@ -177,30 +183,18 @@ static SolIndexList partition_columns(SolArena *arena, const SolType *schema, So
     return columns;
 }
 
-SolTableWriter *sol_delta_begin_write(SolContext *context, const char *warehouse, const char *root,
-                                      SolDeltaSnapshot base, SolWriteMode mode, const SolType *schema,
-                                      SolNameList partition_by) {
+SolTableWriter *sol_delta_begin_write(SolContext *context, const char *warehouse, SolDeltaSnapshot base,
+                                      SolWriteMode mode, const SolType *schema, SolNameList partition_by) {
     SolArena *arena = context->arena;
+    const char *root = base.root;
     if (base.version >= 0)
-        check_writable(&base, root, mode);
-    if (mode == SOL_WRITE_APPEND || mode == SOL_WRITE_OVERWRITE) {
-        SolDeltaSnapshot definition = {.protocol = base.protocol, .metadata = base.metadata};
-        const SolType *own = sol_delta_describe(context, root, &definition)->table.schema;
-        if (!sol_type_equal(own, schema))
-            sol_raise("DELTA_CONCURRENT_WRITE", "Another writer changed the columns of `%s` meanwhile.",
-                      sol_path_name(root));
-        schema = own;
-        partition_by = (SolNameList){0};
-        SolDocumentItems names = sol_member_items(base.metadata, "partitionColumns");
-        SOL_EACH (name, names)
-            SOL_PUSH(arena, &partition_by, name->text);
-    }
+        check_writable(&base, mode);
     SolText schema_text = {.arena = arena};
     sol_delta_schema_put(&schema_text, schema);
     if (!sol_json_try_parse(arena, root, schema_text.data, schema_text.length))
         sol_raise("DELTA_INVALID_CHARACTERS_IN_COLUMN_NAME", "A column's name is not UTF-8.");
     sol_check_storable(arena, schema, "The row");
-    Commit commit = {warehouse, base, mode, sol_text_string(&schema_text)};
+    Commit commit = {warehouse, base, mode, .schema_text = sol_text_string(&schema_text)};
     return sol_table_writer_create((SolWrite){.target.context = context,
                                               .root = root,
                                               .schema = schema,

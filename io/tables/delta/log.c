@@ -17,7 +17,7 @@ typedef struct Checkpoint {
 
 typedef struct Replay {
     SolContext *context;
-    const char *root, *folder;
+    const char *folder;
     SOL_LIST(Commit) commits;
     SOL_LIST(Checkpoint) checkpoints; /* whole ones, oldest first */
     SolDeltaSnapshot snapshot;        /* until reconciled, `files` has removals too, with no `add` */
@@ -208,7 +208,7 @@ static void reconcile(SolDeltaSnapshot *snapshot) {
 /* A commit's time is its file's, unless the table records it in the commit's first action. */
 static int64_t commit_millis(const Replay *replay, const Commit *commit) {
     SolArena *scratch = sol_arena_create(replay->context->memory);
-    const char *path = sol_delta_commit_path(scratch, replay->root, commit->version);
+    const char *path = sol_delta_commit_path(scratch, replay->snapshot.root, commit->version);
     SolText bytes = sol_file_read_all(scratch, path);
     const SolDocument *first = sol_json_try_parse(scratch, path, bytes.data, strcspn(bytes.data, "\n"));
     int64_t millis =
@@ -230,15 +230,16 @@ static int64_t version_at(Replay *replay, int64_t micros) {
     }
     if (version < 0)
         sol_raise("DELTA_TIMESTAMP_EARLIER_THAN_COMMIT_RETENTION", "'%s' has no version as old as that time.",
-                  replay->root);
+                  replay->snapshot.root);
     if (millis < micros / 1000)
         sol_raise("DELTA_TIMESTAMP_GREATER_THAN_COMMIT",
-                  "That time is after the newest version of '%s', which is %lld.", replay->root, (long long)version);
+                  "That time is after the newest version of '%s', which is %lld.", replay->snapshot.root,
+                  (long long)version);
     return version;
 }
 
 static Replay start_replay(SolContext *context, const char *root) {
-    Replay replay = {context, root, sol_path_join(context->arena, root, SOL_DELTA_LOG), .snapshot.version = -1};
+    Replay replay = {context, sol_path_join(context->arena, root, SOL_DELTA_LOG), .snapshot = {root, .version = -1}};
     list_log(&replay);
     return replay;
 }

@@ -16,6 +16,7 @@ typedef struct SolDeltaFile {
 } SolDeltaFile;
 
 typedef struct SolDeltaSnapshot {
+    const char *root;
     int64_t version;
     const SolDocument *protocol, *metadata;
     SOL_LIST(SolDeltaFile) files; /* in the order that they were added */
@@ -24,8 +25,8 @@ typedef struct SolDeltaSnapshot {
 bool sol_delta_has_commit(SolContext *context, const char *root);
 /* Lives in the context's arena. The version is -1 if the log holds no commit. */
 SolDeltaSnapshot sol_delta_replay(SolContext *context, const char *root, SolAsOf as_of);
-/* Raises if the snapshot needs a feature that we lack. */
-SolFileTable *sol_delta_describe(SolContext *context, const char *root, const SolDeltaSnapshot *snapshot);
+/* Of a table that sol_delta_open gave. */
+SOL_INLINE const SolDeltaSnapshot *sol_delta_snapshot_of(const SolFileTable *table) { return table->format_state; }
 const char *sol_delta_commit_path(SolArena *arena, const char *root, int64_t version);
 /* A table property, or "". */
 const char *sol_delta_property(const SolDeltaSnapshot *snapshot, const char *name);

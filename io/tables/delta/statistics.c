@@ -1,7 +1,8 @@
 /* The statistics that a Delta log keeps for each file. */
 #include "io/tables/delta/statistics.h"
 
-#include "io/tables/document.h"
+#include "io/tables/delta/log.h"
+#include "io/tables/names.h"
 #include "kernels/functions/calendar.h"
 #include "kernels/functions/spelling.h"
 
@@ -62,6 +63,14 @@ static int64_t count_or_unknown(const SolDocument *count) {
     return count && count->kind == SOL_DOCUMENT_INTEGER && count->integer >= 0 ? count->integer : -1;
 }
 
+static bool has_type_widening(const SolDeltaSnapshot *snapshot) {
+    SolDocumentItems features = sol_member_items(snapshot->protocol, "readerFeatures");
+    SOL_EACH (feature, features)
+        if (sol_starts_with(feature->text, "typeWidening"))
+            return true;
+    return false;
+}
+
 void sol_delta_statistics_parse(const SolContext *context, SolArena *arena, SolArena *scratch,
                                 const SolFileTable *table, const char *text, SolDataFile *file) {
     const SolDocument *statistics = sol_json_try_parse(scratch, file->path, text, strlen(text));
@@ -71,6 +80,7 @@ void sol_delta_statistics_parse(const SolContext *context, SolArena *arena, SolA
     file->rows = count_or_unknown(sol_member(statistics, "numRecords"));
     if (!minima && !null_counts)
         return;
+    bool may_be_widened = has_type_widening(sol_delta_snapshot_of(table));
     const SolType *schema = table->table.schema;
     SolBounds *bounds = SOL_NEW_ARRAY(arena, SolBounds, schema->field_count);
     file->bounds = bounds;
@@ -78,7 +88,7 @@ void sol_delta_statistics_parse(const SolContext *context, SolArena *arena, SolA
         const SolType *type = schema->fields[i].type;
         const char *name = sol_delta_stored_name(table, i);
         /* The digits of a FLOAT do not bound the DOUBLE that it was widened to. */
-        if (sol_type_is_nested(type) || (type->id == SOL_DOUBLE && table->widens_types))
+        if (sol_type_is_nested(type) || (type->id == SOL_DOUBLE && may_be_widened))
             continue;
         int64_t nulls = count_or_unknown(sol_member(null_counts, name));
         bounds->no_nulls = nulls == 0;

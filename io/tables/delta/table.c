@@ -9,7 +9,7 @@
 
 enum { MAX_READER_VERSION = 3, ENCODED_UUID_SIZE = 20, FILES_PER_TASK = 256 };
 
-static bool check_protocol(const SolDocument *protocol, const char *root) {
+static void check_protocol(const SolDocument *protocol, const char *root) {
     static const char *const supported[] = {
         "columnMapping",
         "deletionVectors",
@@ -27,14 +27,12 @@ static bool check_protocol(const SolDocument *protocol, const char *root) {
     int64_t version = sol_member_integer(protocol, "minReaderVersion");
     if (version > MAX_READER_VERSION)
         sol_raise(SOL_UNSUPPORTED, "'%s' needs Delta reader version %lld.", root, (long long)version);
-    bool widens_types = false;
+
     SolDocumentItems features = sol_member_items(protocol, "readerFeatures");
     SOL_EACH (feature, features) {
         if (!sol_is_one_of(sol_document_expect(feature, SOL_DOCUMENT_TEXT)->text, supported))
             sol_raise(SOL_UNSUPPORTED, "'%s' needs the Delta reader feature '%s'.", root, feature->text);
-        widens_types |= sol_starts_with(feature->text, "typeWidening");
     }
-    return widens_types;
 }
 
 static const char *resolve_path(SolArena *arena, const char *root, const char *path) {
@@ -72,7 +70,7 @@ static const char *vector_path(SolArena *arena, const char *root, const char *so
 static SolDeletedRows load_deletes(const SolFileTable *table, const SolContext *context SOL_UNUSED, SolArena *arena,
                                    const SolDataFile *file) {
     const SolDocument *vector = file->deletes;
-    const char *root = table->format_state;
+    const char *root = sol_delta_snapshot_of(table)->root;
     const char *storage = sol_member_text(vector, "storageType");
     const char *text = sol_member_text(vector, "pathOrInlineDv");
     int64_t size = (int32_t)sol_member_integer(vector, "sizeInBytes");
@@ -107,7 +105,7 @@ static SolDataFile describe_file(SolContext *context, const SolFileTable *table,
         const char *text = sol_member_text_or(sol_member(file->add, "partitionValues"), name, "");
         values[i] = sol_partition_value_parse(context, spec->items[i].type, text, file->path);
     }
-    return (SolDataFile){.path = resolve_path(context->arena, table->format_state, file->path),
+    return (SolDataFile){.path = resolve_path(context->arena, sol_delta_snapshot_of(table)->root, file->path),
                          .rows = -1,
                          .spec = spec,
                          .partition_values = values,
@@ -132,9 +130,10 @@ static void parse_statistics(void *state, size_t task, size_t thread SOL_UNUSED)
     sol_arena_destroy(scratch);
 }
 
-SolFileTable *sol_delta_describe(SolContext *context, const char *root, const SolDeltaSnapshot *snapshot) {
+static SolFileTable *describe(SolContext *context, const SolDeltaSnapshot *snapshot) {
+    const char *root = snapshot->root;
     SolArena *arena = context->arena;
-    bool widens_types = check_protocol(snapshot->protocol, root);
+    check_protocol(snapshot->protocol, root);
     const char *text = sol_member_text(snapshot->metadata, "schemaString");
     const SolDocument *document = sol_json_parse(arena, snapshot->metadata->source, text, strlen(text));
     const SolFieldMapping *mappings = NULL;
@@ -145,9 +144,9 @@ SolFileTable *sol_delta_describe(SolContext *context, const char *root, const So
 
     SolFileTable *table = sol_file_table_create(context, root, "delta", schema);
     table->mappings = mappings;
-    table->widens_types = widens_types;
+
     table->load_deletes = load_deletes;
-    table->format_state = root;
+    table->format_state = snapshot;
     const SolPartitionSpec *spec = parse_spec(arena, snapshot->metadata, schema);
     for (size_t i = 0; i < snapshot->files.count; i++) {
         sol_check_interrupt(context);
@@ -163,5 +162,5 @@ SolFileTable *sol_delta_open(SolContext *context, const char *root, SolAsOf as_o
     SolDeltaSnapshot snapshot = sol_delta_replay(context, root, as_of);
     if (snapshot.version < 0)
         sol_raise("DELTA_MISSING_DELTA_TABLE", "'%s' is not a Delta table: it has no commit.", root);
-    return sol_delta_describe(context, root, &snapshot);
+    return describe(context, sol_arena_copy(context->arena, &snapshot, sizeof snapshot));
 }

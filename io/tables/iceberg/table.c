@@ -220,7 +220,7 @@ SolFileTable *sol_iceberg_open(SolContext *context, const char *path, SolAsOf as
     Reader reader = {context, sol_iceberg_metadata_read(context, path, as_of), .manifest_spec_id = -1};
     SolFileTable *table = sol_file_table_create(context, path, "iceberg", reader.metadata.schema.type);
     table->mappings = reader.metadata.schema.mappings;
-    table->widens_types = true;
+
     table->may_match = sol_buckets_may_match;
     reader.table = table;
     reader.deletes = sol_iceberg_deletes_create(context, &reader.metadata);

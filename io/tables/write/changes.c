@@ -153,7 +153,8 @@ bool sol_path_is_link(const char *path) {
     return !lstat(path, &status) && S_ISLNK(status.st_mode);
 }
 
-void sol_folder_lock(const SolContext *context, SolMemory *scope, const char *path) {
+void sol_with_folder_lock(const SolContext *context, const char *path, void (*body)(void *state), void *state) {
+    SolMemory *scope = sol_memory_create(context->memory);
     int descriptor = sol_file_open_in(scope, path, O_RDONLY | O_DIRECTORY);
     while (flock(descriptor, LOCK_EX | LOCK_NB)) {
         if (errno != EWOULDBLOCK && errno != EINTR)
@@ -161,4 +162,11 @@ void sol_folder_lock(const SolContext *context, SolMemory *scope, const char *pa
         sol_check_interrupt(context);
         nanosleep(&(struct timespec){.tv_nsec = LOCK_PAUSE_NANOS}, NULL);
     }
+    SolError error;
+    bool succeeded = sol_try(body, state, &error);
+    /* Closing would not be enough if the host has forked meanwhile. */
+    (void)flock(descriptor, LOCK_UN);
+    sol_memory_destroy(scope);
+    if (!succeeded)
+        sol_rethrow(&error);
 }

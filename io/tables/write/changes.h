@@ -28,5 +28,5 @@ bool sol_path_link(const char *from, const char *to);
 /* Removes a file, or a folder if it is empty. */
 void sol_path_remove(const char *path);
 bool sol_path_is_link(const char *path);
-/* Waits for the folder's advisory lock, and holds it until `scope` ends or the process dies. */
-void sol_folder_lock(const SolContext *context, SolMemory *scope, const char *path);
+/* Runs `body` under the folder's advisory lock, which the death of the process releases too. */
+void sol_with_folder_lock(const SolContext *context, const char *path, void (*body)(void *state), void *state);

@@ -15,11 +15,10 @@ static void refuse_foreign_data(SolArena *arena, const char *folder) {
     }
 }
 
-static void publish(const SolWrite *write) {
+static void replace_files(void *state) {
+    const SolWrite *write = state;
     SolContext *context = write->target.context;
     const SolWrittenPartition *written = write->partitions.items;
-    SolMemory *lock = sol_memory_create(context->memory);
-    sol_folder_lock(context, lock, write->root);
     SolFolderEntryList entries = sol_folder_list(context->arena, write->root);
     SolNameList old_names = {0};
     SOL_EACH (entry, entries) {
@@ -39,8 +38,9 @@ static void publish(const SolWrite *write) {
         if (!sol_is_one_of(*name, names))
             sol_path_remove(*name);
     }
-    sol_memory_destroy(lock);
 }
+
+static void publish(SolWrite *write) { sol_with_folder_lock(write->target.context, write->root, replace_files, write); }
 
 SolTableWriter *sol_directory_begin_write(SolContext *context, const char *path, const SolType *schema) {
     if (!*path)

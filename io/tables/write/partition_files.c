@@ -58,6 +58,10 @@ bool sol_run_is_full(const SolFileTarget *target, const SolStore *run) {
     return sol_store_rows(run) >= GROUP_ROWS || sol_store_bytes(run) >= target->group_bytes;
 }
 
+bool sol_run_is_long(const SolFileTarget *target, const SolStore *run) {
+    return sol_store_rows(run) >= FEWEST_GROUP_ROWS || sol_run_is_full(target, run);
+}
+
 static File *start_file(SolPartitionFiles *files) {
     const SolFileTarget *target = files->target;
     const char *path = sol_sprintf(files->arena, "%s-%03zu-%s" SOL_OWN_SUFFIX, files->stem, files->files.count,
@@ -117,7 +121,7 @@ void sol_partition_files_hold(SolPartitionFiles *files, SolStore *run, uint64_t 
 }
 
 void sol_partition_files_add(SolPartitionFiles *files, SolFileWorker *worker, SolStore *run, uint64_t order) {
-    if (sol_store_rows(run) < FEWEST_GROUP_ROWS && !sol_run_is_full(files->target, run)) {
+    if (!sol_run_is_long(files->target, run)) {
         sol_partition_files_hold(files, run, order);
         return;
     }

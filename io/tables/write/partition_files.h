@@ -36,6 +36,8 @@ typedef struct SolPartitionFiles SolPartitionFiles;
 SolPartitionFiles *sol_partition_files_create(SolArena *arena, const SolFileTarget *target, const char *stem);
 /* Whether the rows are as many as a row group should hold. */
 bool sol_run_is_full(const SolFileTarget *target, const SolStore *run);
+/* Whether they are enough to make a row group by themselves. */
+bool sol_run_is_long(const SolFileTarget *target, const SolStore *run);
 
 /* These three are thread-safe. The first two take the store over; the first writes a long run at once. */
 void sol_partition_files_add(SolPartitionFiles *files, SolFileWorker *worker, SolStore *run, uint64_t order);

@@ -25,7 +25,8 @@ typedef struct Thread {
     SOL_LIST(Run) runs;
     SolMemory *run_memory;
     size_t used_after_spill;
-    _Atomic uint64_t order;
+    uint64_t dealt_morsel;
+    _Atomic uint64_t order; /* stays 0 where rows are dealt out */
 } Thread;
 
 struct SolTableWriter {
@@ -199,7 +200,14 @@ static void change_morsel(SolTableWriter *writer, Thread *thread, uint64_t order
     sol_partition_files_drain(thread->runs.items->files, &thread->worker, order);
 }
 
-/* Rows that are dealt out to partitions keep no order between threads, so there runs go on across morsels. */
+/* Dealt rows keep no order between threads, so short runs go on across morsels. Long ones end, since input that is
+ * clustered by partition will not come back to them. */
+static void end_long_runs(Thread *thread) {
+    SOL_EACH (run, thread->runs)
+        if (run->rows && sol_run_is_long(&thread->writer->write.target, run->rows))
+            end_run(thread, run);
+}
+
 void sol_table_writer_append(SolTableWriter *writer, size_t thread_index, uint64_t order, SolArena *scratch,
                              const SolBatch *batch) {
     Thread *thread = open_thread(writer, thread_index);
@@ -209,6 +217,9 @@ void sol_table_writer_append(SolTableWriter *writer, size_t thread_index, uint64
         add_rows(thread, 0, batch);
         return;
     }
+    if (order != thread->dealt_morsel)
+        end_long_runs(thread);
+    thread->dealt_morsel = order;
     SolBatch keys = pick_columns(scratch, batch, writer->write.partition_by);
     const uint32_t *partitions = sol_tuple_map_add_rows(thread->partitions, scratch, keys.columns, batch->rows);
     while (thread->runs.count < sol_tuple_map_count(thread->partitions)) {

@@ -18,7 +18,7 @@ typedef struct SolWrite {
     SolIndexList partition_by; /* these columns are not stored in the files */
     SOL_LIST(SolWrittenPartition) partitions;
     /* Makes the finished files visible. */
-    void (*publish)(const struct SolWrite *write);
+    void (*publish)(struct SolWrite *write);
     void *state;
 } SolWrite;
 
