@@ -4,7 +4,15 @@
 #include "kernels/simd/types.h"
 
 #include <immintrin.h>
-#include <simde/x86/avx512/types.h>
+#include <simde/x86/avx512/broadcast.h>
+#include <simde/x86/avx512/cmpeq.h>
+#include <simde/x86/avx512/compress.h>
+#include <simde/x86/avx512/cvt.h>
+#include <simde/x86/avx512/mov_mask.h>
+#include <simde/x86/avx512/mul.h>
+#include <simde/x86/avx512/permutexvar.h>
+#include <simde/x86/avx512/set1.h>
+#include <simde/x86/avx512/shuffle.h>
 
 SOL_INLINE SolU8s sol_load_partial(const void *source, size_t size) {
     return (SolU8s)_mm512_maskz_loadu_epi8(_bzhi_u64(UINT64_MAX, (unsigned)size), source);
@@ -14,16 +22,16 @@ SOL_INLINE void sol_store_partial(void *target, SolU8s vector, size_t size) {
     _mm512_mask_storeu_epi8(target, _bzhi_u64(UINT64_MAX, (unsigned)size), (simde__m512i)vector);
 }
 
-SOL_INLINE uint64_t sol_bits8(SolI8s mask) { return _mm512_movepi8_mask((simde__m512i)mask); }
-SOL_INLINE uint32_t sol_bits16(SolI16s mask) { return _mm512_movepi16_mask((simde__m512i)mask); }
-SOL_INLINE uint32_t sol_bits32(SolI32s mask) { return _mm512_movepi32_mask((simde__m512i)mask); }
-SOL_INLINE uint32_t sol_bits64(SolI64s mask) { return _mm512_movepi64_mask((simde__m512i)mask); }
+SOL_INLINE uint64_t sol_bits8(SolI8s mask) { return simde_mm512_movepi8_mask((simde__m512i)mask); }
+SOL_INLINE uint32_t sol_bits16(SolI16s mask) { return simde_mm512_movepi16_mask((simde__m512i)mask); }
+SOL_INLINE uint32_t sol_bits32(SolI32s mask) { return simde_mm512_movepi32_mask((simde__m512i)mask); }
+SOL_INLINE uint32_t sol_bits64(SolI64s mask) { return simde_mm512_movepi64_mask((simde__m512i)mask); }
 
 SOL_INLINE uint32_t sol_equal_bits32(SolU32s a, SolU32s b) {
-    return _mm512_cmpeq_epi32_mask((simde__m512i)a, (simde__m512i)b);
+    return simde_mm512_cmpeq_epi32_mask((simde__m512i)a, (simde__m512i)b);
 }
 
-SOL_INLINE SolU8s sol_bits_to_bytes(uint64_t bits) { return (SolU8s)_mm512_maskz_set1_epi8(bits, 1); }
+SOL_INLINE SolU8s sol_bits_to_bytes(uint64_t bits) { return (SolU8s)simde_mm512_maskz_set1_epi8(bits, 1); }
 
 /* These compress in a register: the forms that write to memory are microcoded on Zen 4. */
 SOL_INLINE size_t sol_compress8(void *target, SolU8s vector, uint64_t bits) {
@@ -32,12 +40,12 @@ SOL_INLINE size_t sol_compress8(void *target, SolU8s vector, uint64_t bits) {
 }
 
 SOL_INLINE size_t sol_compress32(void *target, SolU32s vector, uint32_t bits) {
-    SOL_STORE(target, _mm512_mask_compress_epi32((simde__m512i)vector, (__mmask16)bits, (simde__m512i)vector));
+    SOL_STORE(target, simde_mm512_mask_compress_epi32((simde__m512i)vector, (__mmask16)bits, (simde__m512i)vector));
     return (size_t)__builtin_popcount(bits);
 }
 
 SOL_INLINE size_t sol_compress64(void *target, SolU64s vector, uint32_t bits) {
-    SOL_STORE(target, _mm512_mask_compress_epi64((simde__m512i)vector, (__mmask8)bits, (simde__m512i)vector));
+    SOL_STORE(target, simde_mm512_mask_compress_epi64((simde__m512i)vector, (__mmask8)bits, (simde__m512i)vector));
     return (size_t)__builtin_popcount(bits);
 }
 
@@ -79,25 +87,25 @@ SOL_INLINE void sol_narrow32_to16(void *target, SolU32s vector) {
 }
 
 SOL_INLINE void sol_narrow64_to32(void *target, SolU64s vector) {
-    simde_mm256_storeu_si256(target, _mm512_cvtepi64_epi32((simde__m512i)vector));
+    simde_mm256_storeu_si256(target, simde_mm512_cvtepi64_epi32((simde__m512i)vector));
 }
 
 SOL_INLINE SolU8s sol_repeat_block(const void *source) {
-    return (SolU8s)_mm512_broadcast_i32x4(simde_mm_loadu_si128(source));
+    return (SolU8s)simde_mm512_broadcast_i32x4(simde_mm_loadu_si128(source));
 }
 
 SOL_INLINE SolU8s sol_shuffle8(SolU8s vector, SolU8s indexes) {
-    return (SolU8s)_mm512_shuffle_epi8((simde__m512i)vector, (simde__m512i)indexes);
+    return (SolU8s)simde_mm512_shuffle_epi8((simde__m512i)vector, (simde__m512i)indexes);
 }
 
 SOL_INLINE SolU8s sol_permute8(SolU8s vector, SolU8s indexes) {
-    return (SolU8s)_mm512_permutexvar_epi8((simde__m512i)indexes, (simde__m512i)vector);
+    return (SolU8s)simde_mm512_permutexvar_epi8((simde__m512i)indexes, (simde__m512i)vector);
 }
 
 SOL_INLINE SolU32s sol_permute32(SolU32s vector, SolU32s indexes) {
-    return (SolU32s)_mm512_permutexvar_epi32((simde__m512i)indexes, (simde__m512i)vector);
+    return (SolU32s)simde_mm512_permutexvar_epi32((simde__m512i)indexes, (simde__m512i)vector);
 }
 
 SOL_INLINE SolU64s sol_multiply_halves(SolU64s a, SolU64s b) {
-    return (SolU64s)_mm512_mul_epu32((simde__m512i)a, (simde__m512i)b);
+    return (SolU64s)simde_mm512_mul_epu32((simde__m512i)a, (simde__m512i)b);
 }
