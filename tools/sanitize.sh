@@ -24,9 +24,10 @@ fuzz() {
     (($# == 0)) || budget=(-max_total_time="$1")
     build_sanitized address
     need_python test
-    python tests/fuzz/make_seeds.py build-address/seeds
+    export SOLITON_FUZZ_FOLDER=build-address/seeds
+    python tests/fuzz/make_seeds.py "$SOLITON_FUZZ_FOLDER"
     for target in build-address/fuzz/*; do
         "$target" "${budget[@]}" -timeout=20 -artifact_prefix=build-address/ -verbosity=0 -print_final_stats=1 \
-            "build-address/seeds/${target##*/}"
+            "$SOLITON_FUZZ_FOLDER/${target##*/}"
     done
 }

@@ -43,7 +43,8 @@ static void sweep_script(Sweep *sweep, const char *script, uint64_t *seed) {
     sol_fault_countdown[sweep->fault] = COUNTING;
     uint64_t expected = run_cleanly(connection, script);
     uint64_t steps = (uint64_t)(COUNTING - atomic_exchange(&sol_fault_countdown[sweep->fault], 0));
-    assert_true(expected > 0);
+    if (!expected)
+        fail_msg("%s\ngives no rows", script);
     size_t memory = memory_at_rest(connection);
     size_t descriptors = open_descriptors();
     uint64_t stride = test_is_full() ? 1 : steps / SAMPLED_STEPS + 1;

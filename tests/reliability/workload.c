@@ -16,7 +16,7 @@ const char *const workload_scripts[] = {
     DIGEST(
         "SELECT regexp_replace(s, '[0-4]+', 'x'), to_json(named_struct('e', e)), md5(s), "
         "hour(from_utc_timestamp(timestamp_seconds(id * 99), 'Asia/Tokyo')) FROM facts LATERAL VIEW explode(a) AS e"),
-    DIGEST("WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 4) SELECT * FROM r JOIN names ON "
+    DIGEST("WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 7) SELECT * FROM r JOIN names ON "
            "n = k"),
     "CREATE OR REPLACE TEMP TABLE t AS SELECT * FROM facts; INSERT INTO t SELECT * FROM t; " DIGEST("SELECT * FROM t"),
     /* Last, since only one connection at a time may run it. */
