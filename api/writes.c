@@ -134,18 +134,14 @@ void sol_insert(SolRun *run, const SolStatement *statement) {
     if (object && object->kind != SOL_OBJECT_TABLE)
         sol_raise("UNSUPPORTED_INSERT.NOT_ALLOWED",
                   "`%s` is a view or registered data. Only temporary and managed tables take rows.", object->name);
-    const SolTable *table = run->names.find(run, run->context, statement->name, (SolAsOf){0}).table;
+    SolTable *table = run->names.find(run, run->context, statement->name, (SolAsOf){0}).table;
     SOL_ASSERT(table);
-    if (!object) {
-        SolWriteMode mode = statement->overwrite ? SOL_WRITE_OVERWRITE : SOL_WRITE_APPEND;
-        const char *name = sol_unqualified_name(statement->name);
-        SolTableWriter *writer = sol_warehouse_begin_write(run->context, name, mode, table->schema, (SolNameList){0});
-        write_files(run, writer, statement->query);
-    } else if (statement->overwrite) {
+    if (!object)
+        write_files(run, sol_warehouse_begin_insert(run->context, table, statement->overwrite), statement->query);
+    else if (statement->overwrite)
         replace_temporary(run, object->name, table->schema, statement->query);
-    } else {
+    else
         append_to_temporary(run, object, statement->query);
-    }
 }
 
 void sol_insert_directory(SolRun *run, const SolStatement *statement) {

@@ -3,10 +3,12 @@
 
 #include "core/arrow/import.h"
 #include "io/batch_filter.h"
+#include "io/measure.h"
 #include "kernels/filter.h"
 
 /* Rows are sparse if fewer than one in SPARSE_RATIO is left. */
 enum { BATCHES_PER_MORSEL = 32, SPARSE_RATIO = 4 };
+enum { SAMPLED_RUNS = 64, SAMPLED_RUN_ROWS = 64 };
 
 typedef struct Chunk {
     SolArrowData data;
@@ -19,6 +21,7 @@ typedef struct ArrowTable {
     SolArrowLayout layout;
     SOL_LIST(Chunk) chunks; /* none is empty */
     size_t rows;
+    SolColumnStatistics *statistics; /* for each field, once it has been asked for */
 } ArrowTable;
 
 static const Chunk *chunk_of_row(const ArrowTable *table, size_t row) {
@@ -37,18 +40,40 @@ static double estimate_rows(SolTable *table, SOL_UNUSED SolContext *context, SOL
     return (double)((ArrowTable *)table)->rows;
 }
 
-/* No bounds are given: finding them would cost a scan, and the host may change its buffers between queries. */
-static SolColumnStatistics statistics(SolTable *base, SOL_UNUSED SolContext *context, const SolScanRequest *request,
-                                      size_t column) {
-    const ArrowTable *table = (ArrowTable *)base;
-    SolColumnStatistics known = {.bounds.no_nulls = true};
-    SOL_EACH (chunk, table->chunks) {
-        const SolArrowData *data = &chunk->data.children[request->fields.items[column]];
-        known.bounds.no_nulls &= sol_arrow_has_no_nulls(data);
-        if (data->dictionary)
-            known.distinct = SOL_MAX(known.distinct, (double)data->dictionary->count);
+/* Counts the distinct values in runs of rows from all over the table, and infers the rest from how many repeat. */
+static SolColumnStatistics sample_column(const ArrowTable *table, SolArena *scratch, size_t field) {
+    size_t stride = SOL_MAX(table->rows / SAMPLED_RUNS, SAMPLED_RUN_ROWS);
+    SolCensus *census = sol_census_create(scratch, SAMPLED_RUN_ROWS * sol_ceil_div(table->rows, stride));
+    double seen = 0;
+    for (size_t row = 0; row < table->rows; row += stride) {
+        const Chunk *chunk = chunk_of_row(table, row);
+        size_t rows = SOL_MIN(SAMPLED_RUN_ROWS, chunk->end_row - row);
+        SolVector run = sol_arrow_read_field(scratch, &chunk->data, field, row - chunk->first_row, rows);
+        run = sol_vector_flatten(scratch, &run, rows);
+        sol_census_add(census, scratch, &run, rows);
+        seen += (double)rows;
     }
-    return known;
+    SolColumnStatistics sample = sol_census_result(census);
+    double new_share = SOL_MIN(sample.distinct / seen, 1);
+    double distinct = sample.distinct / (1 - new_share * new_share + 1e-12);
+    return (SolColumnStatistics){.distinct = SOL_MIN(distinct, new_share * (double)table->rows), .width = sample.width};
+}
+
+/* Nothing is promised of values. Bounds would cost a scan, and the host may change its buffers between queries. */
+static SolColumnStatistics statistics(SolTable *base, SolContext *context, const SolScanRequest *request,
+                                      size_t column) {
+    ArrowTable *table = (ArrowTable *)base;
+    size_t field = request->fields.items[column];
+    SolColumnStatistics *known = &table->statistics[field];
+    if (known->distinct > 0 || !table->rows)
+        return *known;
+    SolArena *scratch = sol_arena_create(context->memory);
+    *known = sample_column(table, scratch, field);
+    sol_arena_destroy(scratch);
+    known->bounds.no_nulls = true;
+    SOL_EACH (chunk, table->chunks)
+        known->bounds.no_nulls &= sol_arrow_has_no_nulls(&chunk->data.children[field]);
+    return *known;
 }
 
 /* Filters run in stages, each on the rows that those before have left, and the output is read last. So a column
@@ -228,6 +253,7 @@ SolTable *sol_arrow_table_create(SolArena *arena, const char *name, const struct
     if (table->layout.kind != SOL_ARROW_STRUCT)
         sol_raise(SOL_INVALID_ARROW, "The Arrow data for `%s` must be record batches, not the format '%s'.", name,
                   table->layout.format);
+    table->statistics = SOL_NEW_ARRAY(arena, SolColumnStatistics, table->layout.child_count);
     table->table = (SolTable){.class = &arrow_class, .name = name, .format = "arrow", .schema = table->layout.type};
     return &table->table;
 }
