@@ -1,5 +1,6 @@
 /* A batch is its row count and then its vectors. A vector is a flag for validity, that validity, its slots, and what
- * they point to: the bytes of long strings, or a vector for each field. Every piece is padded to 8 bytes. */
+ * they point to: the bytes of long strings, or a vector for each field. Every piece is padded to 8 bytes.
+ * Integers leave out the high bytes that all of them share. */
 #include "core/serial.h"
 
 static void put_padding(SolText *bytes) {
@@ -25,6 +26,48 @@ static void clear_addresses(SolText *bytes, const SolType *type, size_t rows) {
     }
 }
 
+static bool is_packed(const SolType *type) { return type->layout == SOL_LAYOUT_I32 || type->layout == SOL_LAYOUT_I64; }
+
+/* Runs `STATEMENT(Slot, Low)` with the unsigned types of `width` bytes and of `low_width`, which is less. */
+#define FOR_WIDTHS(width, low_width, STATEMENT)                                                                        \
+    switch ((width)*10 + (low_width)) {                                                                                \
+    case 41: STATEMENT(uint32_t, uint8_t); break;                                                                      \
+    case 42: STATEMENT(uint32_t, uint16_t); break;                                                                     \
+    case 81: STATEMENT(uint64_t, uint8_t); break;                                                                      \
+    case 82: STATEMENT(uint64_t, uint16_t); break;                                                                     \
+    case 84: STATEMENT(uint64_t, uint32_t); break;                                                                     \
+    default: sol_raise(SOL_IO_ERROR, "A block of spilled or shuffled rows is damaged.");                               \
+    }
+
+/* How many low bytes tell the integers apart: 1, 2, 4 or 8. */
+static size_t low_width_of(const void *slots, size_t width, size_t rows) {
+    uint64_t varying = 0;
+    uint32_t narrow_varying = 0;
+    for (size_t i = 0; width == sizeof(uint32_t) && i < rows; i++)
+        narrow_varying |= ((const uint32_t *)slots)[i] ^ *(const uint32_t *)slots;
+    for (size_t i = 0; width == sizeof(uint64_t) && i < rows; i++)
+        varying |= ((const uint64_t *)slots)[i] ^ *(const uint64_t *)slots;
+    return sol_next_power_of_two(sol_ceil_div(sol_bit_width(varying | narrow_varying), 8));
+}
+
+/* The number of low bytes; then, unless that is all of them, the first integer whole; then the low bytes. */
+static void put_integers(SolText *bytes, const void *restrict slots, size_t width, size_t rows) {
+    size_t low_width = rows ? low_width_of(slots, width, rows) : width;
+    put_number(bytes, low_width);
+    if (low_width == width) {
+        put(bytes, slots, rows * width);
+        return;
+    }
+    put(bytes, slots, width);
+    void *restrict lows = sol_text_reserve(bytes, rows * low_width);
+#define PUT_LOWS(Slot, Low)                                                                                            \
+    for (size_t i = 0; i < rows; i++)                                                                                  \
+    ((Low *)lows)[i] = (Low)((const Slot *)slots)[i]
+    FOR_WIDTHS(width, low_width, PUT_LOWS)
+    bytes->length += rows * low_width;
+    put_padding(bytes);
+}
+
 static void put_long_strings(SolText *bytes, const SolVector *vector, size_t rows) {
     for (size_t row = 0; row < rows; row++) {
         const SolString *string = SOL_SLOTS(SolString, vector) + row;
@@ -39,7 +82,10 @@ static void put_vector(SolText *bytes, const SolVector *vector, size_t rows) {
     put_number(bytes, vector->valid != NULL);
     if (vector->valid)
         put(bytes, vector->valid, rows);
-    put(bytes, vector->data, rows * vector->type->width);
+    if (is_packed(vector->type))
+        put_integers(bytes, vector->data, vector->type->width, rows);
+    else
+        put(bytes, vector->data, rows * vector->type->width);
     if (sol_type_is_indirect(vector->type))
         clear_addresses(bytes, vector->type, rows);
     if (vector->type->layout == SOL_LAYOUT_STRING)
@@ -88,6 +134,24 @@ static void *take(Reader *reader, size_t size) {
 
 static size_t take_number(Reader *reader) { return sol_load32(take(reader, sizeof(uint64_t))); }
 
+static void *take_integers(Reader *reader, size_t width, size_t rows) {
+    size_t low_width = take_number(reader);
+    if (low_width == width)
+        return take(reader, rows * width);
+    const void *first = take(reader, width);
+    const void *restrict lows = take(reader, rows * (uint8_t)low_width);
+    void *restrict slots = NULL;
+#define TAKE_LOWS(Slot, Low)                                                                                           \
+    do {                                                                                                               \
+        Slot high = *(const Slot *)first ^ *(const Low *)first;                                                        \
+        slots = SOL_BUFFER(reader->arena, Slot, rows);                                                                 \
+        for (size_t i = 0; i < rows; i++)                                                                              \
+            ((Slot *)slots)[i] = high | ((const Low *)lows)[i];                                                        \
+    } while (0)
+    FOR_WIDTHS(width, low_width < width ? low_width : 0, TAKE_LOWS)
+    return slots;
+}
+
 static void take_long_strings(Reader *reader, SolVector *vector, size_t rows) {
     size_t total = 0;
     for (size_t row = 0; row < rows; row++) {
@@ -105,7 +169,7 @@ static void take_long_strings(Reader *reader, SolVector *vector, size_t rows) {
 static SolVector take_vector(Reader *reader, const SolType *type, size_t rows) {
     SolVector vector = {.type = type};
     vector.valid = take_number(reader) ? take(reader, rows) : NULL;
-    vector.data = take(reader, rows * type->width);
+    vector.data = is_packed(type) ? take_integers(reader, type->width, rows) : take(reader, rows * type->width);
     if (type->layout == SOL_LAYOUT_STRING)
         take_long_strings(reader, &vector, rows);
     if (!sol_type_is_nested(type))

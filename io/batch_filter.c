@@ -33,8 +33,7 @@ SolBatch sol_batch_filter_apply(SolBatchFilter *filter, SolArena *scratch, const
     SolBatch output = {input->rows, request->output_count, input->columns};
     uint32_t *positions = sol_positions_new(scratch, input->rows);
     if (filter->evaluator)
-        output = sol_batch_compact(scratch, &output, positions,
-                                   sol_evaluate_filter(filter->evaluator, scratch, input, positions));
+        output = sol_evaluate_passing(filter->evaluator, scratch, input, &output);
     for (size_t i = 0; i < request->key_filters.count && output.rows; i++) {
         Trial *trial = &filter->trials[i];
         if (trial->seen >= TRIAL_ROWS && trial->passed * 100 > trial->seen * MOST_PASSING_PERCENT)

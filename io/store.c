@@ -11,7 +11,8 @@ typedef struct Chunk {
     uint64_t order;
     size_t sequence;
     size_t rows;
-    SolVector *columns; /* NULL once spilled */
+    SolVector *columns; /* NULL if spilled or packed */
+    void *packed;       /* a block of `file_size` bytes, or NULL */
     SolSpillFile *file;
     uint64_t file_offset;
     size_t file_size;
@@ -50,6 +51,8 @@ static void free_arenas(SolStore *store) {
 
 void sol_store_destroy(SolStore *store) {
     free_arenas(store);
+    for (size_t i = 0; i < store->chunk_count; i++)
+        sol_free(store->chunks[i].packed);
     sol_free(store->arenas);
     sol_free(store->chunks);
     sol_free(store);
@@ -77,7 +80,13 @@ static SolBatch chunk_batch(const SolStore *store, const Chunk *chunk) {
     return (SolBatch){chunk->rows, store->types.count, chunk->columns};
 }
 
-/* Writes out and frees the chunks in memory, none of which lies before `first`. */
+static void write_chunk(const SolStore *store, Chunk *chunk, const void *bytes, size_t size) {
+    chunk->file_offset = sol_spill_write(store->file, bytes, size);
+    chunk->file = store->file;
+    chunk->file_size = size;
+}
+
+/* Writes out and frees the chunks that are held as vectors, none of which lies before `first`. */
 static void write_chunks(SolStore *store, size_t first) {
     store->open_capacity = 0;
     if (!store->arena_count)
@@ -91,9 +100,7 @@ static void write_chunks(SolStore *store, size_t first) {
         SolBatch batch = chunk_batch(store, chunk);
         bytes.length = 0;
         sol_batch_serialize(&bytes, scratch, &batch);
-        chunk->file = store->file;
-        chunk->file_offset = sol_spill_write(store->file, bytes.data, bytes.length);
-        chunk->file_size = bytes.length;
+        write_chunk(store, chunk, bytes.data, bytes.length);
         chunk->columns = NULL;
     }
     sol_arena_destroy(bytes.arena);
@@ -102,6 +109,15 @@ static void write_chunks(SolStore *store, size_t first) {
 
 void sol_store_spill(SolStore *store) {
     write_chunks(store, 0);
+    for (size_t i = 0; i < store->chunk_count; i++) {
+        Chunk *chunk = &store->chunks[i];
+        if (!chunk->packed)
+            continue;
+        sol_check_interrupt(store->context);
+        write_chunk(store, chunk, chunk->packed, chunk->file_size);
+        sol_free(chunk->packed);
+        chunk->packed = NULL;
+    }
     store->spilling = true;
 }
 
@@ -175,6 +191,26 @@ void sol_store_append(SolStore *store, const SolBatch *batch, uint64_t order) {
     }
 }
 
+void sol_store_append_packed(SolStore *store, const SolBatch *batch, SolText *buffer, SolArena *scratch) {
+    close_chunk(store);
+    reserve_chunks(store, 1);
+    buffer->length = 0;
+    sol_batch_serialize(buffer, scratch, batch);
+    if (!store->spilling && sol_should_spill(store->context, buffer->length))
+        sol_store_spill(store);
+    Chunk chunk = {.rows = batch->rows, .file_size = buffer->length};
+    if (store->spilling)
+        write_chunk(store, &chunk, buffer->data, buffer->length);
+    else
+        chunk.packed = memcpy(sol_alloc(store->memory, buffer->length), buffer->data, buffer->length);
+    store->chunks[store->chunk_count++] = chunk;
+    size_t slot_bytes = 0;
+    SOL_EACH (type, store->types)
+        slot_bytes += batch->rows * (*type)->width;
+    store->rows += batch->rows;
+    store->bytes += SOL_MAX(slot_bytes, buffer->length);
+}
+
 void sol_store_absorb(SolStore *store, SolStore *other) {
     close_chunk(store);
     close_chunk(other);
@@ -190,7 +226,7 @@ void sol_store_absorb(SolStore *store, SolStore *other) {
     store->bytes += other->bytes;
     /* Chunks in memory may now lie anywhere, so the next spill must look at all of them. */
     store->spilling &= !other->arena_count;
-    other->arena_count = 0;
+    other->arena_count = other->chunk_count = 0;
     sol_store_destroy(other);
 }
 
@@ -215,9 +251,16 @@ size_t sol_store_chunk_rows(const SolStore *store, size_t chunk) { return store-
 
 bool sol_store_has_spilled(const SolStore *store) {
     for (size_t i = 0; i < store->chunk_count; i++)
-        if (!store->chunks[i].columns)
+        if (store->chunks[i].file)
             return true;
     return store->spilling;
+}
+
+bool sol_store_lends(const SolStore *store) {
+    for (size_t i = 0; i < store->chunk_count; i++)
+        if (!store->chunks[i].columns)
+            return false;
+    return true;
 }
 
 SolBatch sol_store_read(const SolStore *store, size_t chunk, SolArena *arena) {
@@ -225,6 +268,9 @@ SolBatch sol_store_read(const SolStore *store, size_t chunk, SolArena *arena) {
     if (stored->columns)
         return chunk_batch(store, stored);
     void *bytes = sol_arena_alloc(arena, stored->file_size);
-    sol_spill_read(stored->file, stored->file_offset, bytes, stored->file_size);
+    if (stored->packed)
+        memcpy(bytes, stored->packed, stored->file_size);
+    else
+        sol_spill_read(stored->file, stored->file_offset, bytes, stored->file_size);
     return sol_batch_deserialize(arena, store->types, bytes, stored->file_size);
 }

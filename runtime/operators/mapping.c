@@ -14,13 +14,10 @@ void sol_mapping_open(SolOperator *op, void *local, SolArena *arena) {
 
 static void filter_push(SolOperator *op, SolWorker *worker, SOL_UNUSED size_t input, const SolBatch *batch) {
     SolMapping *mapping = sol_mapping(op, worker);
-    uint32_t *positions = sol_positions_new(worker->scratch, batch->rows);
-    size_t count = sol_evaluate_filter(mapping->evaluator, worker->scratch, batch, positions);
-    if (!count)
-        return;
     SolBatch passed = sol_batch_pick(worker->scratch, batch, mapping->passed, op->plan->output.count);
-    SolBatch selected = sol_batch_compact(worker->scratch, &passed, positions, count);
-    sol_emit(op, worker, &selected);
+    SolBatch selected = sol_evaluate_passing(mapping->evaluator, worker->scratch, batch, &passed);
+    if (selected.rows)
+        sol_emit(op, worker, &selected);
 }
 
 const SolOperatorClass sol_filter_class = {
