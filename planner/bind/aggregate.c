@@ -1,6 +1,5 @@
 /* Aggregate calls, GROUP BY and grouping sets. */
 #include "planner/bind/binder.h"
-#include "planner/bind/correlation.h"
 
 enum { MOST_GROUPING_SETS = 4096, MOST_GROUPING_KEYS = 64 };
 
@@ -13,7 +12,7 @@ static bool reads_result(SolBlock *block, const SolExpr *expr, bool of_window) {
     for (size_t i = 0; i < results; i++)
         if (expr->column.id == (of_window ? block->windows.items[i].call.column : block->aggregates.items[i].column).id)
             return true;
-    SOL_EACH(arg, args)
+    SOL_EACH (arg, args)
         if (reads_result(block, *arg, of_window))
             return true;
     return false;
@@ -47,15 +46,16 @@ SolAggregateCall sol_bind_aggregate_call(SolBinder *binder, const SolSyntax *cal
     if (filter)
         request.filter = sol_bind_condition(binder, filter, "INVALID_AGGREGATE_FILTER.NOT_BOOLEAN");
     if (pivot_filter)
-        request.filter = filter ? sol_expr_and(binder->context, SOL_EXPRS(binder->context, pivot_filter, request.filter))
-                                : pivot_filter;
+        request.filter = filter
+                             ? sol_expr_and(binder->context, SOL_EXPRS(binder->context, pivot_filter, request.filter))
+                             : pivot_filter;
     request.within_group = sol_bind_sort_keys(binder, sol_syntax_clause(call, SOL_SYNTAX_ORDER_BY));
     binder->position = call->position;
     return sol_aggregate_bind(binder->context, &request);
 }
 
 const SolExpr *sol_add_aggregate(SolBinder *binder, SolBlock *block, SolAggregateCall call, const char *name) {
-    SOL_EACH(known, block->aggregates)
+    SOL_EACH (known, block->aggregates)
         if (sol_aggregate_equal(&known->call, &call))
             return sol_expr_column(binder->context, known->column);
     SolBoundAggregate aggregate = {sol_column_new(binder->context, name, call.type), call};
@@ -69,11 +69,11 @@ static SolBlock *owner_of(SolBinder *binder, const SolAggregateCall *call) {
     SolColumnList columns = {0};
     if (!outer || !outer->plan || outer->clause >= SOL_IN_GROUP_BY)
         return binder->block;
-    SOL_EACH(arg, call->args)
+    SOL_EACH (arg, call->args)
         sol_expr_collect_columns(binder->arena, *arg, &columns);
     if (call->filter)
         sol_expr_collect_columns(binder->arena, call->filter, &columns);
-    SOL_EACH(column, columns)
+    SOL_EACH (column, columns)
         if (sol_column_find(&outer->plan->output, column->id) < 0)
             return binder->block;
     return columns.count ? outer : binder->block;
@@ -140,8 +140,8 @@ static void add_set(SolBinder *binder, SolGroupingSets *sets, SolIndexList first
 /* Each set of `left` joined with each of `right`. */
 static SolGroupingSets multiply(SolBinder *binder, SolGroupingSets left, SolGroupingSets right) {
     SolGroupingSets product = {0};
-    SOL_EACH(first, left)
-        SOL_EACH(second, right)
+    SOL_EACH (first, left)
+        SOL_EACH (second, right)
             add_set(binder, &product, *first, *second);
     return product;
 }
@@ -163,7 +163,7 @@ static SolGroupingSets bind_sets(SolBinder *binder, const SolSyntax *syntax) {
         bind_key(binder, declared->args.items[i]);
     if (syntax->kind == SOL_SYNTAX_GROUPING_SETS && syntax->variant == SOL_GROUPING_SETS)
         sets.count = 0;
-    SOL_EACH(element, syntax->args) {
+    SOL_EACH (element, syntax->args) {
         SolGroupingSets next = bind_sets(binder, *element);
         if (syntax->kind == SOL_SYNTAX_LIST) {
             sets = multiply(binder, sets, next);
@@ -172,7 +172,7 @@ static SolGroupingSets bind_sets(SolBinder *binder, const SolSyntax *syntax) {
             sets = multiply(binder, sets, next);
         } else {
             SolIndexList prefix = syntax->variant == SOL_ROLLUP ? sets.items[sets.count - 1] : (SolIndexList){0};
-            SOL_EACH(set, next)
+            SOL_EACH (set, next)
                 add_set(binder, &sets, prefix, *set);
         }
     }
@@ -182,25 +182,30 @@ static SolGroupingSets bind_sets(SolBinder *binder, const SolSyntax *syntax) {
 void sol_bind_group_by(SolBinder *binder, const SolSyntax *group_by) {
     SolBlock *block = binder->block;
     if (group_by->args.count == 1 && sol_is_all(binder, group_by->args.items[0])) {
-        SOL_EACH(item, block->items)
+        SOL_EACH (item, block->items)
             if (!sol_reads_aggregate(binder, item->value) && !sol_reads_window(binder, item->value))
                 add_key(binder, item->value);
+        SOL_EACH (item, block->items)
+            if (!block->grouping.keys.count && block->aggregates.count &&
+                sol_expr_reads_any(item->value, &block->plan->output))
+                SOL_FAIL(group_by, "UNRESOLVED_ALL_IN_GROUP_BY", "GROUP BY ALL finds no item without an aggregate.");
         return;
     }
     SolGroupingSets sets = only_empty_set(binder);
     bool has_sets = false;
-    SOL_EACH(element, group_by->args) {
+    SOL_EACH (element, group_by->args) {
         has_sets |= (*element)->kind == SOL_SYNTAX_GROUPING_SETS;
         sets = multiply(binder, sets, bind_sets(binder, *element));
     }
     if (has_sets && block->grouping.keys.count > MOST_GROUPING_KEYS)
-        SOL_FAIL(group_by, "GROUPING_SIZE_LIMIT_EXCEEDED", "Grouping sets may use at most %d keys.", MOST_GROUPING_KEYS);
+        SOL_FAIL(group_by, "GROUPING_SIZE_LIMIT_EXCEEDED", "Grouping sets may use at most %d keys.",
+                 MOST_GROUPING_KEYS);
     if (has_sets)
         block->grouping.sets = sets;
 }
 
 static bool set_holds(SolIndexList set, size_t key) {
-    SOL_EACH(member, set)
+    SOL_EACH (member, set)
         if (*member == key)
             return true;
     return false;
@@ -211,41 +216,42 @@ static SolExprList place_expand(SolBinder *binder, SolExprList keys, SolAggregat
     SolContext *context = binder->context;
     SolBlock *block = binder->block;
     SolColumnList inputs = {0};
-    SOL_EACH(call, calls) {
-        SOL_EACH(arg, call->args)
+    SOL_EACH (call, calls) {
+        SOL_EACH (arg, call->args)
             sol_expr_collect_columns(binder->arena, *arg, &inputs);
         if (call->filter)
             sol_expr_collect_columns(binder->arena, call->filter, &inputs);
     }
     SolColumnList key_inputs = {0};
-    SOL_EACH(key, keys) {
-        SolColumn column = (*key)->kind == SOL_EXPR_COLUMN ? (*key)->column : sol_column_new(context, "key", (*key)->type);
+    SOL_EACH (key, keys) {
+        SolColumn column =
+            (*key)->kind == SOL_EXPR_COLUMN ? (*key)->column : sol_column_new(context, "key", (*key)->type);
         if ((*key)->kind != SOL_EXPR_COLUMN)
             block->plan = sol_extend(context, block->plan, column, *key);
         SOL_PUSH(binder->arena, &key_inputs, column);
     }
     SolPlan *expand = sol_plan_new(context, SOL_PLAN_EXPAND, block->plan, NULL);
     for (size_t index = 0; index < block->grouping.sets.count; index++) {
-        SolExprList row = sol_column_exprs(context, key_inputs);
+        SolExprList row = sol_columns_as_exprs(context, key_inputs);
         for (size_t key = 0; key < row.count; key++)
             if (!set_holds(block->grouping.sets.items[index], key))
                 row.items[key] = sol_expr_null(context, row.items[key]->type);
         SOL_PUSH(binder->arena, &row, sol_expr_integer(context, sol_type(SOL_INT), (int64_t)index));
-        SOL_EACH(input, inputs)
+        SOL_EACH (input, inputs)
             SOL_PUSH(binder->arena, &row, sol_expr_column(context, *input));
         SOL_PUSH(binder->arena, &expand->expand, row);
     }
     expand->output = sol_fresh_columns(context, key_inputs);
     SOL_PUSH(binder->arena, &expand->output, sol_column_new(context, "grouping_set", sol_type(SOL_INT)));
-    SolExprList expanded_keys = sol_column_exprs(context, expand->output);
+    SolExprList expanded_keys = sol_columns_as_exprs(context, expand->output);
     SolColumnList copies = sol_fresh_columns(context, inputs);
-    SOL_EACH(copy, copies)
+    SOL_EACH (copy, copies)
         SOL_PUSH(binder->arena, &expand->output, *copy);
-    SolSubstitution substitution = {inputs, sol_column_exprs(context, copies)};
-    SOL_EACH(call, calls) {
-        SOL_EACH(arg, call->args)
-            *arg = sol_substitute(context, *arg, &substitution);
-        call->filter = call->filter ? sol_substitute(context, call->filter, &substitution) : NULL;
+    SolExprList copied = sol_columns_as_exprs(context, copies);
+    SOL_EACH (call, calls) {
+        SOL_EACH (arg, call->args)
+            *arg = sol_expr_substitute(context, *arg, inputs, copied);
+        call->filter = call->filter ? sol_expr_substitute(context, call->filter, inputs, copied) : NULL;
     }
     block->plan = expand;
     return expanded_keys;
@@ -256,7 +262,7 @@ void sol_place_aggregate(SolBinder *binder) {
     SolGrouping *grouping = &block->grouping;
     SolAggregateCallList calls = {0};
     SolExprList keys = sol_place_all(binder, grouping->keys);
-    SOL_EACH(aggregate, block->aggregates) {
+    SOL_EACH (aggregate, block->aggregates) {
         SolAggregateCall call = aggregate->call;
         call.args = sol_place_all(binder, call.args);
         call.filter = sol_place(binder, call.filter);
@@ -270,7 +276,7 @@ void sol_place_aggregate(SolBinder *binder) {
         block->plan->output.items[keys.count + i] = block->aggregates.items[i].column;
     grouping->key_columns = block->plan->output;
     grouping->is_placed = true;
-    SOL_EACH(deferred, block->deferred)
+    SOL_EACH (deferred, block->deferred)
         deferred->placed = NULL;
 }
 
@@ -279,7 +285,7 @@ static SolIndexList asked_keys(SolBinder *binder, const SolDeferred *call) {
     SolExprList keys = binder->block->grouping.keys;
     SolExprList args = call->args.count ? call->args : keys;
     SolIndexList asked = {0};
-    SOL_EACH(arg, args)
+    SOL_EACH (arg, args)
         for (size_t key = 0; key < keys.count; key++)
             if (sol_expr_equal(*arg, keys.items[key]))
                 SOL_PUSH(binder->arena, &asked, key);
@@ -302,7 +308,7 @@ const SolExpr *sol_place_grouping_id(SolBinder *binder, const SolDeferred *call)
     const SolExpr *id = NULL;
     for (size_t index = 0; index < grouping->sets.count; index++) {
         uint64_t bits = 0;
-        SOL_EACH(key, asked)
+        SOL_EACH (key, asked)
             bits = bits << 1 | !set_holds(grouping->sets.items[index], *key);
         id = sol_expr_integer(context, call->column.type, (int64_t)bits);
         if (index + 1 < grouping->sets.count)

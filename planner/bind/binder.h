@@ -1,6 +1,7 @@
 /* What the parts of the binder share. README.md in this folder gives the design. */
 #pragma once
 
+#include "planner/bind/plan_edits.h"
 #include "planner/sql/syntax.h"
 #include "planner/statement.h"
 
@@ -96,9 +97,15 @@ typedef struct SolDefinition {
     SolShared shared;      /* its plan is NULL until it is bound */
     bool is_inlined;       /* it reads outside itself, so each reader takes a copy */
     uint32_t recursion_id; /* set while the step of a recursive CTE is bound */
-    int recursion_reads;
+
     int depth;
 } SolDefinition;
+
+/* A pattern for column_name.c, where the name depends on what binding found. */
+typedef struct SolSpelling {
+    const SolSyntax *syntax;
+    const char *pattern;
+} SolSpelling;
 
 typedef struct SolBinder {
     SolContext *context;
@@ -107,6 +114,7 @@ typedef struct SolBinder {
     SolBlock *block; /* the innermost; NULL outside any */
     SolDefinition *ctes, *views;
     SolSyntaxList hints;
+    SOL_LIST(SolSpelling) spellings;
     long position; /* given to an error that has none */
     int depth, deepest;
 } SolBinder;
@@ -122,6 +130,9 @@ SolSource sol_source_of(SolBinder *binder, SolPlan *plan);
 SolSource sol_source_of_nothing(SolBinder *binder);
 /* A plan that gives exactly the visible columns, under their names. */
 SolPlan *sol_source_plan(SolBinder *binder, SolSource source);
+/* Makes columns of one name that copy the same column stand for the first of them, so that the name is not ambiguous.
+ */
+void sol_merge_twins(SolNamedList columns, SolExprList values);
 /* Computes the values under new ids. */
 SolPlan *sol_project_named(SolBinder *binder, SolPlan *input, SolNamedList values);
 /* The column that the name starts with, or NULL. `*used` is how many of its parts that took. */
@@ -157,6 +168,11 @@ const SolExpr *sol_bind_call(SolBinder *binder, const SolSyntax *call);
 
 /* column_name.c: Spark's name for an expression with no alias. */
 const char *sol_column_name(SolBinder *binder, const SolSyntax *syntax);
+/* Remembers what the name will need of a bound operator, subscript or subquery. */
+void sol_note_operands(SolBinder *binder, const SolSyntax *syntax, SolExprList operands);
+void sol_note_subquery(SolBinder *binder, const SolSyntax *syntax, SolPlan *subquery);
+/* The name that a struct's field takes from its expression, or NULL. */
+const char *sol_field_name(const SolSyntax *syntax);
 
 /* place.c */
 const SolExpr *sol_defer(SolBinder *binder, SolDeferred deferred);

@@ -14,7 +14,8 @@ static const SolExpr *bind_lambda(SolBinder *binder, const SolSyntax *call, cons
     for (size_t i = 0; i < types.count; i++) {
         const char *name = lambda->names.items[i];
         if (sol_names_find(lambda->names, name) != (long)i)
-            SOL_FAIL(lambda, "INVALID_LAMBDA_FUNCTION_CALL.DUPLICATE_ARG_NAMES", "Two parameters are named `%s`.", name);
+            SOL_FAIL(lambda, "INVALID_LAMBDA_FUNCTION_CALL.DUPLICATE_ARG_NAMES", "Two parameters are named `%s`.",
+                     name);
         SOL_PUSH(binder->arena, &parameters, sol_column_new(binder->context, name, types.items[i]));
         SOL_PUSH(binder->arena, &block->lambda_parameters,
                  (SolNamed){.name = name, .value = sol_expr_column(binder->context, parameters.items[i])});
@@ -29,7 +30,7 @@ static SolExprList bind_args(SolBinder *binder, const SolSyntax *call) {
     if (!sol_takes_lambda(call->name))
         args = sol_bind_expressions(binder, call->args);
     else
-        SOL_EACH(arg, call->args)
+        SOL_EACH (arg, call->args)
             SOL_PUSH(binder->arena, &args,
                      (*arg)->kind == SOL_SYNTAX_LAMBDA ? bind_lambda(binder, call, *arg, args)
                                                        : sol_bind_expression(binder, *arg));
@@ -42,21 +43,14 @@ static void check_arg_count(const SolSyntax *call, size_t count, size_t least, s
         SOL_FAIL(call, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`%s` cannot take %zu arguments.", call->name, count);
 }
 
-/* The name that a field takes from its expression, or NULL. */
-static const char *field_name(const SolSyntax *syntax) {
-    if (syntax->kind == SOL_SYNTAX_ALIAS || syntax->kind == SOL_SYNTAX_NAME)
-        return syntax->names.items[syntax->names.count - 1];
-    return syntax->kind == SOL_SYNTAX_FIELD ? syntax->name : NULL;
-}
-
 static const SolExpr *bind_struct(SolBinder *binder, const SolSyntax *call) {
     SolNamedList fields = {0};
-    SOL_EACH(arg, call->args) {
+    SOL_EACH (arg, call->args) {
         if ((*arg)->kind == SOL_SYNTAX_STAR) {
             sol_expand_star(binder, *arg, &fields);
             continue;
         }
-        const char *name = field_name(*arg);
+        const char *name = sol_field_name(*arg);
         name = name ? name : sol_sprintf(binder->arena, "col%zu", fields.count + 1);
         SOL_PUSH(binder->arena, &fields, (SolNamed){.name = name, .value = sol_bind_expression(binder, *arg)});
     }
@@ -66,8 +60,8 @@ static const SolExpr *bind_struct(SolBinder *binder, const SolSyntax *call) {
 /* The function is given each array after the name of its field. */
 static const SolExpr *bind_arrays_zip(SolBinder *binder, const SolSyntax *call) {
     SolExprList args = {0};
-    SOL_EACH(arg, call->args) {
-        const char *name = field_name(*arg);
+    SOL_EACH (arg, call->args) {
+        const char *name = sol_field_name(*arg);
         name = name ? name : sol_sprintf(binder->arena, "%zu", args.count / 2);
         SOL_PUSH(binder->arena, &args, sol_expr_string(binder->context, name));
         SOL_PUSH(binder->arena, &args, sol_bind_expression(binder, *arg));
@@ -95,10 +89,13 @@ static const SolExpr *bind_from_json(SolBinder *binder, const SolSyntax *call) {
     if (text->kind != SOL_EXPR_CONSTANT || text->type->id != SOL_STRING || text->constant.is_null)
         SOL_FAIL(call, "INVALID_SCHEMA.NON_STRING_LITERAL", "The schema must be a constant string.");
     const SolString *string = &text->constant.string;
-    Schema schema = {.arena = binder->arena, .text = sol_strndup(binder->arena, sol_string_data(string), string->length)};
+    Schema schema = {.arena = binder->arena,
+                     .text = sol_strndup(binder->arena, sol_string_data(string), string->length)};
     SolError error;
     if (!sol_try(parse_schema, &schema, &error))
-        SOL_FAIL(call->args.items[SOL_MIN(1, call->args.count - 1)], error.error_class, "In the schema: %s", error.message);
+        SOL_FAIL(call->args.items[SOL_MIN(1, call->args.count - 1)],
+                 sol_error_is_fatal(&error) ? error.error_class : "PARSE_SYNTAX_ERROR", "In the schema: %s",
+                 error.message);
     args.items[1] = sol_expr_null(binder->context, schema.type);
     return sol_expr_call(binder->context, call->name, args);
 }
@@ -170,6 +167,7 @@ static const SolExpr *bind_scalar(SolBinder *binder, const SolSyntax *call) {
     if (result)
         return result;
     SolExprList args = bind_args(binder, call);
+    sol_note_operands(binder, call, args);
     result = bind_operator(binder->context, call, args);
     if (!result && names->call_host)
         result = names->call_host(names->state, binder->context, call->name, args);
@@ -193,6 +191,7 @@ const SolExpr *sol_bind_call(SolBinder *binder, const SolSyntax *call) {
     const SolExpr *result = bind_scalar(binder, call);
     if (call->clauses.count || call->flags & (SOL_FLAG_DISTINCT | SOL_FLAG_IGNORE_NULLS))
         SOL_FAIL(call, "INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
-                 "`%s` is not an aggregate, so it takes no DISTINCT, FILTER, WITHIN GROUP or IGNORE NULLS.", call->name);
+                 "`%s` is not an aggregate, so it takes no DISTINCT, FILTER, WITHIN GROUP or IGNORE NULLS.",
+                 call->name);
     return result;
 }

@@ -1,4 +1,5 @@
 /* Spark names a result column after its expression, printed in Spark's own way. */
+#include "kernels/expr/build.h"
 #include "kernels/functions/spelling.h"
 #include "planner/bind/binder.h"
 #include "planner/sql/lexer.h"
@@ -9,7 +10,7 @@ typedef struct Printer {
     SolNameList lambda_parameters;
 } Printer;
 
-/* How a call with so many arguments is printed. `$1` is an argument, `$*` all of them and `$f` the function. */
+/* How a call with so many arguments is printed. */
 typedef struct Form {
     const char *functions;
     int arg_count; /* or ANY */
@@ -22,6 +23,65 @@ static const Form forms[] = {
 #include "planner/bind/column_names.def"
 };
 
+const char *sol_field_name(const SolSyntax *syntax) {
+    if (syntax->kind == SOL_SYNTAX_ALIAS || syntax->kind == SOL_SYNTAX_NAME)
+        return syntax->names.items[syntax->names.count - 1];
+    return syntax->kind == SOL_SYNTAX_FIELD ? syntax->name : NULL;
+}
+
+/* For a date or timestamp plus or minus something else, which Spark turns into other functions; or NULL. */
+static const char *shift_pattern(bool adds, const SolType *left, const SolType *right) {
+    bool is_swapped = adds && sol_type_is_datetime(right);
+    const SolType *time = is_swapped ? right : left;
+    const SolType *shift = is_swapped ? left : right;
+    if (time->id == SOL_DATE && sol_type_is_integer(shift))
+        return is_swapped ? "date_add($2, $1)" : adds ? "date_add($1, $2)" : "date_sub($1, $2)";
+    if (!sol_type_is_interval(shift) || (!sol_type_is_datetime(time) && time->id != SOL_STRING))
+        return NULL;
+    if (time->id == SOL_DATE && shift->id == SOL_INTERVAL_MICROS && shift->last_unit == SOL_DAY)
+        return is_swapped ? "date_add($2, extractansiintervaldays($1))"
+               : adds     ? "date_add($1, extractansiintervaldays($2))"
+                          : "date_add($1, (- extractansiintervaldays($2)))";
+    return is_swapped ? "$2 + $1" : "$1 $f $2";
+}
+
+void sol_note_operands(SolBinder *binder, const SolSyntax *syntax, SolExprList operands) {
+    const char *pattern = NULL;
+    if (syntax->kind == SOL_SYNTAX_SUBSCRIPT && operands.items[1]->type->id == SOL_STRING)
+        pattern = operands.items[0]->type->id == SOL_MAP ? NULL : "$1.$2";
+    else if (operands.count == 2 && (sol_syntax_is_call(syntax, "+") || sol_syntax_is_call(syntax, "-")))
+        pattern = shift_pattern(syntax->name[0] == '+', operands.items[0]->type, operands.items[1]->type);
+    if (pattern)
+        SOL_PUSH(binder->arena, &binder->spellings, (SolSpelling){syntax, pattern});
+}
+
+/* A subquery is named by the outer columns that it reads. */
+void sol_note_subquery(SolBinder *binder, const SolSyntax *syntax, SolPlan *subquery) {
+    bool is_in = syntax->kind == SOL_SYNTAX_IN_SUBQUERY;
+    SolColumnList columns = sol_free_columns(binder->context, subquery);
+    SolText text = {.arena = binder->arena};
+    sol_text_puts(&text, is_in                               ? "($+ IN (listquery("
+                         : syntax->kind == SOL_SYNTAX_EXISTS ? "exists("
+                                                             : "scalarsubquery(");
+    SOL_EACH (column, columns) {
+        const char *name = column->name;
+        SOL_EACH (named, binder->block->columns)
+            name = sol_expr_is_column(named->value, column->id) ? named->name : name;
+        sol_text_puts(&text, column == columns.items ? "" : ", ");
+        for (; *name; name++)
+            sol_text_append(&text, *name == '$' ? "$$" : name, *name == '$' ? 2 : 1);
+    }
+    sol_text_puts(&text, is_in ? ")))" : ")");
+    SOL_PUSH(binder->arena, &binder->spellings, (SolSpelling){syntax, sol_text_string(&text)});
+}
+
+static const char *noted_pattern(const SolBinder *binder, const SolSyntax *syntax) {
+    for (size_t i = binder->spellings.count; i-- > 0;)
+        if (binder->spellings.items[i].syntax == syntax)
+            return binder->spellings.items[i].pattern;
+    return NULL;
+}
+
 static void print(Printer *printer, const SolSyntax *syntax);
 
 static void put(Printer *printer, const char *text) { sol_text_puts(&printer->text, text); }
@@ -31,22 +91,6 @@ static void print_list(Printer *printer, SolSyntaxList list, size_t first) {
         put(printer, i > first ? ", " : "");
         print(printer, list.items[i]);
     }
-}
-
-static const char *upper_type_name(Printer *printer, const SolType *type) {
-    SolArena *arena = printer->binder->arena;
-    if (!sol_type_is_nested(type))
-        return sol_upper_name(arena, sol_type_name(arena, type));
-    SolText text = {.arena = arena};
-    sol_text_puts(&text, type->id == SOL_ARRAY ? "ARRAY<" : type->id == SOL_MAP ? "MAP<" : "STRUCT<");
-    for (size_t i = 0; i < type->field_count; i++) {
-        sol_text_puts(&text, i ? ", " : "");
-        if (type->id == SOL_STRUCT)
-            sol_text_printf(&text, "%s: ", type->fields[i].name);
-        sol_text_puts(&text, upper_type_name(printer, type->fields[i].type));
-    }
-    sol_text_putc(&text, '>');
-    return sol_text_string(&text);
 }
 
 static void print_constant(Printer *printer, const SolExpr *constant) {
@@ -62,7 +106,8 @@ static void print_constant(Printer *printer, const SolExpr *constant) {
         put(printer, "'");
     } else {
         if (is_typed)
-            sol_text_printf(&printer->text, "%s '", type->id == SOL_TIME ? "TIME" : upper_type_name(printer, type));
+            sol_text_printf(&printer->text, "%s '",
+                            type->id == SOL_TIME ? "TIME" : sol_type_label(printer->binder->arena, type));
         sol_value_spell(printer->binder->context, &printer->text, type, &constant->constant);
         put(printer, is_typed ? "'" : "");
     }
@@ -87,12 +132,12 @@ static void print_name(Printer *printer, const SolSyntax *name) {
 static void print_star(Printer *printer, const SolSyntax *star) {
     SolNamedList columns = {0};
     sol_expand_star(printer->binder, star, &columns);
-    SOL_EACH(column, columns)
+    SOL_EACH (column, columns)
         sol_text_printf(&printer->text, "%s%s", column == columns.items ? "" : ", ", column->name);
 }
 
 static void print_lambda(Printer *printer, const SolSyntax *lambda) {
-    SOL_EACH(name, lambda->names)
+    SOL_EACH (name, lambda->names)
         SOL_PUSH(printer->binder->arena, &printer->lambda_parameters, *name);
     put(printer, "lambdafunction(");
     print(printer, lambda->args.items[0]);
@@ -142,11 +187,14 @@ static const char *pattern_of(Printer *printer, const SolSyntax *call) {
 
 static void print_pattern(Printer *printer, const SolSyntax *call, const char *pattern) {
     for (const char *at = pattern; *at; at++) {
-        if (*at != '$') {
+        if (*at != '$' || *++at == '$') {
             sol_text_putc(&printer->text, *at);
             continue;
         }
-        at++;
+        if (*at == 'v') {
+            put(printer, "namedlambdavariable()");
+            continue;
+        }
         if (*at == 'f' || *at == 'F') {
             put(printer, *at == 'f' ? call->name : sol_upper_name(printer->binder->arena, call->name));
             continue;
@@ -176,7 +224,8 @@ static void print_default_frame(Printer *printer, const SolSyntax *call, bool is
     } else if (!is_ordered) {
         put(printer, "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING");
     } else {
-        put(printer, sol_is_window_function(call->name) && !lists("cume_dist nth_value", call->name) ? "ROWS" : "RANGE");
+        put(printer,
+            sol_is_window_function(call->name) && !lists("cume_dist nth_value", call->name) ? "ROWS" : "RANGE");
         put(printer, " BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW");
     }
 }
@@ -191,10 +240,49 @@ static void print_window(Printer *printer, const SolSyntax *call) {
     if (order)
         print_pattern(printer, order, "ORDER BY $* ");
     if (frame)
-        print_pattern(printer, frame, frame->flags & SOL_FLAG_RANGE ? "RANGE BETWEEN $1 AND $2" : "ROWS BETWEEN $1 AND $2");
+        print_pattern(printer, frame,
+                      frame->flags & SOL_FLAG_RANGE ? "RANGE BETWEEN $1 AND $2" : "ROWS BETWEEN $1 AND $2");
     else
         print_default_frame(printer, call, order);
     put(printer, ")");
+}
+
+static void print_cast(Printer *printer, const SolSyntax *cast) {
+    bool is_shown = !sol_type_is_nested(cast->type);
+    print_pattern(printer, cast, !is_shown ? "$1" : cast->flags & SOL_FLAG_TRY ? "TRY_CAST($1" : "CAST($1");
+    if (is_shown)
+        sol_text_printf(&printer->text, " AS %s)", sol_type_label(printer->binder->arena, cast->type));
+}
+
+/* LIKE ANY and LIKE ALL, which the parser made into a chain. */
+static void print_quantified_like(Printer *printer, const SolSyntax *chain) {
+    const SolSyntax *test = chain->args.items[0];
+    bool negated = sol_syntax_is_call(test, "not");
+    sol_text_printf(&printer->text, "%slike%s", negated ? "not" : "", chain->text);
+    test = negated ? test->args.items[0] : test;
+    print_pattern(printer, test, sol_syntax_is_call(test, "ilike") ? "(lower($1))" : "($1)");
+}
+
+static void print_row(Printer *printer, SolSyntaxList values) {
+    for (size_t i = 0; i < values.count; i++) {
+        const char *name = sol_field_name(values.items[i]);
+        put(printer, i ? ", " : "named_struct(");
+        put(printer, name ? name : sol_sprintf(printer->binder->arena, "col%zu", i + 1));
+        put(printer, ", ");
+        print(printer, values.items[i]);
+    }
+    put(printer, ")");
+}
+
+/* Percentiles and mode show only a descending order, and mode's is the reverse of what was written. */
+static void print_within_group(Printer *printer, const SolSyntax *call, const SolSyntax *order) {
+    bool is_mode = sol_syntax_is_call(call, "mode");
+    bool descends = order->args.items[0]->flags & SOL_FLAG_DESCENDING;
+    put(printer, " WITHIN GROUP (ORDER BY ");
+    if (is_mode || strstr(call->name, "percentile"))
+        print_pattern(printer, order->args.items[0], descends != is_mode ? "$1 DESC)" : "$1)");
+    else
+        print_pattern(printer, order, "$*)");
 }
 
 static void print_call(Printer *printer, const SolSyntax *call) {
@@ -202,16 +290,18 @@ static void print_call(Printer *printer, const SolSyntax *call) {
     const SolSyntax *filter = sol_syntax_clause(call, SOL_SYNTAX_WHERE);
     bool counts_rows = sol_syntax_is_call(call, "count") && call->args.count == 1 && !call->flags &&
                        call->args.items[0]->kind == SOL_SYNTAX_STAR && !call->args.items[0]->names.count;
-    if (lists("and or", call->name))
+    if (sol_syntax_is_call(call, "struct") && call->flags & SOL_FLAG_PARENTHESIZED)
+        print_row(printer, call->args);
+    else if (lists("and or", call->name) && call->text)
+        print_quantified_like(printer, call);
+    else if (lists("and or", call->name))
         print_chain(printer, call);
     else
         print_pattern(printer, call, counts_rows ? "count(1)" : pattern_of(printer, call));
-    if (order && strstr(call->name, "percentile")) {
-        const SolSyntax *key = order->args.items[0];
-        print_pattern(printer, key, key->flags & SOL_FLAG_DESCENDING ? " WITHIN GROUP (ORDER BY $1 DESC)" : " WITHIN GROUP (ORDER BY $1)");
-    } else if (order) {
-        print_pattern(printer, order, " WITHIN GROUP (ORDER BY $*)");
-    }
+    if (order)
+        print_within_group(printer, call, order);
+    if (call->flags & SOL_FLAG_IGNORE_NULLS && sol_syntax_is_call(call, "nth_value"))
+        put(printer, " ignore nulls");
     if (filter)
         print_pattern(printer, filter, " FILTER (WHERE $1)");
     if (sol_syntax_clause(call, SOL_SYNTAX_WINDOW))
@@ -220,6 +310,11 @@ static void print_call(Printer *printer, const SolSyntax *call) {
 
 static void print(Printer *printer, const SolSyntax *syntax) {
     sol_check_stack();
+    const char *noted = noted_pattern(printer->binder, syntax);
+    if (noted) {
+        print_pattern(printer, syntax, noted);
+        return;
+    }
     switch (syntax->kind) {
     case SOL_SYNTAX_LITERAL:
     case SOL_SYNTAX_PARAMETER: print_constant(printer, sol_bind_expression(printer->binder, syntax)); break;
@@ -228,15 +323,9 @@ static void print(Printer *printer, const SolSyntax *syntax) {
     case SOL_SYNTAX_FIELD: print_pattern(printer, syntax, "$1.$f"); break;
     case SOL_SYNTAX_SUBSCRIPT: print_pattern(printer, syntax, "$1[$2]"); break;
     case SOL_SYNTAX_CALL: print_call(printer, syntax); break;
-    case SOL_SYNTAX_CAST:
-        print_pattern(printer, syntax, syntax->flags & SOL_FLAG_TRY ? "TRY_CAST($1" : "CAST($1");
-        sol_text_printf(&printer->text, " AS %s)", upper_type_name(printer, syntax->type));
-        break;
+    case SOL_SYNTAX_CAST: print_cast(printer, syntax); break;
     case SOL_SYNTAX_CASE: print_case(printer, syntax->args); break;
     case SOL_SYNTAX_LAMBDA: print_lambda(printer, syntax); break;
-    case SOL_SYNTAX_SUBQUERY: put(printer, "scalarsubquery()"); break;
-    case SOL_SYNTAX_EXISTS: put(printer, "exists()"); break;
-    case SOL_SYNTAX_IN_SUBQUERY: print_pattern(printer, syntax, "($+ IN (listquery()))"); break;
     case SOL_SYNTAX_ALIAS:
         print(printer, syntax->args.items[0]);
         sol_text_printf(&printer->text, " AS %s", syntax->names.items[0]);
@@ -264,7 +353,8 @@ const char *sol_column_name(SolBinder *binder, const SolSyntax *syntax) {
     while (is_cast(inner))
         inner = inner->args.items[0];
     size_t used;
-    if (inner->kind == SOL_SYNTAX_NAME && sol_lookup_name(binder, inner, &used))
+    if (inner->kind == SOL_SYNTAX_NAME && sol_lookup_name(binder, inner, &used) &&
+        (inner == syntax || used == inner->names.count))
         return inner->names.items[inner->names.count - 1];
     Printer printer = {.binder = binder, .text.arena = binder->arena};
     print(&printer, syntax);

@@ -1,6 +1,12 @@
 /* Chooses how to unnest a subquery, and handles those that give a single row. */
 #include "planner/bind/correlation.h"
 
+/* What stands for each of a node's columns. */
+typedef struct Substitution {
+    SolColumnList columns;
+    SolExprList values;
+} Substitution;
+
 static SolCorrelation correlation_of(SolContext *context, const SolPlan *outer, SolPlan *inner) {
     return (SolCorrelation){context, sol_columns_among(context, sol_free_columns(context, inner), outer->output)};
 }
@@ -53,16 +59,17 @@ static bool makes_single_row(const SolPlan *node) {
 }
 
 /* Groups by the correlation and joins from the left, since a group may be missing. */
-static SolPlan *join_aggregate(SolContext *context, SolPlan *outer, SolPlan *aggregate, SolSubstitution *results) {
+static SolPlan *join_aggregate(SolContext *context, SolPlan *outer, SolPlan *aggregate, Substitution *results) {
     SolAggregateCallList calls = aggregate->aggregate.calls;
     SolCorrelation correlation = correlation_of(context, outer, aggregate);
     if (!correlation.outer_columns.count) {
-        results->values = sol_column_exprs(context, results->columns);
+        results->values = sol_columns_as_exprs(context, results->columns);
         return sol_plan_join(context, SOL_JOIN_INNER, outer, aggregate, (SolExprList){0});
     }
     aggregate->output = sol_fresh_columns(context, aggregate->output);
     for (size_t i = 0; i < calls.count; i++)
-        SOL_PUSH(context->arena, &results->values, sol_or_empty_result(context, &calls.items[i], aggregate->output.items[i]));
+        SOL_PUSH(context->arena, &results->values,
+                 sol_or_empty_result(context, &calls.items[i], aggregate->output.items[i]));
     SolUnnested join = {.outer = outer};
     SolColumnList read_by_calls = sol_node_free_columns(context, aggregate);
     if (!sol_columns_among(context, read_by_calls, correlation.outer_columns).count &&
@@ -74,17 +81,17 @@ static SolPlan *join_aggregate(SolContext *context, SolPlan *outer, SolPlan *agg
 }
 
 /* What each of the node's columns is, in terms of the row's plan. */
-static SolSubstitution inline_node(SolContext *context, SolPlan *node, SolSingleRow *row) {
-    SolSubstitution results = {.columns = node->output};
+static Substitution inline_node(SolContext *context, SolPlan *node, SolSingleRow *row) {
+    Substitution results = {.columns = node->output};
     if (node->kind == SOL_PLAN_VALUES) {
         results.values = node->values.items[0];
     } else if (node->kind == SOL_PLAN_AGGREGATE) {
         row->plan = join_aggregate(context, row->plan, node, &results);
     } else {
-        SolSubstitution below = inline_node(context, node->inputs.items[0], row);
-        sol_substitute_in_node(context, node, &below);
+        Substitution below = inline_node(context, node->inputs.items[0], row);
+        sol_plan_substitute(context, node, below.columns, below.values);
         if (node->kind == SOL_PLAN_FILTER)
-            SOL_EACH(conjunct, node->filter)
+            SOL_EACH (conjunct, node->filter)
                 SOL_PUSH(context->arena, &row->conditions, *conjunct);
         if (node->kind != SOL_PLAN_PROJECT)
             return below;
@@ -102,15 +109,16 @@ bool sol_join_single_row(SolContext *context, SolPlan *outer, SolPlan *inner, So
         return false;
     *row = (SolSingleRow){.plan = outer};
     if (!correlation_of(context, outer, inner).outer_columns.count) {
-        row->values = sol_column_exprs(context, inner->output);
+        row->values = sol_columns_as_exprs(context, inner->output);
         row->plan = sol_plan_join(context, SOL_JOIN_INNER, outer, inner, (SolExprList){0});
         return !is_filtered;
     }
     if (sol_plan_is_volatile(inner))
         return false;
     SolColumnList output = inner->output;
-    SolSubstitution results = inline_node(context, inner, row);
-    SOL_EACH(column, output)
-        SOL_PUSH(context->arena, &row->values, sol_substitute(context, sol_expr_column(context, *column), &results));
+    Substitution results = inline_node(context, inner, row);
+    SOL_EACH (column, output)
+        SOL_PUSH(context->arena, &row->values,
+                 sol_expr_substitute(context, sol_expr_column(context, *column), results.columns, results.values));
     return true;
 }

@@ -20,7 +20,7 @@ static Pushed read_domain(const Unnesting *unnesting) {
     SolContext *context = unnesting->context;
     SolPlan *copy = sol_plan_clone(context, unnesting->outer);
     SolExprList keys = {0};
-    SOL_EACH(column, unnesting->correlation->outer_columns) {
+    SOL_EACH (column, unnesting->correlation->outer_columns) {
         long position = sol_column_find(&unnesting->outer->output, column->id);
         SOL_PUSH(context->arena, &keys, sol_expr_column(context, copy->output.items[position]));
     }
@@ -30,21 +30,18 @@ static Pushed read_domain(const Unnesting *unnesting) {
 
 /* Makes the node read the domain in place of the outer columns. */
 static void redirect(const Unnesting *unnesting, SolPlan *node, SolColumnList domain) {
-    SolSubstitution substitution = {unnesting->correlation->outer_columns, sol_column_exprs(unnesting->context, domain)};
-    sol_substitute_in_node(unnesting->context, node, &substitution);
+    sol_plan_substitute(unnesting->context, node, unnesting->correlation->outer_columns,
+                        sol_columns_as_exprs(unnesting->context, domain));
 }
 
 static Pushed pass_on_domain(const Unnesting *unnesting, SolPlan *node, SolColumnList domain) {
-    SOL_EACH(column, domain)
+    SOL_EACH (column, domain)
         sol_pass_on(unnesting->context, node, *column);
     return (Pushed){node, domain};
 }
 
 static void append_exprs(SolContext *context, SolExprList *list, SolExprList more) {
-    SolExprList joined = sol_expr_list(context, list->items, list->count);
-    SOL_EACH(expr, more)
-        SOL_PUSH(context->arena, &joined, *expr);
-    *list = joined;
+    *list = sol_exprs_concat(context->arena, *list, more);
 }
 
 /* Gives the node new columns for the domain, after its own. */
@@ -66,7 +63,7 @@ static Pushed push_aggregate(const Unnesting *unnesting, SolPlan *node, SolColum
     Pushed grouped = {.plan = node};
     if (keeps_empty_groups)
         node->output = sol_fresh_columns(context, results);
-    SOL_EACH(column, domain)
+    SOL_EACH (column, domain)
         SOL_PUSH(context->arena, &grouped.domain, sol_add_group_key(context, node, sol_expr_column(context, *column)));
     if (!keeps_empty_groups)
         return grouped;
@@ -87,8 +84,10 @@ static Pushed merge_domains(const Unnesting *unnesting, SolPlan *join, SolColumn
     pass_on_domain(unnesting, join, left);
     pass_on_domain(unnesting, join, right);
     for (size_t i = 0; i < left.count; i++) {
-        SolExprList sides = SOL_EXPRS(context, sol_expr_column(context, left.items[i]), sol_expr_column(context, right.items[i]));
-        merged.plan = sol_extend(context, merged.plan, merged.domain.items[i], sol_expr_call(context, "coalesce", sides));
+        SolExprList sides =
+            SOL_EXPRS(context, sol_expr_column(context, left.items[i]), sol_expr_column(context, right.items[i]));
+        merged.plan =
+            sol_extend(context, merged.plan, merged.domain.items[i], sol_expr_call(context, "coalesce", sides));
     }
     return merged;
 }
@@ -97,7 +96,8 @@ static Pushed merge_domains(const Unnesting *unnesting, SolPlan *join, SolColumn
 static Pushed push_join(const Unnesting *unnesting, SolPlan *join) {
     SolJoinKind kind = join->join.kind;
     SolPlan **inputs = join->inputs.items;
-    bool needs[] = {sol_is_correlated(unnesting->correlation, inputs[0]), sol_is_correlated(unnesting->correlation, inputs[1])};
+    bool needs[] = {sol_is_correlated(unnesting->correlation, inputs[0]),
+                    sol_is_correlated(unnesting->correlation, inputs[1])};
     needs[1] |= kind == SOL_JOIN_RIGHT || kind == SOL_JOIN_FULL;
     needs[0] |= kind == SOL_JOIN_INNER ? !needs[1] : kind != SOL_JOIN_RIGHT;
     SolColumnList domains[2] = {0};
@@ -108,11 +108,10 @@ static Pushed push_join(const Unnesting *unnesting, SolPlan *join) {
             domains[side] = pushed.domain;
         }
     SolColumnList domain = domains[kind == SOL_JOIN_RIGHT || !needs[0]];
-    if (needs[1]) {
-        SolSubstitution right = {unnesting->correlation->outer_columns, sol_column_exprs(unnesting->context, domains[1])};
-        SOL_EACH(key, join->join.keys)
-            key->right = sol_substitute(unnesting->context, key->right, &right);
-    }
+    if (needs[1])
+        SOL_EACH (key, join->join.keys)
+            key->right = sol_expr_substitute(unnesting->context, key->right, unnesting->correlation->outer_columns,
+                                             sol_columns_as_exprs(unnesting->context, domains[1]));
     redirect(unnesting, join, domain);
     if (needs[0] && needs[1])
         append_exprs(unnesting->context, &join->join.conditions,
@@ -123,10 +122,10 @@ static Pushed push_join(const Unnesting *unnesting, SolPlan *join) {
 
 static Pushed push_union(const Unnesting *unnesting, SolPlan *node) {
     SolContext *context = unnesting->context;
-    SOL_EACH(input, node->inputs) {
+    SOL_EACH (input, node->inputs) {
         SolColumnList columns = (*input)->output;
         Pushed pushed = push(unnesting, *input);
-        *input = sol_plan_project(context, pushed.plan, sol_column_exprs(context, columns), columns);
+        *input = sol_plan_project(context, pushed.plan, sol_columns_as_exprs(context, columns), columns);
         pass_on_domain(unnesting, *input, pushed.domain);
     }
     return add_domain_columns(unnesting, node);
@@ -138,8 +137,8 @@ static Pushed push_expand(const Unnesting *unnesting, SolPlan *node, Pushed inpu
     node->inputs = (SolPlanList){0};
     SOL_PUSH(unnesting->context->arena, &node->inputs, input.plan);
     redirect(unnesting, node, input.domain);
-    SOL_EACH(row, node->expand)
-        append_exprs(unnesting->context, row, sol_column_exprs(unnesting->context, input.domain));
+    SOL_EACH (row, node->expand)
+        append_exprs(unnesting->context, row, sol_columns_as_exprs(unnesting->context, input.domain));
     return add_domain_columns(unnesting, node);
 }
 
@@ -169,9 +168,10 @@ static Pushed push(const Unnesting *unnesting, SolPlan *plan) {
     if (plan->kind == SOL_PLAN_AGGREGATE)
         return push_aggregate(unnesting, plan, domain);
     if (plan->kind == SOL_PLAN_LIMIT)
-        return (Pushed){sol_limit_each(context, plan->inputs.items[0], plan->limit, sol_column_exprs(context, domain)), domain};
+        return (Pushed){
+            sol_limit_each(context, plan->inputs.items[0], plan->limit, sol_columns_as_exprs(context, domain)), domain};
     if (plan->kind == SOL_PLAN_WINDOW)
-        append_exprs(context, &plan->window.partition_keys, sol_column_exprs(context, domain));
+        append_exprs(context, &plan->window.partition_keys, sol_columns_as_exprs(context, domain));
     return pass_on_domain(unnesting, plan, domain);
 }
 
@@ -187,7 +187,7 @@ static SolPlan *share(SolContext *context, SolPlan *plan) {
 
 SolUnnested sol_unnest_by_domain(const SolCorrelation *correlation, SolPlan *outer, SolPlan *inner) {
     SolContext *context = correlation->context;
-    SOL_EACH(column, correlation->outer_columns)
+    SOL_EACH (column, correlation->outer_columns)
         if (!sol_type_is_orderable(column->type))
             sol_raise("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_CORRELATED_REFERENCE_DATA_TYPE",
                       "This subquery cannot read `%s`, since it holds a map.", column->name);

@@ -13,7 +13,8 @@ static const SolExpr *bind_literal(SolBinder *binder, const SolSyntax *literal) 
     SolValue value = literal->value;
     if (literal->name && !is_special(binder, literal, &value) &&
         !sol_value_parse(binder->context, binder->arena, literal->type, literal->name, strlen(literal->name), &value))
-        SOL_FAIL(literal, literal->type->id >= SOL_INTERVAL_MONTHS ? "INVALID_INTERVAL_FORMAT" : "INVALID_TYPED_LITERAL",
+        SOL_FAIL(literal,
+                 literal->type->id >= SOL_INTERVAL_MONTHS ? "INVALID_INTERVAL_FORMAT" : "INVALID_TYPED_LITERAL",
                  "'%.200s' is not a valid %s literal.", literal->name, sol_type_name(binder->arena, literal->type));
     if (literal->name && sol_type_is_floating(literal->type) &&
         __builtin_isinf(literal->type->id == SOL_FLOAT ? value.f32 : value.f64))
@@ -72,7 +73,8 @@ static const char *constant_text(SolBinder *binder, const SolExpr *value) {
     return sol_strndup(binder->arena, sol_string_data(&value->constant.string), value->constant.string.length);
 }
 
-static const SolExpr *bind_subscript(SolBinder *binder, SolExprList args) {
+static const SolExpr *bind_subscript(SolBinder *binder, const SolSyntax *syntax, SolExprList args) {
+    sol_note_operands(binder, syntax, args);
     const SolType *type = args.items[0]->type;
     const char *name = constant_text(binder, args.items[1]);
     if (type->id == SOL_MAP)
@@ -96,7 +98,7 @@ static void check_in_subquery(SolBinder *binder, const SolSyntax *syntax, SolDef
     SolColumnList columns = in->subquery->output;
     if (in->args.count > 1 && columns.count == 1 && columns.items[0].type->id == SOL_STRUCT) {
         SolNamedList fields = {0};
-        SOL_EACH(value, in->args)
+        SOL_EACH (value, in->args)
             SOL_PUSH(binder->arena, &fields, (SolNamed){.name = "value", .value = *value});
         in->args = SOL_EXPRS(binder->context, sol_make_struct(binder, fields));
     }
@@ -125,6 +127,7 @@ static const SolExpr *bind_subquery(SolBinder *binder, const SolSyntax *syntax, 
                      "A scalar subquery must give one column, not %zu.", deferred.subquery->output.count);
         deferred.column.type = deferred.subquery->output.items[0].type;
     }
+    sol_note_subquery(binder, syntax, deferred.subquery);
     return sol_defer(binder, deferred);
 }
 
@@ -136,7 +139,7 @@ const SolExpr *sol_bind_expression(SolBinder *binder, const SolSyntax *syntax) {
     case SOL_SYNTAX_PARAMETER: return bind_parameter(binder, syntax);
     case SOL_SYNTAX_NAME: return sol_bind_name(binder, syntax);
     case SOL_SYNTAX_FIELD: return sol_extract_field(binder, bind_operands(binder, syntax, 0).items[0], syntax->name);
-    case SOL_SYNTAX_SUBSCRIPT: return bind_subscript(binder, bind_operands(binder, syntax, 0));
+    case SOL_SYNTAX_SUBSCRIPT: return bind_subscript(binder, syntax, bind_operands(binder, syntax, 0));
     case SOL_SYNTAX_CALL: return sol_bind_call(binder, syntax);
     case SOL_SYNTAX_CAST:
         return (syntax->flags & SOL_FLAG_TRY ? sol_expr_try_cast : sol_expr_cast)(
@@ -156,13 +159,13 @@ const SolExpr *sol_bind_expression(SolBinder *binder, const SolSyntax *syntax) {
 
 SolExprList sol_bind_expressions(SolBinder *binder, SolSyntaxList list) {
     SolExprList exprs = {0};
-    SOL_EACH(syntax, list) {
+    SOL_EACH (syntax, list) {
         SolNamedList expanded = {0};
         if ((*syntax)->kind == SOL_SYNTAX_STAR)
             sol_expand_star(binder, *syntax, &expanded);
         else
             SOL_PUSH(binder->arena, &exprs, sol_bind_expression(binder, *syntax));
-        SOL_EACH(column, expanded)
+        SOL_EACH (column, expanded)
             SOL_PUSH(binder->arena, &exprs, column->value);
     }
     return exprs;
@@ -170,10 +173,10 @@ SolExprList sol_bind_expressions(SolBinder *binder, SolSyntaxList list) {
 
 const SolExpr *sol_bind_condition(SolBinder *binder, const SolSyntax *syntax, const char *error_class) {
     const SolExpr *condition = sol_bind_expression(binder, syntax);
-    if (condition->type->id != SOL_BOOLEAN && condition->type->id != SOL_VOID)
+    if (condition->type->id != SOL_BOOLEAN)
         SOL_FAIL(syntax, error_class, "A condition must be BOOLEAN, not %s.",
                  sol_type_name(binder->arena, condition->type));
-    return sol_expr_cast(binder->context, condition, sol_type(SOL_BOOLEAN));
+    return condition;
 }
 
 const SolExpr *sol_bind_foldable(SolBinder *binder, const SolSyntax *syntax) {
@@ -202,7 +205,7 @@ const SolSyntax *sol_bind_identifier(SolBinder *binder, const SolSyntax *text) {
     size_t length = strlen(spelled);
     size_t offset = 0;
     SolParser parser = {.arena = binder->arena, .tokens = sol_tokenize(binder->arena, spelled, length, &offset)};
-    SOL_EACH(token, parser.tokens)
+    SOL_EACH (token, parser.tokens)
         token->start = (size_t)text->position;
     const SolSyntax *name = sol_parse_column_name(&parser);
     if (sol_peek(&parser, 0)->kind != SOL_TOKEN_END || offset < length)
@@ -220,7 +223,8 @@ SolSortKey sol_sort_key(SolBinder *binder, const SolSyntax *key, const SolExpr *
 SolSortKeyList sol_bind_sort_keys(SolBinder *binder, const SolSyntax *order_by) {
     SolSortKeyList keys = {0};
     if (order_by)
-        SOL_EACH(key, order_by->args)
-            SOL_PUSH(binder->arena, &keys, sol_sort_key(binder, *key, sol_bind_expression(binder, (*key)->args.items[0])));
+        SOL_EACH (key, order_by->args)
+            SOL_PUSH(binder->arena, &keys,
+                     sol_sort_key(binder, *key, sol_bind_expression(binder, (*key)->args.items[0])));
     return keys;
 }

@@ -1,6 +1,5 @@
 /* explode and its kin. Each becomes one GENERATE node over an array or a map. */
 #include "planner/bind/binder.h"
-#include "planner/bind/correlation.h"
 
 typedef struct Generator {
     const char *name;
@@ -76,14 +75,19 @@ SolNamedList sol_bind_generator(SolBinder *binder, const SolSyntax *call, bool o
         SOL_PUSH(binder->arena, &columns, (SolNamed){.name = "pos", .value = sol_expr_column(context, node.position)});
     }
     for (size_t i = 0; i < type->field_count; i++) {
-        SolColumn entry = sol_column_new(context, type->id == SOL_ARRAY ? "col" : i ? "value" : "key", type->fields[i].type);
+        SolColumn entry = sol_column_new(context,
+                                         type->id == SOL_ARRAY ? "col"
+                                         : i                   ? "value"
+                                                               : "key",
+                                         type->fields[i].type);
         const SolExpr *value = sol_expr_column(context, entry);
         SOL_PUSH(binder->arena, &node.entries, entry);
         if (!generator->inlines)
             SOL_PUSH(binder->arena, &columns, (SolNamed){.name = entry.name, .value = value});
         for (size_t field = 0; generator->inlines && field < entry.type->field_count; field++)
-            SOL_PUSH(binder->arena, &columns,
-                     (SolNamed){.name = entry.type->fields[field].name, .value = sol_expr_field(context, value, field)});
+            SOL_PUSH(
+                binder->arena, &columns,
+                (SolNamed){.name = entry.type->fields[field].name, .value = sol_expr_field(context, value, field)});
     }
     SOL_PUSH(binder->arena, &binder->block->generators, node);
     return columns;
@@ -91,13 +95,13 @@ SolNamedList sol_bind_generator(SolBinder *binder, const SolSyntax *call, bool o
 
 void sol_place_generators(SolBinder *binder) {
     SolBlock *block = binder->block;
-    SOL_EACH(generator, block->generators) {
+    SOL_EACH (generator, block->generators) {
         generator->collection = sol_place(binder, generator->collection);
         SolPlan *plan = sol_passing_node(binder->context, SOL_PLAN_GENERATE, block->plan);
         plan->generate = *generator;
         if (generator->position.id)
             SOL_PUSH(binder->arena, &plan->output, generator->position);
-        SOL_EACH(entry, generator->entries)
+        SOL_EACH (entry, generator->entries)
             SOL_PUSH(binder->arena, &plan->output, *entry);
         block->plan = plan;
     }

@@ -1,7 +1,6 @@
 /* PIVOT, as filtered aggregates, and UNPIVOT, as an EXPAND. */
 #include "kernels/functions/spelling.h"
 #include "planner/bind/binder.h"
-#include "planner/bind/correlation.h"
 
 static const SolSyntax *unaliased(const SolSyntax *syntax) {
     return syntax->kind == SOL_SYNTAX_ALIAS ? syntax->args.items[0] : syntax;
@@ -11,9 +10,9 @@ static const SolSyntax *unaliased(const SolSyntax *syntax) {
 static SolNamedList other_columns(SolBinder *binder, SolExprList used) {
     SolColumnList read = {0};
     SolNamedList others = {0};
-    SOL_EACH(expr, used)
+    SOL_EACH (expr, used)
         sol_expr_collect_columns(binder->arena, *expr, &read);
-    SOL_EACH(named, binder->block->columns) {
+    SOL_EACH (named, binder->block->columns) {
         SolColumnList own = {0};
         sol_expr_collect_columns(binder->arena, named->value, &own);
         if (!named->hidden && !sol_columns_among(binder->context, own, read).count)
@@ -51,7 +50,7 @@ static void bind_pivot_cells(SolBinder *binder, SolSyntaxList aggregates, const 
     SolContext *context = binder->context;
     SolExprList values = sol_bind_expressions(binder, aggregates);
     bool all_numbers = true;
-    SOL_EACH(value, values)
+    SOL_EACH (value, values)
         all_numbers &= sol_type_is_numeric((*value)->type) || (*value)->type->id == SOL_BOOLEAN;
     const SolExpr *rows = sol_add_aggregate(
         binder, binder->block,
@@ -64,8 +63,9 @@ static void bind_pivot_cells(SolBinder *binder, SolSyntaxList aggregates, const 
             SOL_FAIL(syntax, "AGGREGATE_FUNCTION_REQUIRED_FOR_PIVOT", "PIVOT needs an aggregate here.");
         SolNamed cell = {.name = label, .value = values.items[i]};
         if (aggregates.count > 1)
-            cell.name = sol_sprintf(binder->arena, "%s_%s", label,
-                                    syntax != unaliased(syntax) ? syntax->names.items[0] : sol_column_name(binder, syntax));
+            cell.name =
+                sol_sprintf(binder->arena, "%s_%s", label,
+                            syntax != unaliased(syntax) ? syntax->names.items[0] : sol_column_name(binder, syntax));
         if (all_numbers)
             cell.value = sol_expr_case(context, SOL_EXPRS(context, present, cell.value));
         SOL_PUSH(binder->arena, cells, cell);
@@ -77,26 +77,26 @@ SolSource sol_bind_pivot(SolBinder *binder, const SolSyntax *pivot) {
     sol_enter_block(binder, &block, sol_bind_relation(binder, pivot->args.items[0]), SOL_IN_SELECT);
     SolExprList columns = sol_bind_expressions(binder, pivot->args.items[2]->args);
     SolNamedList cells = {0};
-    SOL_EACH(value, pivot->args.items[3]->args) {
+    SOL_EACH (value, pivot->args.items[3]->args) {
         const char *label;
         block.pivot_filter = bind_pivot_value(binder, columns, *value, &label);
         bind_pivot_cells(binder, pivot->args.items[1]->args, label, &cells);
     }
     SolExprList used = {0};
-    SOL_EACH(aggregate, block.aggregates) {
-        SOL_EACH(arg, aggregate->call.args)
+    SOL_EACH (aggregate, block.aggregates) {
+        SOL_EACH (arg, aggregate->call.args)
             SOL_PUSH(binder->arena, &used, *arg);
         if (aggregate->call.filter)
             SOL_PUSH(binder->arena, &used, aggregate->call.filter);
     }
     SolNamedList output = other_columns(binder, used);
-    SOL_EACH(key, output)
+    SOL_EACH (key, output)
         SOL_PUSH(binder->arena, &block.grouping.keys, key->value);
-    SOL_EACH(cell, cells)
+    SOL_EACH (cell, cells)
         SOL_PUSH(binder->arena, &output, *cell);
     sol_place_aggregate(binder);
     sol_place_windows(binder);
-    SOL_EACH(column, output)
+    SOL_EACH (column, output)
         column->value = sol_place(binder, column->value);
     sol_leave_block(binder);
     return sol_source_of(binder, sol_project_named(binder, block.plan, output));
@@ -105,7 +105,7 @@ SolSource sol_bind_pivot(SolBinder *binder, const SolSyntax *pivot) {
 /* Binds each group of columns, and returns the value columns with types that hold all of theirs. */
 static SolColumnList bind_unpivot_groups(SolBinder *binder, const SolSyntax *unpivot, SolExprRows *groups) {
     SolColumnList values = {0};
-    SOL_EACH(name, unpivot->names)
+    SOL_EACH (name, unpivot->names)
         SOL_PUSH(binder->arena, &values, sol_column_new(binder->context, *name, sol_type(SOL_VOID)));
     for (size_t i = 1; i < unpivot->args.count; i++) {
         const SolSyntax *syntax = unpivot->args.items[i];
@@ -127,7 +127,7 @@ static SolColumnList bind_unpivot_groups(SolBinder *binder, const SolSyntax *unp
 
 static const char *group_label(SolBinder *binder, const SolSyntax *group) {
     SolText text = {.arena = binder->arena};
-    SOL_EACH(column, group->args)
+    SOL_EACH (column, group->args)
         sol_text_printf(&text, "%s%s", text.length ? "_" : "", sol_column_name(binder, *column));
     return group->name ? group->name : sol_text_string(&text);
 }
@@ -139,14 +139,14 @@ SolSource sol_bind_unpivot(SolBinder *binder, const SolSyntax *unpivot) {
     SolExprRows groups = {0};
     SolColumnList values = bind_unpivot_groups(binder, unpivot, &groups);
     SolExprList used = {0};
-    SOL_EACH(group, groups)
-        SOL_EACH(column, *group)
+    SOL_EACH (group, groups)
+        SOL_EACH (column, *group)
             SOL_PUSH(binder->arena, &used, *column);
     SolNamedList kept = other_columns(binder, used);
     SolPlan *plan = sol_plan_new(context, SOL_PLAN_EXPAND, block.plan, NULL);
     for (size_t i = 0; i < groups.count; i++) {
         SolExprList row = {0};
-        SOL_EACH(column, kept)
+        SOL_EACH (column, kept)
             SOL_PUSH(binder->arena, &row, column->value);
         SOL_PUSH(binder->arena, &row, sol_expr_string(context, group_label(binder, unpivot->args.items[i + 1])));
         for (size_t j = 0; j < values.count; j++)
@@ -154,13 +154,14 @@ SolSource sol_bind_unpivot(SolBinder *binder, const SolSyntax *unpivot) {
         SOL_PUSH(binder->arena, &plan->expand, row);
     }
     sol_leave_block(binder);
-    SOL_EACH(column, kept)
+    SOL_EACH (column, kept)
         SOL_PUSH(binder->arena, &plan->output, sol_column_new(context, column->name, column->value->type));
     SOL_PUSH(binder->arena, &plan->output, sol_column_new(context, unpivot->name, sol_type(SOL_STRING)));
     SolExprList has_value = {0};
-    SOL_EACH(value, values) {
+    SOL_EACH (value, values) {
         SOL_PUSH(binder->arena, &plan->output, *value);
-        SOL_PUSH(binder->arena, &has_value, sol_expr_not(context, sol_expr_is_null(context, sol_expr_column(context, *value))));
+        SOL_PUSH(binder->arena, &has_value,
+                 sol_expr_not(context, sol_expr_is_null(context, sol_expr_column(context, *value))));
     }
     if (!(unpivot->flags & SOL_FLAG_INCLUDE_NULLS))
         plan = sol_plan_filter(context, plan, SOL_EXPRS(context, sol_expr_or(context, has_value)));

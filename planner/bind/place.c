@@ -73,7 +73,7 @@ static void place_test(SolBinder *binder, const SolDeferred *deferred, SolJoinKi
     SolContext *context = binder->context;
     SolExprList sought = sol_place_all(binder, deferred->args);
     SolPlan *subquery = take_subquery(binder, deferred);
-    SolExprList found = sol_column_exprs(context, subquery->output);
+    SolExprList found = sol_columns_as_exprs(context, subquery->output);
     bool is_exists = deferred->kind == SOL_DEFERRED_EXISTS;
     SolUnnested join = sol_unnest(context, binder->block->plan, is_exists ? strip_for_exists(subquery) : subquery);
     if (is_exists && !join.conditions.count)

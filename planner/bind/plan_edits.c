@@ -1,23 +1,16 @@
 /* Small ways to build and change plans. */
 #include "planner/bind/plan_edits.h"
 
-SolExprList sol_column_exprs(SolContext *context, SolColumnList columns) {
-    SolExprList exprs = {0};
-    SOL_EACH(column, columns)
-        SOL_PUSH(context->arena, &exprs, sol_expr_column(context, *column));
-    return exprs;
-}
-
 SolColumnList sol_fresh_columns(SolContext *context, SolColumnList columns) {
     SolColumnList fresh = {0};
-    SOL_EACH(column, columns)
+    SOL_EACH (column, columns)
         SOL_PUSH(context->arena, &fresh, sol_column_new(context, column->name, column->type));
     return fresh;
 }
 
 SolColumnList sol_columns_among(SolContext *context, SolColumnList columns, SolColumnList others) {
     SolColumnList common = {0};
-    SOL_EACH(column, columns)
+    SOL_EACH (column, columns)
         if (sol_column_find(&others, column->id) >= 0)
             SOL_PUSH(context->arena, &common, *column);
     return common;
@@ -32,16 +25,6 @@ SolExprList sol_null_safe_equalities(SolContext *context, SolColumnList left, So
     return equalities;
 }
 
-static const SolExpr *substitute_column(void *state, const SolExpr *expr) {
-    const SolSubstitution *substitution = state;
-    long index = expr->kind == SOL_EXPR_COLUMN ? sol_column_find(&substitution->columns, expr->column.id) : -1;
-    return index < 0 ? NULL : substitution->values.items[index];
-}
-
-const SolExpr *sol_substitute(SolContext *context, const SolExpr *expr, SolSubstitution *substitution) {
-    return sol_expr_replace(context, expr, substitute_column, substitution);
-}
-
 typedef struct Replacement {
     SolContext *context;
     SolExprReplacer *replace;
@@ -53,47 +36,29 @@ static void replace_expr(void *state, const SolExpr **expr) {
     *expr = sol_expr_replace(replacement->context, *expr, replacement->replace, replacement->state);
 }
 
-void sol_substitute_in_node(SolContext *context, SolPlan *node, SolSubstitution *substitution) {
-    sol_plan_each_expr(node, replace_expr, &(Replacement){context, substitute_column, substitution});
-}
-
 void sol_replace_in_plan(SolContext *context, SolPlan *plan, SolExprReplacer *replace, void *state) {
     sol_check_stack();
     sol_plan_each_expr(plan, replace_expr, &(Replacement){context, replace, state});
-    SOL_EACH(input, plan->inputs)
+    SOL_EACH (input, plan->inputs)
         sol_replace_in_plan(context, *input, replace, state);
 }
 
-typedef struct Collector {
-    SolArena *arena;
-    SolColumnList columns;
-} Collector;
-
-static void collect_columns(void *state, const SolExpr **expr) {
-    Collector *collector = state;
-    sol_expr_collect_columns(collector->arena, *expr, &collector->columns);
-}
-
 SolColumnList sol_node_free_columns(SolContext *context, SolPlan *node) {
-    Collector read = {.arena = context->arena};
+    SolColumnList read = {0};
     SolColumnList free_columns = {0};
-    sol_plan_each_expr(node, collect_columns, &read);
-    SOL_EACH(column, read.columns) {
-        bool is_given = false;
-        SOL_EACH(input, node->inputs)
-            is_given = is_given || sol_column_find(&(*input)->output, column->id) >= 0;
-        if (!is_given)
+    sol_exprs_collect_columns(context->arena, sol_plan_exprs(context->arena, node), &read);
+    SOL_EACH (column, read)
+        if (!sol_plan_provider(node, column->id))
             SOL_PUSH(context->arena, &free_columns, *column);
-    }
     return free_columns;
 }
 
 SolColumnList sol_free_columns(SolContext *context, SolPlan *plan) {
     sol_check_stack();
     SolColumnList columns = sol_node_free_columns(context, plan);
-    SOL_EACH(input, plan->inputs) {
+    SOL_EACH (input, plan->inputs) {
         SolColumnList below = sol_free_columns(context, *input);
-        SOL_EACH(column, below)
+        SOL_EACH (column, below)
             if (sol_column_find(&columns, column->id) < 0)
                 SOL_PUSH(context->arena, &columns, *column);
     }
@@ -106,7 +71,7 @@ static bool reads_recursion_before(const SolPlan *plan, uint32_t first_inside) {
         return plan->read.recursion_id < first_inside;
     if (plan->kind == SOL_PLAN_RECURSION)
         first_inside = SOL_MIN(first_inside, plan->recursion.id);
-    SOL_EACH(input, plan->inputs)
+    SOL_EACH (input, plan->inputs)
         if (reads_recursion_before(*input, first_inside))
             return true;
     return false;
@@ -118,7 +83,7 @@ bool sol_plan_is_closed(SolContext *context, SolPlan *plan) {
 
 SolPlan *sol_passing_node(SolContext *context, SolPlanKind kind, SolPlan *input) {
     SolPlan *node = sol_plan_new(context, kind, input, NULL);
-    SOL_EACH(column, input->output)
+    SOL_EACH (column, input->output)
         SOL_PUSH(context->arena, &node->output, *column);
     return node;
 }
@@ -139,7 +104,7 @@ void sol_pass_on(SolContext *context, SolPlan *node, SolColumn column) {
 
 SolPlan *sol_extend(SolContext *context, SolPlan *input, SolColumn column, const SolExpr *value) {
     SolPlan *project = sol_passing_node(context, SOL_PLAN_PROJECT, input);
-    project->project = sol_column_exprs(context, input->output);
+    project->project = sol_columns_as_exprs(context, input->output);
     SOL_PUSH(context->arena, &project->project, value);
     SOL_PUSH(context->arena, &project->output, column);
     return project;
@@ -164,7 +129,7 @@ SolColumn sol_add_group_key(SolContext *context, SolPlan *aggregate, const SolEx
 SolPlan *sol_window(SolContext *context, SolPlan *input, SolWindowPlan window) {
     SolPlan *plan = sol_passing_node(context, SOL_PLAN_WINDOW, input);
     plan->window = window;
-    SOL_EACH(call, window.calls)
+    SOL_EACH (call, window.calls)
         SOL_PUSH(context->arena, &plan->output, call->column);
     return plan;
 }

@@ -1,9 +1,8 @@
 /* Small ways to build and change plans, which several parts of the binder need. */
 #pragma once
 
-#include "planner/plan.h"
+#include "planner/plan_tools.h"
 
-SolExprList sol_column_exprs(SolContext *context, SolColumnList columns);
 /* The same names and types under new ids. */
 SolColumnList sol_fresh_columns(SolContext *context, SolColumnList columns);
 /* Those of `columns` that are also in `others`. */
@@ -11,13 +10,6 @@ SolColumnList sol_columns_among(SolContext *context, SolColumnList columns, SolC
 /* left[i] <=> right[i] */
 SolExprList sol_null_safe_equalities(SolContext *context, SolColumnList left, SolColumnList right);
 
-typedef struct SolSubstitution {
-    SolColumnList columns;
-    SolExprList values;
-} SolSubstitution;
-
-const SolExpr *sol_substitute(SolContext *context, const SolExpr *expr, SolSubstitution *substitution);
-void sol_substitute_in_node(SolContext *context, SolPlan *node, SolSubstitution *substitution);
 /* Applies sol_expr_replace to every expression in and below `plan`. */
 void sol_replace_in_plan(SolContext *context, SolPlan *plan, SolExprReplacer *replace, void *state);
 

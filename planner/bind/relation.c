@@ -1,18 +1,18 @@
 /* Binds a relation of any kind; the small kinds are here. */
 #include "kernels/functions/nested/nested.h"
 #include "planner/bind/binder.h"
-#include "planner/bind/correlation.h"
 
 static SolJoinHint hint_for(SolBinder *binder, const char *name) {
     static const struct {
         const char *name;
         SolJoinHint hint;
     } hints[] = {
-        {"broadcast", SOL_HINT_BROADCAST}, {"broadcastjoin", SOL_HINT_BROADCAST}, {"mapjoin", SOL_HINT_BROADCAST},
-        {"merge", SOL_HINT_MERGE},         {"shuffle_merge", SOL_HINT_MERGE},     {"mergejoin", SOL_HINT_MERGE},
+        {"broadcast", SOL_HINT_BROADCAST},       {"broadcastjoin", SOL_HINT_BROADCAST},
+        {"mapjoin", SOL_HINT_BROADCAST},         {"merge", SOL_HINT_MERGE},
+        {"shuffle_merge", SOL_HINT_MERGE},       {"mergejoin", SOL_HINT_MERGE},
         {"shuffle_hash", SOL_HINT_SHUFFLE_HASH},
     };
-    SOL_EACH(clause, binder->hints)
+    SOL_EACH (clause, binder->hints)
         for (size_t i = 0; (*clause)->kind == SOL_SYNTAX_HINT && i < SOL_COUNT_OF(hints); i++)
             if (!strcmp((*clause)->name, hints[i].name) && sol_names_find((*clause)->names, name) >= 0)
                 return hints[i].hint;
@@ -24,7 +24,7 @@ SolSource sol_rename(SolBinder *binder, SolSource source, const SolSyntax *renam
     SolSource renamed = {.plan = source.plan};
     if (rename->name)
         SOL_PUSH(binder->arena, &qualifier, rename->name);
-    SOL_EACH(column, source.columns)
+    SOL_EACH (column, source.columns)
         if (!column->hidden)
             SOL_PUSH(binder->arena, &renamed.columns, (SolNamed){column->name, qualifier, column->value, false});
     if (rename->names.count && rename->names.count != renamed.columns.count)
@@ -51,11 +51,12 @@ static SolExprRows bind_rows(SolBinder *binder, const SolSyntax *values) {
     SolExprRows rows = {0};
     SolBlock block;
     sol_enter_block(binder, &block, (SolSource){0}, SOL_IN_FROM);
-    SOL_EACH(row, values->args) {
+    SOL_EACH (row, values->args) {
         SOL_PUSH(binder->arena, &rows, sol_bind_expressions(binder, (*row)->args));
         if (rows.items[rows.count - 1].count != rows.items[0].count)
-            SOL_FAIL(*row, "INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH", "This row has %zu values, but the first has %zu.",
-                     rows.items[rows.count - 1].count, rows.items[0].count);
+            SOL_FAIL(*row, "INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH",
+                     "This row has %zu values, but the first has %zu.", rows.items[rows.count - 1].count,
+                     rows.items[0].count);
         if (block.deferred.count)
             SOL_FAIL(*row, "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.SCALAR_SUBQUERY_IN_VALUES",
                      "VALUES cannot hold a subquery.");
@@ -67,7 +68,7 @@ static SolExprRows bind_rows(SolBinder *binder, const SolSyntax *values) {
 static SolPlan *bind_values(SolBinder *binder, const SolSyntax *values) {
     SolContext *context = binder->context;
     SolPlan *plan = sol_plan_new(context, SOL_PLAN_VALUES, NULL, NULL);
-    SolSyntaxList first_row = values->args.items[0]->args;
+
     plan->values = bind_rows(binder, values);
     for (size_t column = 0; column < plan->values.items[0].count; column++) {
         const SolType *type = plan->values.items[0].items[column]->type;
@@ -80,11 +81,9 @@ static SolPlan *bind_values(SolBinder *binder, const SolSyntax *values) {
                          sol_type_name(binder->arena, next));
             type = common;
         }
-        SOL_EACH(row, plan->values)
+        SOL_EACH (row, plan->values)
             row->items[column] = sol_expr_cast(context, row->items[column], type);
-        bool has_alias = column < first_row.count && first_row.items[column]->kind == SOL_SYNTAX_ALIAS;
-        const char *name =
-            has_alias ? first_row.items[column]->names.items[0] : sol_sprintf(binder->arena, "col%zu", column + 1);
+        const char *name = sol_sprintf(binder->arena, "col%zu", column + 1);
         SOL_PUSH(binder->arena, &plan->output, sol_column_new(context, name, type));
     }
     return plan;
@@ -115,9 +114,10 @@ static SolSource bind_table_function(SolBinder *binder, const SolSyntax *call) {
     if (!strcmp(call->name, "range"))
         return sol_source_of(binder, bind_range(binder, call));
     if (!sol_is_generator(call->name))
-        SOL_FAIL(call, "UNRESOLVABLE_TABLE_VALUED_FUNCTION",
-                 "`%.200s` is not a table function. Those are range, explode, posexplode, inline, stack and json_tuple.",
-                 call->name);
+        SOL_FAIL(
+            call, "UNRESOLVABLE_TABLE_VALUED_FUNCTION",
+            "`%.200s` is not a table function. Those are range, explode, posexplode, inline, stack and json_tuple.",
+            call->name);
     SolBlock block;
     sol_enter_block(binder, &block, sol_source_of_nothing(binder), SOL_IN_FROM);
     SolNamedList columns = sol_bind_generator(binder, call, call->flags & SOL_FLAG_OUTER);
@@ -162,7 +162,8 @@ static SolSource bind_sample(SolBinder *binder, const SolSyntax *sample) {
     const SolExpr *fraction = sol_bind_foldable(binder, sample->args.items[1]);
     if (!fraction || fraction->type->id != SOL_DOUBLE || fraction->constant.is_null ||
         !(fraction->constant.f64 >= 0 && fraction->constant.f64 <= 1))
-        SOL_FAIL(sample, "INVALID_FRACTION_OF_SAMPLE", "A sample must be a constant share, from none to all of the rows.");
+        SOL_FAIL(sample, "INVALID_FRACTION_OF_SAMPLE",
+                 "A sample must be a constant share, from none to all of the rows.");
     SolExprList seed = {0};
     if (sample->args.count > 2)
         seed = SOL_EXPRS(context, sol_expr_integer(context, sol_type(SOL_BIGINT),

@@ -12,7 +12,7 @@ void sol_leave_block(SolBinder *binder) { binder->block = binder->block->outer; 
 
 SolSource sol_source_of(SolBinder *binder, SolPlan *plan) {
     SolSource source = {.plan = plan};
-    SOL_EACH(column, plan->output)
+    SOL_EACH (column, plan->output)
         SOL_PUSH(binder->arena, &source.columns,
                  (SolNamed){.name = column->name, .value = sol_expr_column(binder->context, *column)});
     return source;
@@ -24,10 +24,18 @@ SolSource sol_source_of_nothing(SolBinder *binder) {
     return (SolSource){.plan = plan};
 }
 
+void sol_merge_twins(SolNamedList columns, SolExprList values) {
+    for (size_t i = 1; i < columns.count; i++)
+        for (size_t j = 0; j < i && values.items[i]->kind == SOL_EXPR_COLUMN; j++)
+            if (sol_expr_is_column(values.items[j], values.items[i]->column.id) &&
+                sol_name_equal(columns.items[i].name, columns.items[j].name))
+                columns.items[i].value = columns.items[j].value;
+}
+
 SolPlan *sol_project_named(SolBinder *binder, SolPlan *input, SolNamedList values) {
     SolExprList exprs = {0};
     SolColumnList output = {0};
-    SOL_EACH(named, values) {
+    SOL_EACH (named, values) {
         if (named->hidden)
             continue;
         SOL_PUSH(binder->arena, &exprs, named->value);
@@ -71,7 +79,7 @@ const char *sol_suggest(SolArena *arena, const char *name, SolNameList candidate
     while (chosen.count < SUGGESTIONS) {
         const char *best = NULL;
         size_t best_distance = chosen.count ? nearest + 2 : SIZE_MAX;
-        SOL_EACH(candidate, candidates) {
+        SOL_EACH (candidate, candidates) {
             size_t distance = edit_distance(name, *candidate);
             if (distance < best_distance && sol_names_find(chosen, *candidate) < 0) {
                 best = *candidate;
@@ -107,7 +115,7 @@ static const char *qualified_name(SolArena *arena, const SolNamed *named) {
 static SolNamed *find_among(SolBinder *binder, SolNamedList candidates, const SolSyntax *name, size_t count,
                             bool hidden) {
     SolNamed *found = NULL;
-    SOL_EACH(named, candidates) {
+    SOL_EACH (named, candidates) {
         if (named->hidden != hidden || !is_named_by(named, name->names, count))
             continue;
         if (found && !sol_expr_equal(found->value, named->value))
@@ -148,7 +156,7 @@ static const SolExpr *read_item(SolBinder *binder, SolNamed *item) {
 }
 
 static bool is_grouping_key(SolBlock *block, const SolExpr *value) {
-    SOL_EACH(key, block->grouping.keys)
+    SOL_EACH (key, block->grouping.keys)
         if (sol_expr_equal(*key, value))
             return true;
     return false;
@@ -189,11 +197,11 @@ const SolExpr *sol_lookup_name(SolBinder *binder, const SolSyntax *name, size_t 
 void sol_raise_unresolved(SolBinder *binder, const SolSyntax *name) {
     SolNameList candidates = {0};
     for (SolBlock *block = binder->block; block; block = block->outer)
-        SOL_EACH(column, block->columns)
+        SOL_EACH (column, block->columns)
             SOL_PUSH(binder->arena, &candidates,
                      name->names.count > 1 ? qualified_name(binder->arena, column) : column->name);
     if (binder->block->clause != SOL_IN_SELECT)
-        SOL_EACH(item, binder->block->items)
+        SOL_EACH (item, binder->block->items)
             SOL_PUSH(binder->arena, &candidates, item->name);
     const char *text = sol_names_join(binder->arena, name->names);
     SOL_FAIL(name, candidates.count ? "UNRESOLVED_COLUMN.WITH_SUGGESTION" : "UNRESOLVED_COLUMN.WITHOUT_SUGGESTION",

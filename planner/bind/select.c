@@ -1,10 +1,10 @@
 /* SELECT. All its clauses are bound first, since any of them may add an aggregate or window; then the plan is built. */
 #include "planner/bind/binder.h"
-#include "planner/bind/correlation.h"
 
 typedef struct Select {
     SolBlock block;
     SolSyntaxList item_syntax; /* for positions: one for each item */
+    SolExprList item_values;   /* as bound */
     const SolExpr *having, *qualify;
     SolSortKeyList order;
 } Select;
@@ -54,10 +54,10 @@ static void bind_item(SolBinder *binder, const SolSyntax *item) {
 
 static SolSortKeyList bind_order(SolBinder *binder, const SolSyntax *order_by) {
     SolSortKeyList keys = {0};
-    SOL_EACH(key, order_by->args) {
+    SOL_EACH (key, order_by->args) {
         const SolSyntax *syntax = (*key)->args.items[0];
         if (order_by->args.count == 1 && sol_is_all(binder, syntax)) {
-            SOL_EACH(item, binder->block->items)
+            SOL_EACH (item, binder->block->items)
                 SOL_PUSH(binder->arena, &keys, sol_sort_key(binder, *key, item->value));
             break;
         }
@@ -88,7 +88,7 @@ static void bind_clauses(SolBinder *binder, Select *select) {
     if (where)
         sol_place_filter(binder, where);
     block->clause = SOL_IN_SELECT;
-    SOL_EACH(item, block->select->args) {
+    SOL_EACH (item, block->select->args) {
         bind_item(binder, *item);
         while (select->item_syntax.count < block->items.count)
             SOL_PUSH(binder->arena, &select->item_syntax, *item);
@@ -126,11 +126,12 @@ static const SolExpr *read_item(void *state, const SolExpr *expr) {
     for (size_t i = 0; i < ordering->items.count; i++)
         if (sol_expr_equal(ordering->items.items[i], expr))
             return sol_expr_column(ordering->binder->context, ordering->columns.items[i]);
-    if (expr->kind == SOL_EXPR_COLUMN && (sol_column_find(&ordering->below, expr->column.id) >= 0 ||
-                                          sol_column_find(&ordering->binder->block->grouping.input, expr->column.id) >= 0 ||
-                                          sol_find_deferred(ordering->binder->block, expr)))
-        sol_raise("UNRESOLVED_COLUMN.WITH_SUGGESTION", "With SELECT DISTINCT, ORDER BY cannot use `%s`, which is not selected.",
-                  expr->column.name);
+    if (expr->kind == SOL_EXPR_COLUMN &&
+        (sol_column_find(&ordering->below, expr->column.id) >= 0 ||
+         sol_column_find(&ordering->binder->block->grouping.input, expr->column.id) >= 0 ||
+         sol_find_deferred(ordering->binder->block, expr)))
+        sol_raise("UNRESOLVED_COLUMN.WITH_SUGGESTION",
+                  "With SELECT DISTINCT, ORDER BY cannot use `%s`, which is not selected.", expr->column.name);
     return NULL;
 }
 
@@ -146,25 +147,24 @@ static size_t place_sort_key(SolBinder *binder, SolExprList items, const SolExpr
 static SolPlan *place_output(SolBinder *binder, Select *select) {
     SolBlock *block = &select->block;
     bool distinct = block->select->flags & SOL_FLAG_DISTINCT;
-    Ordering ordering = {.binder = binder};
+
     SolNamedList values = {0};
     for (size_t i = 0; i < block->items.count; i++) {
         const SolNamed *item = &block->items.items[i];
         binder->position = select->item_syntax.items[i]->position;
-        SOL_PUSH(binder->arena, &ordering.items, item->value);
+        SOL_PUSH(binder->arena, &select->item_values, item->value);
         SOL_PUSH(binder->arena, &values, (SolNamed){.name = item->name, .value = sol_place(binder, item->value)});
     }
     enter_clause(binder, SOL_SYNTAX_ORDER_BY, SOL_IN_ORDER_BY);
     size_t *key_indexes = SOL_NEW_ARRAY(binder->arena, size_t, select->order.count);
     for (size_t i = 0; !distinct && i < select->order.count; i++)
-        key_indexes[i] = place_sort_key(binder, ordering.items, select->order.items[i].expr, &values);
+        key_indexes[i] = place_sort_key(binder, select->item_values, select->order.items[i].expr, &values);
     SolPlan *plan = sol_project_named(binder, block->plan, values);
     if (distinct)
         plan = sol_distinct(binder, plan);
     if (!select->order.count)
         return plan;
-    ordering.columns = plan->output;
-    ordering.below = block->plan->output;
+    Ordering ordering = {binder, select->item_values, plan->output, block->plan->output};
     for (size_t i = 0; i < select->order.count; i++) {
         const SolExpr **key = &select->order.items[i].expr;
         *key = distinct ? sol_expr_replace(binder->context, *key, read_item, &ordering)
@@ -200,6 +200,7 @@ SolSource sol_bind_select(SolBinder *binder, const SolSyntax *syntax) {
     sol_place_generators(binder);
     SolSource result = sol_source_of(binder, place_output(binder, select));
     sol_leave_block(binder);
+    sol_merge_twins(result.columns, select->item_values);
     for (size_t i = 0; syntax->flags & SOL_FLAG_PIPED && i < result.columns.count; i++)
         result.columns.items[i].qualifier = select->block.items.items[i].qualifier;
     return result;

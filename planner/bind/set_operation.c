@@ -1,9 +1,8 @@
 /* UNION, INTERSECT, EXCEPT and DISTINCT. */
 #include "planner/bind/binder.h"
-#include "planner/bind/correlation.h"
 
 static void check_comparable(SolBinder *binder, const SolPlan *plan) {
-    SOL_EACH(column, plan->output)
+    SOL_EACH (column, plan->output)
         if (!sol_type_is_orderable(column->type))
             sol_raise("UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE",
                       "DISTINCT and set operations cannot compare `%s`, which is %s.", column->name,
@@ -14,7 +13,7 @@ SolPlan *sol_distinct(SolBinder *binder, SolPlan *input) {
     check_comparable(binder, input);
     if (!input->output.count)
         return sol_limit(binder->context, input, (SolLimit){.count = 1});
-    SolPlan *plan = sol_plan_aggregate(binder->context, input, sol_column_exprs(binder->context, input->output),
+    SolPlan *plan = sol_plan_aggregate(binder->context, input, sol_columns_as_exprs(binder->context, input->output),
                                        (SolAggregateCallList){0});
     for (size_t i = 0; i < input->output.count; i++)
         plan->output.items[i].name = input->output.items[i].name;
@@ -24,7 +23,8 @@ SolPlan *sol_distinct(SolBinder *binder, SolPlan *input) {
 SolPlan *sol_cast_columns(SolBinder *binder, SolPlan *input, SolColumnList wanted) {
     SolSource source = sol_source_of(binder, input);
     for (size_t i = 0; i < wanted.count; i++)
-        source.columns.items[i].value = sol_expr_cast(binder->context, source.columns.items[i].value, wanted.items[i].type);
+        source.columns.items[i].value =
+            sol_expr_cast(binder->context, source.columns.items[i].value, wanted.items[i].type);
     return sol_source_plan(binder, source);
 }
 
@@ -56,8 +56,8 @@ static SolPlan *match_rows(SolBinder *binder, const SolSyntax *operation, SolPla
     bool all = operation->flags & SOL_FLAG_ALL;
     check_comparable(binder, left);
     if (all) {
-        left = sol_number_rows(context, left, sol_column_exprs(context, left->output), (SolSortKeyList){0});
-        right = sol_number_rows(context, right, sol_column_exprs(context, right->output), (SolSortKeyList){0});
+        left = sol_number_rows(context, left, sol_columns_as_exprs(context, left->output), (SolSortKeyList){0});
+        right = sol_number_rows(context, right, sol_columns_as_exprs(context, right->output), (SolSortKeyList){0});
     }
     SolPlan *join = sol_plan_join(context, operation->variant == SOL_INTERSECT ? SOL_JOIN_SEMI : SOL_JOIN_ANTI, left,
                                   right, sol_null_safe_equalities(context, left->output, right->output));
@@ -67,11 +67,11 @@ static SolPlan *match_rows(SolBinder *binder, const SolSyntax *operation, SolPla
 
 SolPlan *sol_bind_set_operation(SolBinder *binder, const SolSyntax *operation) {
     SolPlanList inputs = {0};
-    SOL_EACH(query, operation->args)
+    SOL_EACH (query, operation->args)
         SOL_PUSH(binder->arena, &inputs, sol_bind_query(binder, *query));
     SolColumnList columns = common_columns(binder, operation, inputs);
     binder->position = operation->position;
-    SOL_EACH(input, inputs)
+    SOL_EACH (input, inputs)
         *input = sol_cast_columns(binder, *input, columns);
     if (operation->variant != SOL_UNION) {
         for (size_t i = 1; i < inputs.count; i++)

@@ -1,6 +1,5 @@
 /* Binds statements. Running them is the connection's work. */
 #include "planner/bind/binder.h"
-#include "planner/bind/correlation.h"
 
 static void check_distinct_names(const SolSyntax *syntax, SolColumnList columns) {
     for (size_t i = 0; i < columns.count; i++)
@@ -50,7 +49,7 @@ static size_t target_column(SolBinder *binder, const SolType *schema, SolNamedLi
     long index = sol_type_find_field(schema, name);
     if (index < 0) {
         SolNameList names = {0};
-        SOL_EACH(value, values)
+        SOL_EACH (value, values)
             SOL_PUSH(binder->arena, &names, value->name);
         sol_raise("UNRESOLVED_COLUMN.WITH_SUGGESTION", "The table has no column `%s`.%s", name,
                   sol_suggest(binder->arena, name, names));
@@ -61,15 +60,16 @@ static size_t target_column(SolBinder *binder, const SolType *schema, SolNamedLi
 }
 
 /* The names of the columns that the query's own go to, in order. */
-static SolNameList filled_columns(SolBinder *binder, const SolSyntax *syntax, const SolPlan *query, SolNamedList values) {
+static SolNameList filled_columns(SolBinder *binder, const SolSyntax *syntax, const SolPlan *query,
+                                  SolNamedList values) {
     SolNameList names = {0};
     if (syntax->names.count)
         return syntax->names;
     if (syntax->flags & SOL_FLAG_BY_NAME)
-        SOL_EACH(column, query->output)
+        SOL_EACH (column, query->output)
             SOL_PUSH(binder->arena, &names, column->name);
     else
-        SOL_EACH(value, values)
+        SOL_EACH (value, values)
             if (!value->value)
                 SOL_PUSH(binder->arena, &names, value->name);
     return names;
@@ -99,7 +99,8 @@ static SolPlan *fit_to_table(SolBinder *binder, const SolSyntax *syntax, SolPlan
                  "`%s` takes %zu columns, but the query gives %zu.", syntax->name, names.count, query->output.count);
     for (size_t i = 0; i < names.count; i++) {
         size_t index = target_column(binder, schema, values, names.items[i]);
-        values.items[index].value = store_as(binder, sol_expr_column(context, query->output.items[i]), &schema->fields[index]);
+        values.items[index].value =
+            store_as(binder, sol_expr_column(context, query->output.items[i]), &schema->fields[index]);
     }
     for (size_t i = 0; i < values.count; i++)
         if (!values.items[i].value)
@@ -122,7 +123,7 @@ static SolPlan *bind_insert(SolBinder *binder, const SolSyntax *syntax, const ch
 /* The columns that CREATE TABLE declares, with no rows. */
 static SolPlan *bind_declared_columns(SolBinder *binder, const SolSyntax *syntax) {
     SolPlan *plan = sol_plan_new(binder->context, SOL_PLAN_VALUES, NULL, NULL);
-    SOL_EACH(clause, syntax->clauses)
+    SOL_EACH (clause, syntax->clauses)
         for (size_t i = 0; (*clause)->kind == SOL_SYNTAX_COLUMNS && i < (*clause)->type->field_count; i++) {
             const SolField *field = &(*clause)->type->fields[i];
             SOL_PUSH(binder->arena, &plan->output, sol_column_new(binder->context, field->name, field->type));

@@ -1,6 +1,5 @@
 /* What a table's name may stand for: a CTE, a view, a table or a path. */
 #include "planner/bind/binder.h"
-#include "planner/bind/correlation.h"
 #include "planner/sql/lexer.h"
 
 const char *sol_local_name(const char *name) {
@@ -41,9 +40,7 @@ static SolPlan *bind_renamed(SolBinder *binder, const SolSyntax *query, SolNameL
     return sol_source_plan(binder, sol_rename(binder, sol_bind_relation(binder, query), &rename));
 }
 
-static SolPlan *read_recursion(SolBinder *binder, const SolSyntax *table, SolDefinition *cte) {
-    if (cte->recursion_reads++)
-        SOL_FAIL(table, "INVALID_RECURSIVE_REFERENCE.NUMBER", "A recursive CTE may read itself only once.");
+static SolPlan *read_recursion(SolBinder *binder, SolDefinition *cte) {
     SolPlan *read = sol_plan_shared_read(binder->context, &cte->shared);
     read->kind = SOL_PLAN_RECURSION_READ;
     read->read.shared = NULL;
@@ -54,9 +51,10 @@ static SolPlan *read_recursion(SolBinder *binder, const SolSyntax *table, SolDef
 static SolPlan *read_definition(SolBinder *binder, const SolSyntax *table, SolDefinition *definition) {
     if (!definition->shared.plan)
         SOL_FAIL(table, find_definition(binder->ctes, definition->name) ? "INVALID_RECURSIVE_CTE" : "RECURSIVE_VIEW",
-                 "`%s` reads itself. Only the last query of a recursive CTE's UNION ALL may do that.", definition->name);
+                 "`%s` reads itself. Only the last query of a recursive CTE's UNION ALL may do that.",
+                 definition->name);
     if (definition->recursion_id)
-        return read_recursion(binder, table, definition);
+        return read_recursion(binder, definition);
     binder->deepest = SOL_MAX(binder->deepest, binder->depth + definition->depth);
     return definition->is_inlined ? sol_plan_clone(binder->context, definition->shared.plan)
                                   : sol_plan_shared_read(binder->context, &definition->shared);
@@ -84,7 +82,8 @@ static SolDefinition *define_view(SolBinder *binder, const SolSyntax *table, con
         return definition;
     definition = new_definition(binder, name, binder->views);
     ViewBinding view = {.relation = relation};
-    view.binder = (SolBinder){binder->context, binder->arena, binder->names, .views = definition, .depth = binder->depth};
+    view.binder =
+        (SolBinder){binder->context, binder->arena, binder->names, .views = definition, .depth = binder->depth};
     SolError error;
     if (!sol_try(bind_view_text, &view, &error))
         SOL_FAIL(table, error.error_class, "%s (in the view `%s`)", error.message, name);
@@ -104,12 +103,14 @@ static SolAsOf bind_as_of(SolBinder *binder, const SolSyntax *clause) {
     SolAsOf as_of = {.kind = by_time ? SOL_AS_OF_TIMESTAMP : SOL_AS_OF_VERSION};
     bool fits = value->type->id == SOL_STRING || sol_type_is_integer(value->type) != by_time;
     const SolType *type = sol_type(by_time ? SOL_TIMESTAMP : SOL_BIGINT);
-    SolValue number = fits ? sol_expr_value(binder->context, sol_expr_try_cast(binder->context, value, type)) : SOL_NULL_VALUE;
+    SolValue number =
+        fits ? sol_expr_value(binder->context, sol_expr_try_cast(binder->context, value, type)) : SOL_NULL_VALUE;
     if (number.is_null && !by_time && value->type->id == SOL_STRING)
         as_of.reference =
             sol_strndup(binder->arena, sol_string_data(&value->constant.string), value->constant.string.length);
     else if (number.is_null)
-        SOL_FAIL(clause, "INVALID_TIME_TRAVEL_TIMESTAMP_EXPR.INPUT", "This is not a %s.", by_time ? "timestamp" : "version");
+        SOL_FAIL(clause, "INVALID_TIME_TRAVEL_TIMESTAMP_EXPR.INPUT", "This is not a %s.",
+                 by_time ? "timestamp" : "version");
     as_of.value = number.i64;
     return as_of;
 }
@@ -155,7 +156,10 @@ static SolPlan *read_name(SolBinder *binder, const SolSyntax *table, SolNameList
 SolSource sol_bind_table(SolBinder *binder, const SolSyntax *table) {
     SolNameList parts = (table->args.count ? sol_bind_identifier(binder, table->args.items[0]) : table)->names;
     SolSource source = sol_source_of(binder, read_name(binder, table, parts));
-    SOL_EACH(column, source.columns)
+    const SolPlan *definition = source.plan->kind == SOL_PLAN_SHARED_READ ? source.plan->read.shared->plan : NULL;
+    if (definition && definition->kind == SOL_PLAN_PROJECT)
+        sol_merge_twins(source.columns, definition->project);
+    SOL_EACH (column, source.columns)
         column->qualifier = parts;
     return source;
 }
@@ -163,13 +167,13 @@ SolSource sol_bind_table(SolBinder *binder, const SolSyntax *table) {
 static bool mentions_table(const SolSyntax *syntax, const char *name) {
     if (syntax->kind == SOL_SYNTAX_TABLE)
         return syntax->names.count == 1 && sol_name_equal(syntax->names.items[0], name);
-    SOL_EACH(clause, syntax->clauses) {
+    SOL_EACH (clause, syntax->clauses) {
         if (mentions_table(*clause, name))
             return true;
         if ((*clause)->kind == SOL_SYNTAX_CTE && sol_name_equal((*clause)->name, name))
             return false;
     }
-    SOL_EACH(arg, syntax->args)
+    SOL_EACH (arg, syntax->args)
         if (mentions_table(*arg, name))
             return true;
     return false;
@@ -189,6 +193,19 @@ static void check_step(SolBinder *binder, const SolSyntax *syntax, const SolPlan
     }
 }
 
+/* Refuses a step in which more rows from the last round could take rows away. */
+static void check_reads(const SolSyntax *syntax, const SolPlan *plan, uint32_t id, bool is_allowed) {
+    if (plan->kind == SOL_PLAN_RECURSION_READ && plan->read.recursion_id == id && !is_allowed)
+        SOL_FAIL(syntax, "INVALID_RECURSIVE_REFERENCE.PLACE",
+                 "A recursive CTE cannot read itself under an aggregate, or on the optional side of a join.");
+    for (size_t side = 0; side < plan->inputs.count; side++) {
+        bool is_optional = plan->kind == SOL_PLAN_JOIN &&
+                           (sol_join_pads(plan->join.kind, side) || (side && plan->join.kind == SOL_JOIN_ANTI));
+        bool aggregates = plan->kind == SOL_PLAN_AGGREGATE && plan->aggregate.calls.count;
+        check_reads(syntax, plan->inputs.items[side], id, is_allowed && !is_optional && !aggregates);
+    }
+}
+
 static void define_ctes(SolBinder *binder, const SolSyntax *with);
 
 /* The last query of the UNION ALL is the step, and all before it are the anchor. */
@@ -203,12 +220,15 @@ static SolPlan *bind_recursion(SolBinder *binder, const SolSyntax *cte, SolDefin
         SOL_FAIL(body, "UNION_NOT_SUPPORTED_IN_RECURSIVE_CTE", "A recursive CTE needs UNION ALL, not UNION.");
     SolSyntax anchor_syntax = *body;
     const SolSyntax *step_syntax = body->args.items[--anchor_syntax.args.count];
-    SolPlan *anchor = bind_renamed(binder, anchor_syntax.args.count > 1 ? &anchor_syntax : body->args.items[0], cte->names);
+    SolPlan *anchor =
+        bind_renamed(binder, anchor_syntax.args.count > 1 ? &anchor_syntax : body->args.items[0], cte->names);
     definition->shared.plan = anchor;
     definition->recursion_id = ++binder->context->last_column_id;
     SolPlan *step = sol_bind_query(binder, step_syntax);
     check_step(binder, step_syntax, anchor, step);
-    SolPlan *plan = sol_plan_new(binder->context, SOL_PLAN_RECURSION, anchor, sol_cast_columns(binder, step, anchor->output));
+    check_reads(step_syntax, step, definition->recursion_id, true);
+    SolPlan *plan =
+        sol_plan_new(binder->context, SOL_PLAN_RECURSION, anchor, sol_cast_columns(binder, step, anchor->output));
     const SolSyntax *level = sol_syntax_clause(cte, SOL_SYNTAX_COUNT);
     plan->recursion = (SolRecursionPlan){definition->recursion_id,
                                          level ? level->variant : binder->context->settings.recursion_limit};
@@ -219,7 +239,7 @@ static SolPlan *bind_recursion(SolBinder *binder, const SolSyntax *cte, SolDefin
 
 static void define_ctes(SolBinder *binder, const SolSyntax *with) {
     SolDefinition *enclosing = binder->ctes;
-    SOL_EACH(clause, with->clauses) {
+    SOL_EACH (clause, with->clauses) {
         const SolSyntax *cte = *clause;
         if (find_definition(binder->ctes, cte->name) != find_definition(enclosing, cte->name))
             SOL_FAIL(cte, "DUPLICATED_CTE_NAMES", "The CTE `%s` is defined twice.", cte->name);

@@ -1,6 +1,5 @@
 /* Window functions and their frames. */
 #include "planner/bind/binder.h"
-#include "planner/bind/correlation.h"
 
 typedef struct WindowFunction {
     const char *name;
@@ -34,7 +33,7 @@ const SolSyntax *sol_window_of(SolBinder *binder, const SolSyntax *call) {
     SolSyntaxList clauses = binder->block->select ? binder->block->select->clauses : (SolSyntaxList){0};
     for (size_t hops = 0; window->names.count; hops++) {
         const SolSyntax *named = NULL;
-        SOL_EACH(clause, clauses)
+        SOL_EACH (clause, clauses)
             if ((*clause)->kind == SOL_SYNTAX_WINDOW && sol_name_equal((*clause)->name, window->names.items[0]))
                 named = *clause;
         if (!named || hops > clauses.count)
@@ -63,7 +62,8 @@ static void bind_offset_args(SolBinder *binder, const SolSyntax *syntax, SolWind
     call->parameter = syntax->args.count > 1 ? bind_count(binder, args[1], "The offset", -INT32_MAX) : 1;
     if (sol_syntax_is_call(syntax, "lag"))
         call->parameter = -call->parameter;
-    const SolExpr *fallback = syntax->args.count > 2 ? sol_bind_expression(binder, args[2]) : sol_expr_null(context, value->type);
+    const SolExpr *fallback =
+        syntax->args.count > 2 ? sol_bind_expression(binder, args[2]) : sol_expr_null(context, value->type);
     if (!sol_can_cast_implicitly(fallback->type, value->type))
         SOL_FAIL(syntax, "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "The default is %s, but the value is %s.",
                  sol_type_name(binder->arena, fallback->type), sol_type_name(binder->arena, value->type));
@@ -105,7 +105,8 @@ static const SolExpr *bind_range_edge(SolBinder *binder, const SolSyntax *edge, 
     SolContext *context = binder->context;
     if (order.count != 1)
         SOL_FAIL(edge,
-                 order.count ? "DATATYPE_MISMATCH.RANGE_FRAME_MULTI_ORDER" : "DATATYPE_MISMATCH.RANGE_FRAME_WITHOUT_ORDER",
+                 order.count ? "DATATYPE_MISMATCH.RANGE_FRAME_MULTI_ORDER"
+                             : "DATATYPE_MISMATCH.RANGE_FRAME_WITHOUT_ORDER",
                  "A RANGE frame with a distance needs exactly one ORDER BY key.");
     const SolExpr *key = order.items[0].expr;
     const SolExpr *distance = sol_bind_foldable(binder, edge->args.items[0]);
@@ -116,10 +117,12 @@ static const SolExpr *bind_range_edge(SolBinder *binder, const SolSyntax *edge, 
     if (sol_type_is_numeric(key->type) && !is_interval)
         distance = sol_expr_cast(context, distance, key->type);
     else if (!(is_temporal && is_interval) && !(key->type->id == SOL_DATE && distance->type->id == SOL_INT))
-        SOL_FAIL(edge, "DATATYPE_MISMATCH.RANGE_FRAME_INVALID_TYPE", "A distance of type %s does not fit a key of type %s.",
-                 sol_type_name(binder->arena, distance->type), sol_type_name(binder->arena, key->type));
+        SOL_FAIL(edge, "DATATYPE_MISMATCH.RANGE_FRAME_INVALID_TYPE",
+                 "A distance of type %s does not fit a key of type %s.", sol_type_name(binder->arena, distance->type),
+                 sol_type_name(binder->arena, key->type));
     bool adds = (edge->variant == SOL_FOLLOWING) != order.items[0].descending;
-    return sol_expr_cast(context, sol_expr_call(context, adds ? "+" : "-", SOL_EXPRS(context, key, distance)), key->type);
+    return sol_expr_cast(context, sol_expr_call(context, adds ? "+" : "-", SOL_EXPRS(context, key, distance)),
+                         key->type);
 }
 
 static SolFrameEdge bind_edge(SolBinder *binder, const SolSyntax *edge, bool is_range, SolSortKeyList order) {
@@ -147,7 +150,8 @@ static void bind_frame(SolBinder *binder, const SolSyntax *frame, SolBoundWindow
         SOL_FAIL(frame, "DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_INVALID_BOUND", "The frame ends before it starts.");
     if (call->start.kind == SOL_EDGE_ROWS && call->end.kind == SOL_EDGE_ROWS && call->start.rows > call->end.rows &&
         start->args.count && end->args.count)
-        SOL_FAIL(frame, "DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_WRONG_COMPARISON", "The frame ends before it starts.");
+        SOL_FAIL(frame, "DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_WRONG_COMPARISON",
+                 "The frame ends before it starts.");
     bool is_running = call->start.kind == SOL_EDGE_UNBOUNDED && call->end.kind == SOL_EDGE_ROWS && !call->end.rows;
     if (call->function != SOL_WINDOW_AGGREGATE && call->function != SOL_WINDOW_NTH_VALUE &&
         (!is_running || call->function == SOL_WINDOW_LEAD))
@@ -188,7 +192,7 @@ static bool same_window(const SolBoundWindow *a, const SolBoundWindow *b) {
 /* Whether the call's arguments read another window, which must then be computed first. */
 static bool needs_window(SolBinder *binder, const SolWindowCall *call) {
     SolExprList args = call->function == SOL_WINDOW_AGGREGATE ? call->aggregate.args : call->args;
-    SOL_EACH(arg, args)
+    SOL_EACH (arg, args)
         if (sol_reads_window(binder, *arg))
             return true;
     return call->aggregate.filter && sol_reads_window(binder, call->aggregate.filter);
@@ -212,7 +216,7 @@ void sol_place_windows(SolBinder *binder) {
         if (placed[first])
             continue;
         SolWindowPlan node = {.partition_keys = sol_place_all(binder, window->partition_keys)};
-        SOL_EACH(key, window->order_keys)
+        SOL_EACH (key, window->order_keys)
             SOL_PUSH(binder->arena, &node.order_keys,
                      (SolSortKey){sol_place(binder, key->expr), key->descending, key->nulls_first});
         for (size_t i = first; i < block->windows.count; i++) {

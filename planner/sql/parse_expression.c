@@ -136,7 +136,9 @@ static SolSyntax *parse_postfix(SolParser *parser) {
     SolSyntax *value = parse_primary(parser);
     for (;;) {
         long position = sol_here(parser);
-        if (sol_take(parser, ".")) {
+        if (value->kind == SOL_SYNTAX_NAME && sol_take(parser, ".")) {
+            SOL_PUSH(parser->arena, &value->names, sol_parse_identifier(parser));
+        } else if (sol_take(parser, ".")) {
             value = sol_syntax_new(parser->arena, SOL_SYNTAX_FIELD, position, value, NULL);
             value->name = sol_parse_identifier(parser);
         } else if (sol_take(parser, "[")) {
@@ -230,7 +232,7 @@ static SolSyntax *parse_in(SolParser *parser, long position, const SolSyntax *va
 static SolSyntax *parse_like(SolParser *parser, long position, const char *name, const SolSyntax *value, bool negated) {
     if (sol_token_in(sol_peek(parser, 0), "ANY SOME ALL") && sol_token_in(sol_peek(parser, 1), "(")) {
         SolSyntax *chain = call(parser, position, sol_at(parser, "ALL") ? "and" : "or", NULL, NULL);
-        sol_advance(parser);
+        chain->text = sol_advance(parser)->keyword[1] == 'L' ? "all" : "any";
         sol_expect(parser, "(");
         do {
             SolSyntax *test = call(parser, position, name, value, sol_parse_expression(parser));
@@ -240,7 +242,7 @@ static SolSyntax *parse_like(SolParser *parser, long position, const char *name,
         return chain;
     }
     SolSyntax *test = call(parser, position, name, value, sol_parse_operand(parser));
-    test->text = name;
+
     if (sol_take(parser, "ESCAPE"))
         sol_syntax_add(parser->arena, test, sol_syntax_string(parser->arena, position, sol_parse_string(parser)));
     return negate_if(parser, negated, test);
@@ -303,6 +305,8 @@ static SolSyntax *parse_and(SolParser *parser) { return parse_chain(parser, "AND
 SolSyntax *sol_parse_expression(SolParser *parser) { return parse_chain(parser, "OR", "or", parse_and); }
 
 SolSyntax *sol_parse_named_expression(SolParser *parser) {
+    if (sol_at(parser, "FROM") && at_misplaced_keyword(parser) && sol_token_in(sol_peek(parser, 0) - 1, ","))
+        sol_raise_at(sol_here(parser), "TRAILING_COMMA_IN_SELECT", "There is a comma too many before FROM.");
     SolSyntax *value = sol_parse_expression(parser);
     if (sol_at(parser, "AS (")) {
         sol_advance(parser);

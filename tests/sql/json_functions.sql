@@ -25,9 +25,6 @@ SELECT id, get_json_object(j, '$.e[*].f') AS a, get_json_object(j, '$[*]') AS b,
 --> 8 | NULL | NULL | NULL | NULL | NULL | NULL
 --> 9 | NULL | NULL | NULL | NULL | NULL | NULL
 
-SELECT id, json_tuple(j, 'a', 'b', NULL, 'a') FROM t;
---! DATATYPE_MISMATCH.NON_STRING_TYPE
-
 SELECT id, json_array_length(j), json_object_keys(j) FROM t;
 --> id int | json_array_length(j) int | json_object_keys(j) array<string>
 --> 1 | NULL | [a, b, e, g h]

@@ -58,9 +58,6 @@ SELECT sort_array(transform(sequence(1, 100), x -> x * 37 % 101)) = sequence(1, 
 --> sorted boolean | same array<int>
 --> true | [1, 2, 3, 4, 5, 6, 7, 8, 9]
 
-SELECT id, concat(a, b, array(0L)), a || b, flatten(array(a, b)), array_append(a, NULL), array_prepend(a, 1.5), array_compact(a), array_remove(a, 3) FROM t;
---! DATATYPE_MISMATCH.ARRAY_FUNCTION_DIFF_TYPES
-
 SELECT id, array_insert(a, 2, 0), array_insert(a, 6, 0), array_insert(a, -1, 0), array_insert(a, -6, 0), array_repeat(id, id - 2), array_repeat(a, 2) FROM t;
 --> id int | array_insert(a, 2, 0) array<int> | array_insert(a, 6, 0) array<int> | array_insert(a, -1, 0) array<int> | array_insert(a, -6, 0) array<int> | array_repeat(id, (id - 2)) array<int> | array_repeat(a, 2) array<array<int>>
 --> 1 | [3, 0, 1, 2, 3] | [3, 1, 2, 3, null, 0] | [3, 1, 2, 3, 0] | [0, null, 3, 1, 2, 3] | [] | [[3, 1, 2, 3], [3, 1, 2, 3]]

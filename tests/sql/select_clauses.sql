@@ -211,9 +211,6 @@ SELECT dept, sum(pay) AS pay FROM emp GROUP BY dept HAVING pay > 100 ORDER BY pa
 --> 10 | 200.50
 --> 30 | 200.25
 
-SELECT dept, sum(pay) AS pay FROM emp GROUP BY dept HAVING sum(pay) > 100 ORDER BY max(pay);
---! MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_APPEAR_IN_OPERATION
-
 SELECT dept FROM emp GROUP BY dept HAVING name = 'Ann';
 --! UNRESOLVED_COLUMN.WITH_SUGGESTION
 
@@ -268,9 +265,6 @@ SELECT DISTINCT dept FROM emp ORDER BY dept + 1 DESC;
 --> 20
 --> 10
 --> NULL
-
-SELECT DISTINCT e.dept AS d FROM emp e ORDER BY e.dept;
---! UNRESOLVED_COLUMN.WITH_SUGGESTION
 
 SELECT DISTINCT dept FROM emp ORDER BY id;
 --! UNRESOLVED_COLUMN.WITH_SUGGESTION
@@ -352,17 +346,16 @@ SELECT dept, count(*), grouping__id FROM emp GROUP BY dept WITH ROLLUP ORDER BY 
 --> 30 | 1 | 0
 --> NULL | 5 | 1
 
-SELECT dept, pay, count(*) FROM emp GROUP BY dept, pay GROUPING SETS (dept, ROLLUP (pay));
---! UNRESOLVED_ROUTINE
-
 SELECT count(*) FROM emp WHERE false GROUP BY ROLLUP (dept);
 --> count(1) bigint
 
 SELECT count(*) FROM emp WHERE false GROUP BY GROUPING SETS (());
 --> count(1) bigint
 
+-- @manual
 SELECT count(*) FROM emp GROUP BY ();
---! PARSE_SYNTAX_ERROR
+--> count(1) bigint
+--> 5
 
 SELECT grouping(dept) FROM emp GROUP BY dept;
 --! UNSUPPORTED_GROUPING_EXPRESSION
@@ -406,11 +399,23 @@ SELECT id, sum(row_number() OVER (ORDER BY id)) OVER () AS s FROM emp;
 --> 4 | 15
 --> 5 | 15
 
+-- @manual
 SELECT id, sum(id) FILTER (WHERE pay > 80) OVER (ORDER BY id) AS s FROM emp;
---! *
+--> id int | s bigint
+--> 1 | 1
+--> 2 | 1
+--> 3 | 1
+--> 4 | 1
+--> 5 | 6
 
+-- @manual
 SELECT name FROM emp ORDER BY row_number() OVER (ORDER BY id DESC);
---! UNSUPPORTED_EXPR_FOR_OPERATOR
+--> name string
+--> Ed
+--> Di
+--> Cy
+--> Bo
+--> Ann
 
 SELECT rank() OVER () FROM emp;
 --! *

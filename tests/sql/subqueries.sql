@@ -35,8 +35,13 @@ SELECT title, (SELECT count(*) FROM emp e WHERE e.dept = d.dept) FROM dept d;
 --> law | 0
 --> none | 0
 
+-- @manual
 SELECT title, (SELECT count(*) + d.budget FROM emp e WHERE e.dept <=> d.dept) AS n FROM dept d;
---! UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.CORRELATED_REFERENCE
+--> title string | n bigint
+--> ops | 102
+--> dev | NULL
+--> law | 50
+--> none | 1
 
 SELECT title, (SELECT count(*) FROM emp e WHERE e.dept < d.dept) AS n FROM dept d;
 --> title string | n bigint
@@ -232,8 +237,13 @@ SELECT dept, count(*) FROM emp GROUP BY dept HAVING count(*) > (SELECT count(*) 
 --> dept int | count(1) bigint
 --> 10 | 2
 
+-- @manual
 SELECT dept, (SELECT max(title) FROM dept d WHERE d.dept = e.dept) AS t, sum(pay) FROM emp e GROUP BY dept;
---! SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION
+--> dept int | t string | sum(pay) decimal(15,2)
+--> 10 | ops | 200.50
+--> 20 | dev | 80.00
+--> 30 | NULL | 200.25
+--> NULL | NULL | NULL
 
 SELECT dept FROM emp e GROUP BY dept HAVING EXISTS (SELECT 1 FROM dept d WHERE d.budget > min(e.pay));
 --> dept int
@@ -252,8 +262,11 @@ SELECT e.id, d.title FROM emp e LEFT JOIN dept d ON e.dept = d.dept AND d.budget
 --> 4 | NULL
 --> 5 | NULL
 
+-- @manual
 SELECT e.id, d.title FROM emp e JOIN dept d ON e.dept = d.dept AND e.pay = (SELECT max(pay) FROM emp WHERE dept = e.dept);
---! UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_CORRELATED_SCALAR_SUBQUERY
+--> id int | title string
+--> 1 | ops
+--> 3 | dev
 
 SELECT title, (WITH own AS (SELECT * FROM emp WHERE dept = d.dept) SELECT count(*) FROM own) AS n FROM dept d;
 --> title string | n bigint
@@ -262,8 +275,13 @@ SELECT title, (WITH own AS (SELECT * FROM emp WHERE dept = d.dept) SELECT count(
 --> law | 0
 --> none | 0
 
+-- @manual
 SELECT title, (SELECT count(*) FROM emp a LEFT JOIN (SELECT * FROM emp WHERE dept = d.dept) b ON a.id = b.id WHERE b.id IS NULL) AS n FROM dept d;
---! UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.ACCESSING_OUTER_QUERY_COLUMN_IS_NOT_ALLOWED
+--> title string | n bigint
+--> ops | 3
+--> dev | 4
+--> law | 5
+--> none | 5
 
 SELECT title, (SELECT max(r) FROM (SELECT rank() OVER (ORDER BY pay) AS r FROM emp WHERE dept = d.dept)) AS n FROM dept d;
 --> title string | n int
@@ -303,8 +321,17 @@ SELECT title, x FROM dept d, LATERAL (SELECT d.dept AS x UNION ALL SELECT d.budg
 --> law | 50
 --> none | 0
 
+-- @manual
 SELECT title, x FROM dept d, LATERAL (VALUES (d.dept), (d.budget + 1)) AS v(x);
---! INVALID_INLINE_TABLE.CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE
+--> title string | x int
+--> ops | 10
+--> ops | 101
+--> dev | 20
+--> dev | NULL
+--> law | 40
+--> law | 51
+--> none | NULL
+--> none | 1
 
 SELECT title, s FROM dept d LEFT JOIN LATERAL (SELECT id + d.budget AS s FROM emp WHERE id < 3) ON s > 51;
 --> title string | s int
@@ -314,11 +341,23 @@ SELECT title, s FROM dept d LEFT JOIN LATERAL (SELECT id + d.budget AS s FROM em
 --> law | 52
 --> none | NULL
 
+-- @manual
 SELECT title, id FROM dept d, LATERAL (SELECT id FROM emp WHERE dept <= d.dept EXCEPT SELECT id FROM emp WHERE dept = d.dept);
 --> title string | id int
+--> dev | 1
+--> dev | 2
+--> law | 1
+--> law | 2
+--> law | 3
+--> law | 5
 
+-- @manual
 SELECT title, a.id AS a, b FROM dept d, LATERAL (SELECT x.id, y.id AS b FROM (SELECT id FROM emp WHERE dept = d.dept) x FULL JOIN (SELECT id FROM emp WHERE pay < d.budget) y ON x.id = y.id) a;
---! UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.ACCESSING_OUTER_QUERY_COLUMN_IS_NOT_ALLOWED
+--> title string | a int | b int
+--> dev | 3 | NULL
+--> ops | 1 | NULL
+--> ops | 2 | 2
+--> ops | NULL | 3
 
 SELECT * FROM dept d RIGHT JOIN LATERAL (SELECT d.dept) ON true;
 --! INVALID_LATERAL_JOIN_TYPE

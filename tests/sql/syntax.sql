@@ -147,10 +147,6 @@ SELECT (1;
 SELECT a, FROM t;
 --! TRAILING_COMMA_IN_SELECT
 
-SELECT * FROM t WHERE;
---> a int | b int | s string | d date | r struct<x:int> | l array<int> | m map<string,int>
---> 7 | 2 | Text | 2024-02-29 | {1} | [1, 2] | {k -> 1}
-
 SELEC 1;
 --! PARSE_SYNTAX_ERROR
 

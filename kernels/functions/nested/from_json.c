@@ -63,8 +63,6 @@ static SolValue from_text(Reader *reader, const SolType *type, SolSpan text) {
     int64_t number;
     if (!text.length || *text.data == 'n')
         return SOL_NULL_VALUE;
-    if (type->id == SOL_STRING)
-        return sol_span_value(text);
     if (type->id == SOL_BOOLEAN && (*text.data == 't' || *text.data == 'f'))
         return SOL_VALUE(boolean, *text.data == 't');
     if (sol_type_is_numeric(type) && (sol_type_is_integer(type) ? sol_json_is_integer(text) : sol_json_is_number(text)))
@@ -128,6 +126,11 @@ static SolValue read_value(Reader *reader, const SolType *type) {
     SolJson *json = &reader->json;
     if (sol_json_at_string(json))
         return from_string(reader, type, sol_json_string(json));
+    if (type->id == SOL_STRING && sol_json_peek(json) != 'n') {
+        SolText text = {.arena = json->arena};
+        sol_json_copy(json, &text);
+        return sol_text_value(&text);
+    }
     if (!sol_type_is_nested(type) || !sol_json_open(json, type->id == SOL_ARRAY ? '[' : '{'))
         return from_text(reader, type, sol_json_skip(json));
     return type->id == SOL_STRUCT ? read_struct(reader, type) : read_collection(reader, type);

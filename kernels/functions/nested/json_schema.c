@@ -80,6 +80,14 @@ static void print_field_name(SolText *text, const char *name) {
     sol_text_puts(text, is_plain ? ": " : "`: ");
 }
 
+/* A struct with no fields is left out, and so is what holds nothing else. */
+static bool is_empty(const SolType *type) {
+    bool empty = sol_type_is_nested(type);
+    for (size_t i = 0; empty && i < type->field_count; i++)
+        empty = is_empty(type->fields[i].type);
+    return empty;
+}
+
 static void print_type(SolText *text, const SolType *type) {
     if (!sol_type_is_nested(type)) {
         sol_text_puts(text, type->id == SOL_VOID ? "STRING" : sol_type_label(text->arena, type));
@@ -87,7 +95,9 @@ static void print_type(SolText *text, const SolType *type) {
     }
     sol_text_puts(text, type->id == SOL_ARRAY ? "ARRAY<" : "STRUCT<");
     for (size_t i = 0; i < type->field_count; i++) {
-        sol_text_puts(text, i ? ", " : "");
+        if (is_empty(type->fields[i].type))
+            continue;
+        sol_text_puts(text, text->data[text->length - 1] == '<' ? "" : ", ");
         if (type->id == SOL_STRUCT)
             print_field_name(text, type->fields[i].name);
         print_type(text, type->fields[i].type);
