@@ -33,7 +33,8 @@ const SolFooter *sol_file_table_footer(SolFileTable *table, const SolContext *co
         return footer;
     }
     size_t limit = sol_memory_limit(state->memory);
-    if ((state->footer_bytes += sol_footer_size(acquired)) > limit)
+    state->footer_bytes += sol_footer_size(acquired);
+    if (atomic_load(&state->footer_bytes) > limit)
         sol_raise(SOL_OUT_OF_MEMORY, "The footers of %s take more than memory_limit, which is %zu bytes.",
                   table->table.name, limit);
     return acquired;
