@@ -48,6 +48,7 @@ static void rewrite(SolRewriter *rewriter) {
     run_and_tidy(rewriter, SOL_REWRITE_REMOVE_SORTS, sol_remove_sorts);
     run_and_tidy(rewriter, SOL_REWRITE_VALUE_RANGES, sol_value_ranges);
     run_and_tidy(rewriter, SOL_REWRITE_FUSE_AGGREGATES, sol_fuse_aggregates);
+    run(rewriter, SOL_REWRITE_AGGREGATE_FROM_FOOTERS, sol_aggregate_from_footers);
 
     run(rewriter, SOL_REWRITE_ADAPTIVE, sol_run_small_inputs);
     run_and_tidy(rewriter, SOL_REWRITE_ELIMINATE_JOINS, sol_eliminate_joins);

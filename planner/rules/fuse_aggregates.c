@@ -19,14 +19,15 @@ static const SolExpr *over_groups(const Fusion *fusion, const SolExpr *expr, siz
     return expr;
 }
 
-/* The same in terms of the inner aggregate's input, or NULL if it depends on more than the keys. */
+/* The same in terms of the inner aggregate's input, or NULL if it depends on more than the keys, or on a key that
+ * grouping changes. */
 static const SolExpr *over_rows(const Fusion *fusion, const SolExpr *expr) {
     if (expr->is_volatile || !sol_expr_reads_only(expr, &fusion->key_columns))
         return NULL;
     SolColumnList read = {0};
     sol_expr_collect_columns(fusion->rewriter->arena, expr, &read);
     SOL_EACH (column, read) {
-        if (expr->kind != SOL_EXPR_COLUMN && !sol_equal_means_identical(column->type))
+        if (!sol_equal_means_identical(column->type))
             return NULL;
     }
     return sol_expr_substitute(fusion->rewriter->context, expr, fusion->key_columns, fusion->inner->aggregate.keys);
@@ -84,7 +85,7 @@ static bool fuse_call(const Fusion *fusion, SolAggregateCall *call, bool has_key
             SOL_PUSH(context->arena, &args, of_keys);
             continue;
         }
-        if (call->args.count != 1 || value->kind != SOL_EXPR_COLUMN)
+        if (call->args.count != 1 || value->kind != SOL_EXPR_COLUMN || sol_columns_contain(&fusion->key_columns, value->column.id))
             return false;
         size_t index = sol_column_find(&fusion->inner->output, value->column.id) - fusion->key_columns.count;
         return combine_calls(context, call, &fusion->inner->aggregate.calls.items[index], has_keys);
@@ -132,7 +133,9 @@ static bool fuse_filters(const Fusion *fusion, const SolPlan *outer, SolExprList
 static bool fuse_outer(const Fusion *fusion, const SolAggregatePlan *outer, SolAggregatePlan *fused) {
     SolRewriter *rewriter = fusion->rewriter;
     SOL_EACH (key, outer->keys) {
-        const SolExpr *fused_key = over_rows(fusion, over_groups(fusion, *key, 0));
+        const SolExpr *value = over_groups(fusion, *key, 0);
+        long position = value->kind == SOL_EXPR_COLUMN ? sol_column_find(&fusion->key_columns, value->column.id) : -1;
+        const SolExpr *fused_key = position < 0 ? over_rows(fusion, value) : fusion->inner->aggregate.keys.items[position];
         if (!fused_key) {
             sol_rule_refused(rewriter, "grouping by %s needs each group", sol_show_expr(rewriter, *key));
             return false;

@@ -5,6 +5,7 @@
 
 void sol_aggregate_below_expand(SolRewriter *rewriter);
 void sol_aggregate_below_join(SolRewriter *rewriter);
+void sol_aggregate_from_footers(SolRewriter *rewriter);
 void sol_drop_dependent_keys(SolRewriter *rewriter);
 void sol_eliminate_joins(SolRewriter *rewriter);
 void sol_fuse_aggregates(SolRewriter *rewriter);

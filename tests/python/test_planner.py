@@ -37,6 +37,7 @@ FIRES = [
     ("aggregate_below_join", "SELECT s, SUM(m), COUNT(*), MIN(v) FROM fact JOIN twice ON b = k GROUP BY s"),
     ("aggregate_below_join", "SELECT s, COUNT(v), SUM(v) FROM gaps LEFT JOIN fact ON a = k GROUP BY s"),
     ("aggregate_below_expand", "SELECT a, b, SUM(m), COUNT(*) FROM fact GROUP BY CUBE(a, b)"),
+    ("aggregate_from_footers", "SELECT MIN(v), MAX(m), COUNT(b), COUNT(*) FROM fact"),
     ("split_distinct", "SELECT a, COUNT(DISTINCT v), SUM(m), COUNT(*) FROM fact GROUP BY a"),
     ("remove_aggregates", f"SELECT a, b, SUM(s), COUNT(lo), COUNT(*) FROM {GROUPS} WHERE sv > 0 GROUP BY a, b"),
     ("drop_dependent_keys", "SELECT a, a + 1, 7, COUNT(*) FROM fact GROUP BY 1, 2, 3"),
@@ -100,7 +101,7 @@ def test_rule_refuses(rule, reason, sql, tables, duck):
         "SELECT COUNT(*) FROM fact JOIN dense ON b + 0 > 0 AND 12 DIV b = k",
         "SELECT COUNT(*) FROM (SELECT b FROM fact JOIN dense d ON b = d.k JOIN gaps g ON a = g.k) j WHERE 99 DIV b > 0",
         "SELECT SUM(9 DIV b) FROM fact WHERE b > 0 UNION ALL SELECT COUNT(*) FROM fact WHERE b + 0 > 0 AND 9 DIV b > 1",
-        "SELECT COUNT(*), SUM(big) FROM (SELECT b, IF(b = 0, 9000000000000000000, 1) AS big FROM fact) f JOIN dense ON b = k",
+        "SELECT SUM(x) FROM (SELECT b, IF(b = 0, 9000000000000000000, 1) AS x FROM fact) f JOIN dense ON b = k",
     ],
 )
 def test_no_rewrite_adds_an_error(sql, tables):
@@ -117,6 +118,11 @@ def test_statements_do_not_share_random_numbers():
     sql = "WITH r AS (SELECT SUM(rand()) AS x FROM range(50)) SELECT x FROM r;"
     first, second = results(sql + sql)
     assert first["rows"] != second["rows"]
+
+
+def test_fusion_keeps_the_zero_that_grouping_gives():
+    groups = "SELECT x, COUNT(*) FROM VALUES (DOUBLE('-0.0')), (DOUBLE('-0.0')) t(x) GROUP BY x"
+    assert rows(f"SELECT STRING(MAX(x)) FROM ({groups})") == [["0.0"]]
 
 
 def test_subplans_that_differ_in_column_order_are_not_equal(tables, duck):
