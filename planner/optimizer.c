@@ -48,7 +48,7 @@ static void rewrite(SolRewriter *rewriter) {
     run_and_tidy(rewriter, SOL_REWRITE_REMOVE_SORTS, sol_remove_sorts);
     run_and_tidy(rewriter, SOL_REWRITE_VALUE_RANGES, sol_value_ranges);
     run_and_tidy(rewriter, SOL_REWRITE_FUSE_AGGREGATES, sol_fuse_aggregates);
-    run(rewriter, SOL_REWRITE_AGGREGATE_FROM_FOOTERS, sol_aggregate_from_footers);
+    run_and_tidy(rewriter, SOL_REWRITE_AGGREGATE_FROM_FOOTERS, sol_aggregate_from_footers);
 
     run(rewriter, SOL_REWRITE_ADAPTIVE, sol_run_small_inputs);
     run_and_tidy(rewriter, SOL_REWRITE_ELIMINATE_JOINS, sol_eliminate_joins);
@@ -74,7 +74,12 @@ static void rewrite(SolRewriter *rewriter) {
 
 /* Runs only on the plan that has won, as stages are real work. */
 static void replan_between_stages(SolRewriter *rewriter) {
-    for (int stage = 0; stage < MAX_EARLY_STAGES && run(rewriter, SOL_REWRITE_ADAPTIVE, sol_run_doubtful_stage); stage++) {
+    if (run(rewriter, SOL_REWRITE_ADAPTIVE, sol_run_scalar_subqueries)) {
+        run_and_tidy(rewriter, SOL_REWRITE_ELIMINATE_JOINS, sol_eliminate_joins);
+        run_and_tidy(rewriter, SOL_REWRITE_REORDER_JOINS, sol_reorder_joins);
+    }
+    for (int stage = 0; stage < MAX_EARLY_STAGES && run(rewriter, SOL_REWRITE_ADAPTIVE, sol_run_doubtful_stage);
+         stage++) {
         if (run(rewriter, SOL_REWRITE_REORDER_JOINS, sol_reorder_joins))
             run(rewriter, SOL_REWRITE_PRUNE_COLUMNS, sol_prune_columns);
     }
@@ -94,7 +99,7 @@ void sol_optimize(SolOptimizer *optimizer, SolPlanList *queries) {
     run(&rewriter, SOL_REWRITE_SHARE_SUBPLANS, sol_find_repeated_subplans);
     sol_share_subplans(&rewriter, rewrite);
     replan_between_stages(&rewriter);
-*queries = rewriter.queries;
+    *queries = rewriter.queries;
     SOL_EACH (note, rewriter.notes) {
         const char *line = sol_sprintf(context->arena, "%s%s: %s", sol_rewrite_name(note->rule),
                                        note->is_refusal ? " refused" : "", note->text);

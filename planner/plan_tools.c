@@ -254,6 +254,25 @@ SolPlan *sol_plan_empty(SolContext *context, SolColumnList output) {
     return plan;
 }
 
+bool sol_plan_is_constant_row(const SolPlan *plan) {
+    if (plan->kind != SOL_PLAN_PROJECT)
+        return false;
+    SOL_EACH (expr, plan->project) {
+        if ((*expr)->kind != SOL_EXPR_CONSTANT)
+            return false;
+    }
+    return sol_plan_input(plan)->kind == SOL_PLAN_VALUES && sol_plan_input(plan)->values.count == 1;
+}
+
+bool sol_plan_has_node(const SolPlan *plan, bool (*test)(const SolPlan *node)) {
+    sol_check_stack();
+    SOL_EACH (input, plan->inputs) {
+        if (sol_plan_has_node(*input, test))
+            return true;
+    }
+    return test(plan);
+}
+
 SolPlan *sol_plan_one_row(SolContext *context) {
     SolPlan *plan = sol_plan_new(context, SOL_PLAN_VALUES, NULL, NULL);
     SOL_PUSH(context->arena, &plan->values, (SolExprList){0});

@@ -19,6 +19,7 @@ SOL_INLINE bool sol_is_memory_scan(const SolPlan *plan) {
 SOL_INLINE SolColumnList sol_aggregate_key_columns(const SolPlan *aggregate) {
     return (SolColumnList){aggregate->output.items, aggregate->aggregate.keys.count, aggregate->aggregate.keys.count};
 }
+static inline bool sol_plan_is_shared_read(const SolPlan *plan) { return plan->kind == SOL_PLAN_SHARED_READ; }
 SOL_INLINE bool sol_limit_cuts(SolLimit limit) { return limit.count != SOL_NO_LIMIT || limit.offset; }
 /* Floating-point values can be equal and yet differ, in the sign of zero, and so can what is computed from them. */
 SOL_INLINE bool sol_equal_means_identical(const SolType *type) {
@@ -78,6 +79,10 @@ void sol_exprs_collect_columns(SolArena *arena, SolExprList exprs, SolColumnList
 /* Whether the node is VALUES with no rows, and such a node. */
 bool sol_plan_is_empty(const SolPlan *plan);
 SolPlan *sol_plan_empty(SolContext *context, SolColumnList output);
+/* Whether the node is a projection of constants over one row. */
+bool sol_plan_is_constant_row(const SolPlan *plan);
+/* Whether the test holds for the node or one below it. Shared subplans are not entered. */
+bool sol_plan_has_node(const SolPlan *plan, bool (*test)(const SolPlan *node));
 /* One row of no columns. */
 SolPlan *sol_plan_one_row(SolContext *context);
 /* A plan that gives `columns`, which `plan` gives among others. It may be `plan` itself, changed. */

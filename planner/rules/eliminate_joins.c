@@ -1,5 +1,6 @@
 /* Removes a join with a side whose columns nobody reads, where it is known how many matches each row has: at most
- * one under an outer join, or exactly one for each key in a range that a unique side fills without gaps. */
+ * one under an outer join, or exactly one for each key in a range that a unique side fills without gaps. A join
+ * with one row of constants becomes a filter too. */
 #include "planner/cost/keys.h"
 #include "planner/rules/rules.h"
 
@@ -54,6 +55,17 @@ static SolPlan *join_as_range_test(SolRewriter *rewriter, SolPlan *join, size_t 
     return sol_plan_project(context, sol_plan_filter(context, join->inputs.items[!side], tests), exprs, join->output);
 }
 
+static SolPlan *join_as_constants(SolRewriter *rewriter, SolPlan *join, size_t side) {
+    SolContext *context = rewriter->context;
+    const SolPlan *row = join->inputs.items[side];
+    SolPlan *filter = sol_plan_filter(context, join->inputs.items[!side], sol_join_conjuncts(context, join));
+    SolPlan *project = sol_plan_project(context, filter, sol_columns_as_exprs(context, join->output), join->output);
+    sol_plan_substitute(context, filter, row->output, row->project);
+    sol_plan_substitute(context, project, row->output, row->project);
+    sol_rule_fired(rewriter, "a join with one row of constants is a filter");
+    return project;
+}
+
 static bool keeps_left_as_it_is(SolRewriter *rewriter, const SolPlan *join) {
     if (shows_side(join, 1, NULL))
         return false;
@@ -73,6 +85,10 @@ static SolPlan *eliminate(SolRewriter *rewriter, SolPlan *plan) {
     if (keeps_left_as_it_is(rewriter, plan)) {
         sol_rule_fired(rewriter, "nothing reads the join with %s", sol_show_source(sol_join_right(plan)));
         return sol_plan_with_output(rewriter->context, sol_join_left(plan), plan->output);
+    }
+    for (size_t side = 0; side < 2; side++) {
+        if (plan->join.kind == SOL_JOIN_INNER && sol_plan_is_constant_row(plan->inputs.items[side]))
+            return join_as_constants(rewriter, plan, side);
     }
     const SolJoinPlan *join = &plan->join;
     if ((join->kind != SOL_JOIN_INNER && join->kind != SOL_JOIN_SEMI) || join->conditions.count ||

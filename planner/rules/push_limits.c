@@ -47,7 +47,19 @@ static SolPlan *apply_limit(SolRewriter *rewriter, SolPlan *plan, SolLimit limit
     return limited;
 }
 
+/* With no condition, one row decides EXISTS, and a second one is all that a scalar subquery needs to fail. */
+static void limit_subquery(SolRewriter *rewriter, SolPlan *join) {
+    SolJoinKind kind = join->join.kind;
+    bool tests_existence = kind == SOL_JOIN_SEMI || kind == SOL_JOIN_ANTI || kind == SOL_JOIN_MARK;
+    if (join->join.keys.count || join->join.conditions.count || !(tests_existence || kind == SOL_JOIN_SINGLE))
+        return;
+    limit_input(rewriter, &join->inputs.items[1], (SolLimit){tests_existence ? 1 : 2, 0});
+    sol_rule_fired(rewriter, "a subquery stops at its first rows");
+}
+
 static SolPlan *push_limit(SolRewriter *rewriter, SolPlan *plan) {
+    if (plan->kind == SOL_PLAN_JOIN)
+        limit_subquery(rewriter, plan);
     if (plan->kind != SOL_PLAN_LIMIT)
         return plan;
     return sol_plan_with_output(rewriter->context, apply_limit(rewriter, sol_plan_input(plan), plan->limit),

@@ -21,6 +21,7 @@ void sol_remove_aggregates(SolRewriter *rewriter);
 void sol_remove_sorts(SolRewriter *rewriter);
 void sol_reorder_joins(SolRewriter *rewriter);
 void sol_run_doubtful_stage(SolRewriter *rewriter);
+void sol_run_scalar_subqueries(SolRewriter *rewriter);
 void sol_run_small_inputs(SolRewriter *rewriter);
 void sol_share_scans(SolRewriter *rewriter);
 void sol_simplify_expressions(SolRewriter *rewriter);

@@ -1,4 +1,4 @@
-/* The second part of `adaptive`. A join's build side is held in memory anyway, so one whose size is only a guess is
+/* A part of `adaptive`. A join's build side is held in memory anyway, so one whose size is only a guess is
  * run as a stage of its own. Its real size then decides the order of joins, the build side and the method. */
 #include "core/error.h"
 #include "io/file_table.h"
@@ -10,20 +10,11 @@
 #define MIN_JOIN_COST 1e6
 #define MAX_STAGE_ROWS 1e6
 
-static bool is_partitioned(SolTable *table) {
-    const SolFileTable *files = sol_as_file_table(table);
-    const SolPartitionSpec *spec = files && files->files.count ? files->files.items[0].spec : NULL;
+/* A stage would take its partitions away from a partition join. */
+static bool is_partitioned_scan(const SolPlan *plan) {
+    const SolFileTable *table = plan->kind == SOL_PLAN_SCAN ? sol_as_file_table(plan->scan.table) : NULL;
+    const SolPartitionSpec *spec = table && table->files.count ? table->files.items[0].spec : NULL;
     return spec && spec->count;
-}
-
-/* A stage would compute a shared subplan again, and take partitions away from a partition join. */
-static bool stands_alone(const SolPlan *plan) {
-    sol_check_stack();
-    SOL_EACH (input, plan->inputs) {
-        if (!stands_alone(*input))
-            return false;
-    }
-    return plan->kind != SOL_PLAN_SHARED_READ && !(plan->kind == SOL_PLAN_SCAN && is_partitioned(plan->scan.table));
 }
 
 /* Whether a key filter on one of `filtered` would reach the build side, which a stage run now could not use. */
@@ -42,7 +33,7 @@ static bool awaits_key_filter(const SolPlan *join, size_t build_side, const SolC
 static bool is_worth_a_stage(SolEstimator *estimator, const SolPlan *join, const SolPlan *build) {
     double rows = sol_estimate_rows(estimator, build);
     if (rows > MAX_STAGE_ROWS || !build->output.count || !sol_estimate_is_guess(estimator, build) ||
-        !stands_alone(build))
+        sol_plan_has_node(build, sol_plan_is_shared_read) || sol_plan_has_node(build, is_partitioned_scan))
         return false;
     return sol_plan_cost(estimator, join) > SOL_MAX(MIN_JOIN_COST, MIN_COST_PER_STAGE_ROW * rows);
 }

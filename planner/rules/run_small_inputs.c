@@ -1,4 +1,4 @@
-/* The first part of `adaptive`. Files declare no keys, so it reads the small inputs of joins first. Their exact
+/* A part of `adaptive`. Files declare no keys, so it reads the small inputs of joins first. Their exact
  * sizes, ranges and uniqueness then order the joins, and let other rules drop keys, aggregates and whole joins. */
 #include "core/error.h"
 #include "planner/rules/plan_equality.h"
@@ -38,7 +38,8 @@ static bool is_small(SolRewriter *rewriter, const SolPlan *scan, double largest_
         return false;
     double kept = sol_estimate_rows(rewriter->estimator, scan);
     double room = MAX_MEMORY_SHARE * (double)rewriter->context->settings.memory_limit;
-    return kept <= SOL_MIN(MAX_KEPT_ROWS, SOL_MAX(MAX_KEPT_SHARE * largest_rows, FEW_ROWS)) && kept * sol_estimate_width(scan->output) <= room;
+    return kept <= SOL_MIN(MAX_KEPT_ROWS, SOL_MAX(MAX_KEPT_SHARE * largest_rows, FEW_ROWS)) &&
+           kept * sol_estimate_width(scan->output) <= room;
 }
 
 /* Makes `scan` read the rows of the early run, if that read the same rows and all the columns it needs. */

@@ -52,6 +52,7 @@ FIRES = [
     ("infer_filters", "SELECT COUNT(*) FROM fact JOIN dense ON b = k WHERE 24 / b > 5 AND v * a < 9"),
     ("propagate_empty", "SELECT COUNT(*), SUM(m) FROM fact JOIN dense ON a = k WHERE 1 = 0"),
     ("push_limits", "SELECT m FROM fact ORDER BY m DESC LIMIT 3 OFFSET 2"),
+    ("push_limits", "SELECT k FROM dense WHERE EXISTS (SELECT 1 FROM fact WHERE v > 3)"),
     ("rank_limit", "SELECT a, m FROM fact QUALIFY RANK() OVER (PARTITION BY a ORDER BY m) <= 2"),
     ("remove_sorts", "SELECT SUM(m) FROM (SELECT * FROM fact ORDER BY v) s"),
     ("share_scans", "SELECT SUM(m) FROM fact WHERE a < 7 UNION ALL SELECT MAX(m) FROM fact WHERE a > 4 AND b > 1"),
@@ -70,7 +71,7 @@ REFUSES = [
     ("aggregate_below_join", "needs each row", "SELECT s, MEDIAN(v) FROM fact JOIN twice ON b = k GROUP BY s"),
     ("aggregate_below_join", "needs each row", "SELECT s, SUM(DISTINCT v) FROM fact JOIN twice ON b = k GROUP BY s"),
     ("aggregate_below_join", "could raise", "SELECT MAX(9 % b) FROM fact JOIN dense ON b = k"),
-    ("share_scans", "must wait", "SELECT COUNT(*) FROM fact WHERE m > (SELECT MAX(m) - 1 FROM fact)"),
+    ("share_scans", "must wait", "SELECT COUNT(*) FROM fact WHERE m > (SELECT MEDIAN(m) FROM fact)"),
 ]
 
 
@@ -182,6 +183,19 @@ def test_a_stage_corrects_the_build_side():
     assert "Range (0, 400000" not in explain(sql).partition("BroadcastExchange")[2]
     assert "Range (0, 400000" in explain(sql, mode="ANALYZE").partition("BroadcastExchange")[2]
     assert rows(sql) == rows(sql, adaptive=False) == [[599990]]
+
+
+def test_a_scalar_subquery_becomes_a_filter_of_the_scan(tables, duck):
+    sql = "SELECT SUM(m), (SELECT MIN(s) FROM gaps WHERE g > 9) FROM fact WHERE a > (SELECT SUM(k) % 7 FROM dense)"
+    plan = explain(sql, tables, "ANALYZE")
+    assert re.search(r"Scan parquet fact .* filters=\[\(a > 1\)\]", plan), plan
+    oracle.assert_same_rows(rows(sql, tables), duck.execute(sql).fetchall(), sql)
+
+
+def test_scalar_subqueries_share_a_scan_without_spooling_it(tables, duck):
+    sql = "SELECT " + ", ".join(f"(SELECT SUM(m) FROM fact WHERE a > {i})" for i in range(3))
+    assert re.findall(r"SharedRead scan of fact .* path=(\w+)", explain(sql, tables, "ANALYZE")) == ["streamed"] * 3
+    oracle.assert_same_rows(rows(sql, tables), duck.execute(sql).fetchall(), sql)
 
 
 def test_a_condition_that_raises_still_raises_above_a_join(tables):
