@@ -101,6 +101,17 @@ def test_hudi_ignores_uncommitted_files_and_travels_in_time(corpus, tmp_path):
     assert contents(root, "id") == [[1], [2], [3], [4]]
 
 
+def test_hudi_merge_on_read_is_read_once_compacted(corpus, tmp_path):
+    root = shutil.copytree(corpus / "hudi/mor_v6_nonpartitioned", tmp_path / "t", copy_function=shutil.copyfile)
+    for base in list(root.glob("*.parquet")):
+        shutil.copyfile(base, root / f"{base.name.rsplit('_', 1)[0]}_20990101000000000.parquet")
+    (root / ".hoodie/20990101000000000.compaction.inflight").touch()
+    with pytest.raises(QueryError, match="pending log files"):
+        contents(root)
+    (root / ".hoodie/20990101000000000.commit").touch()
+    assert contents(root, "id") == [[1], [2], [3], [4]]
+
+
 def test_hudi_tables_join_by_partition(corpus):
     tables = {
         "a": corpus / "hudi/cow_v8_simplekeygen_nonhivestyle",

@@ -1,6 +1,7 @@
 """Hive folders, and tables that deltalake and pyiceberg wrote."""
 
 import base64
+import gzip
 import json
 import os
 import re
@@ -251,3 +252,36 @@ def test_iceberg_imported_files_are_read_by_name_mapping(tmp_path):
     with table.update_schema() as update:
         update.rename_column("n", "m")
     assert table_rows(tmp_path / "t", "SELECT m FROM t") == [[0]]
+
+
+def test_iceberg_initial_defaults(tmp_path):
+    write_iceberg(tmp_path / "t", pa.table({"n": [1]}), [])
+    point = [{"id": 101, "name": "x", "type": "int", "initial-default": 7}, {"id": 102, "name": "y", "type": "int"}]
+    defaults = [
+        ("boolean", True, "true"),
+        ("float", 1.5, "1.5"),
+        ("decimal(9, 2)", "14.20", "14.20"),
+        ("date", "2017-11-16", "2017-11-16"),
+        ("time", "22:31:08.123456", "22:31:08.123456"),
+        ("timestamptz", "2017-11-16T22:31:08.5+01:00", "2017-11-16 21:31:08.5"),
+        ("binary", "6869", "hi"),
+        ("uuid", "f79c3e09-677c-4bbd-a479-3f349cb785e7", "f79c3e09-677c-4bbd-a479-3f349cb785e7"),
+        ({"type": "struct", "fields": point}, {}, "{7, null}"),
+        ({"type": "list", "element-id": 103, "element": "int"}, [1, None], "[1, null]"),
+        (
+            {"type": "map", "key-id": 104, "key": "string", "value-id": 105, "value": "long"},
+            {"keys": ["a"], "values": [2]},
+            "{a -> 2}",
+        ),
+    ]
+    path = max((tmp_path / "t/metadata").glob("*.metadata.json"))
+    metadata = json.loads(path.read_text())
+    metadata["format-version"] = 3
+    for number, (type, default, _) in enumerate(defaults):
+        metadata["schemas"][0]["fields"].append(
+            {"id": 10 + number, "name": f"c{number}", "type": type, "initial-default": default}
+        )
+    metadata["schemas"][0]["fields"].append({"id": 99, "name": "anything", "type": "variant"})
+    path.write_bytes(gzip.compress(json.dumps(metadata).encode()))
+    columns = ", ".join(f"CAST(c{number} AS STRING)" for number in range(len(defaults)))
+    assert table_rows(path, f"SELECT {columns} FROM t") == [[text for _, _, text in defaults]]

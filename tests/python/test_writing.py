@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable, QueryBuilder, write_deltalake
-from shell import BUILD, QueryError, rows, run, sample
+from shell import BUILD, FULL, QueryError, rows, run, sample
 
 
 def varied_table(count, null_share):
@@ -105,6 +105,38 @@ def test_files_read_back(tmp_path, count, null_share, settings):
             assert chunk.statistics.min <= low and high <= chunk.statistics.max
         else:
             assert (chunk.statistics.min, chunk.statistics.max) == (low, high), name
+
+
+@pytest.mark.skipif(not FULL, reason="starts a JVM")
+def test_files_read_in_spark(tmp_path):
+    from pyspark.sql import SparkSession
+
+    pq.write_table(varied_table(250_000, 0.1), tmp_path / "in.parquet", row_group_size=110_000)
+    path = write_directory(tmp_path, "SELECT * FROM t", {"t": tmp_path / "in.parquet"})
+    spark = SparkSession.builder.master("local[1]").getOrCreate()
+    for condition in ["true", "id BETWEEN 150000 AND 150100", "text > '9'", "wide < 0 AND flag", "single IS NULL"]:
+        summary = ["count(*)", "bit_xor(xxhash64(to_json(struct(*))))"]
+        ours, source = (
+            spark.read.parquet(str(file)).where(condition).selectExpr(*summary).first()
+            for file in [path, tmp_path / "in.parquet"]
+        )
+        assert ours == source, condition
+
+
+@pytest.mark.skipif(not FULL, reason="writes 600 MB")
+def test_large_results_take_several_files_in_order(tmp_path):
+    statement = f"INSERT OVERWRITE DIRECTORY '{tmp_path}' USING parquet SELECT id, xxhash64(id) noise FROM range"
+    run(f"{statement}(75000000)", threads=4)
+    assert len(all_files(tmp_path)) == 2
+    ends = []
+    for name in all_files(tmp_path):
+        metadata = pq.read_metadata(tmp_path / name)
+        for group in range(metadata.num_row_groups):
+            statistics = metadata.row_group(group).column(0).statistics
+            ends += [statistics.min, statistics.max + 1]
+    assert [0, *ends[1::2]] == [*ends[::2], 75000000]
+    run(f"{statement}(1)")
+    assert len(all_files(tmp_path)) == 1
 
 
 def test_no_rows_still_give_a_schema(tmp_path):
