@@ -11,7 +11,8 @@ enum {
     BITMAP_BITS_PER_KEY = 512,
     MAX_BITMAP_BITS = 1 << 30,
     BLOOM_KEYS_PER_WORD = 5,
-    MAX_COMPARED_ROWS = 1 << 16, /* for the bounds of types that are not integers */
+    CACHED_BLOOM_WORDS = 1 << 14, /* up to here each key gets a word, as a false positive costs more */
+    MAX_COMPARED_ROWS = 1 << 16,  /* for the bounds of types that are not integers */
 };
 
 struct SolKeyFilter {
@@ -105,7 +106,7 @@ const SolKeyFilter *sol_key_filter_create(const SolContext *context, SolArena *a
         filter->limit = (uint32_t)sol_key_range_span(filter->range) + 1;
         filter->bitmap = SOL_NEW_ARRAY(arena, uint32_t, filter->limit / 32 + 1);
     } else {
-        unsigned index_bits = sol_bit_width(rows / BLOOM_KEYS_PER_WORD | 8);
+        unsigned index_bits = sol_bit_width(SOL_MAX(rows / BLOOM_KEYS_PER_WORD, SOL_MIN(rows, CACHED_BLOOM_WORDS)) | 8);
         filter->bloom_shift = 64 - index_bits;
         filter->bloom = SOL_NEW_ARRAY(arena, uint64_t, (size_t)1 << index_bits);
     }

@@ -120,8 +120,13 @@ int sol_keys_compare(const SolVector *a, size_t a_row, const SolVector *b, size_
 }
 
 bool sol_keys_ascend(const SolVector *keys, size_t key_count, size_t rows) {
-    for (size_t row = 1; row < rows; row++)
-        if (sol_keys_compare(keys, row - 1, keys, row, key_count) > 0)
+    uint8_t tied[SOL_BATCH_ROWS];
+    memset(tied, 1, rows);
+    for (; key_count && sol_type_is_int64_backed(keys->type) && !keys->valid; keys++, key_count--)
+        if (sol_join_kernels()->descends(keys, rows, tied))
+            return false;
+    for (size_t row = 1; key_count && row < rows; row++)
+        if (tied[row] && sol_keys_compare(keys, row - 1, keys, row, key_count) > 0)
             return false;
     return true;
 }

@@ -23,7 +23,7 @@ void sol_key_words(const SolKeyCoding *coding, SolArena *scratch, const SolVecto
 
 /* Ascending order of two rows of `key_count` flat vectors, in which NULL comes first and equals NULL. */
 int sol_keys_compare(const SolVector *a, size_t a_row, const SolVector *b, size_t b_row, size_t key_count);
-/* Whether no row of the flat vectors sorts before the one above it. */
+/* Whether no row of the flat vectors sorts before the one above it. At most SOL_BATCH_ROWS rows. */
 bool sol_keys_ascend(const SolVector *keys, size_t key_count, size_t rows);
 /* Sets `differs[i]` unless row `a_rows[i]` of `a` is plainly row `b_rows[i]` of `b`: equal values with other bits,
  * such as two NaNs, are flagged too. At most SOL_BATCH_ROWS rows. */

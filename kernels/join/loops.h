@@ -65,6 +65,8 @@ typedef struct SolBucketShard {
 typedef struct SolJoinLoops {
     /* Of the non-NULL values of a flat vector of integers. */
     SolKeyRange (*range)(const SolVector *keys, size_t rows);
+    /* Whether an integer is below the one before it in a row that is `tied`; unties those that differ. */
+    bool (*descends)(const SolVector *keys, size_t rows, uint8_t *tied);
     /* Adds `stride` times each integer's offset in `range` to its word, or kills the word if it lies outside. */
     void (*pack)(uint64_t *words, bool is_first, const SolVector *keys, size_t rows, SolKeyRange range,
                  uint64_t stride);

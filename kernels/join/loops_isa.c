@@ -26,6 +26,18 @@ static SolKeyRange range_of(const SolVector *keys, size_t rows) {
     return (SolKeyRange){min, max};
 }
 
+static bool descends(const SolVector *keys, size_t rows, uint8_t *restrict tied) {
+    const void *restrict slots = keys->data;
+    uint8_t found = 0;
+#define COMPARE_NEIGHBOURS(Slot)                                                                                       \
+    for (size_t i = 1; i < rows; i++) {                                                                                \
+        found |= tied[i] & (((const Slot *)slots)[i] < ((const Slot *)slots)[i - 1]);                                  \
+        tied[i] &= ((const Slot *)slots)[i] == ((const Slot *)slots)[i - 1];                                           \
+    }
+    SOL_FOR_INTEGER_SLOT(keys, COMPARE_NEIGHBOURS)
+    return found;
+}
+
 static void pack(uint64_t *restrict words, bool is_first, const SolVector *keys, size_t rows, SolKeyRange range,
                  uint64_t stride) {
     uint64_t span = sol_key_range_span(range);
@@ -319,6 +331,7 @@ static size_t expand(const uint32_t *positions, const uint32_t *entries, size_t 
 
 const SolJoinLoops SOL_KERNELS(join) = {
     .range = range_of,
+    .descends = descends,
     .pack = pack,
     .kill_nulls = kill_nulls,
     .combine_codes = combine_codes,

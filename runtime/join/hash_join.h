@@ -7,27 +7,35 @@
 
 typedef struct SolHashJoin {
     SolJoinOperator base;
-    _Atomic uint64_t kept_rows, kept_bytes; /* of the build side, before any partitioning */
-    _Atomic size_t partition_count;         /* 0 until the join turns to partitions */
+    _Atomic uint64_t kept_rows[2], kept_bytes[2]; /* before any partitioning */
     atomic_bool has_judged_size;
-    const SolBuildSide *table; /* set if probe rows stream */
-    SolSpan *partitions[2];
-    SolStore **stores[2]; /* behind `partitions` */
+
+    /* With one table. */
+    const SolBuildSide *_Atomic table;
+    SolStore *unbuilt;   /* the build rows, while it is open which side the table is made of */
+    atomic_bool is_late; /* the probe side has proved large, and a worker is making the table */
+    SolSpan replayed;    /* kept rows that are yet to meet the table */
+    bool is_finishing;
+
+    /* With partitions. */
+    _Atomic size_t partition_count; /* 0 until the join turns to them */
+    SolStore **stores[2];
     size_t room_wanted;
     SolJoinPairs pairs;
 } SolHashJoin;
 
 typedef struct SolHashJoinLocal {
     SolJoinLocal base;
-    SolPartitioner *partitioners[2];
-    SolStore **partitions; /* those of the side that has just ended */
     void *prober;
+    SolPartitioner *partitioner;
+    SolStore **partitions; /* those of the side that has just ended */
 } SolHashJoinLocal;
 
 void sol_hash_join_input_ended(SolOperator *op, size_t input);
 void sol_hash_join_produce(SolOperator *op, SolWorker *worker, size_t morsel);
+void sol_hash_join_produced(SolOperator *op);
 
-/* Takes reduced rows of the build side, or of the probe side when there is no `table`. */
+/* Takes reduced rows of the build side, or those of the probe side that came when there was no `table`. */
 void sol_hash_join_keep(SolOperator *op, SolWorker *worker, size_t input, const SolBatch *batch);
 /* The worker's prober of `table`. */
 void *sol_hash_join_prober(SolOperator *op, SolWorker *worker);

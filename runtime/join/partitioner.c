@@ -1,15 +1,13 @@
-/* Radix partitioning. Rows are scattered into a short run for each partition, all of which stay in cache, and a store
- * receives a run when it is full. */
+/* Radix partitioning. Rows are scattered into a run for each partition, and a full run becomes a packed chunk of that
+ * partition's store: fresh memory costs more than packing does. */
 #include "runtime/join/partitioner.h"
 
 #include "kernels/hash.h"
 #include "kernels/join/builder.h"
 
 enum {
-    WAITING_ROWS = 1 << 16,
     RUN_GAP = 16, /* keeps the runs' ends, which advance together, out of the same cache sets */
     FIRST_HASH_BIT = 20,
-    MAX_WAITING_POINTEE_BYTES = 2 << 20,
 };
 
 struct SolPartitioner {
@@ -19,6 +17,7 @@ struct SolPartitioner {
     size_t run_rows;
     SolBatch runs;
     uint32_t *run_lengths;
+    SolText buffer;
     SolArena *pointees;
     size_t pointee_limit;
 };
@@ -29,7 +28,8 @@ static size_t run_start(const SolPartitioner *partitioner, size_t partition) {
 
 static void empty_pointees(SolPartitioner *partitioner) {
     sol_arena_reset(partitioner->pointees);
-    partitioner->pointee_limit = sol_arena_allocated(partitioner->pointees) + MAX_WAITING_POINTEE_BYTES;
+    partitioner->pointee_limit =
+        sol_arena_allocated(partitioner->pointees) + partitioner->plan.count * SOL_PARTITION_POINTEE_BYTES;
 }
 
 SolPartitioner *sol_partitioner_create(const SolPartitioning *partitioning, SolTypeList types) {
@@ -39,8 +39,9 @@ SolPartitioner *sol_partitioner_create(const SolPartitioning *partitioning, SolT
         .plan = *partitioning,
         .stores = sol_alloc(partitioning->memory, partitioning->count * sizeof(SolStore *)),
         .arena = arena,
-        .run_rows = SOL_MIN(WAITING_ROWS / partitioning->count, SOL_BATCH_ROWS / 4),
+        .run_rows = SOL_MIN((size_t)partitioning->context->settings.batch_rows, SOL_PARTITION_RUN_ROWS),
         .run_lengths = SOL_NEW_ARRAY(arena, uint32_t, partitioning->count),
+        .buffer = {.arena = arena},
         .pointees = sol_arena_create(partitioning->memory),
     };
     empty_pointees(partitioner);
@@ -60,7 +61,8 @@ static void flush_run(SolPartitioner *partitioner, SolArena *scratch, size_t par
     SolArenaMark mark = sol_arena_mark(scratch);
     size_t rows = partitioner->run_lengths[partition];
     SolBatch run = sol_batch_slice(scratch, &partitioner->runs, run_start(partitioner, partition), rows);
-    sol_store_append(partitioner->stores[partition], &run, 0);
+    if (rows)
+        sol_store_append_packed(partitioner->stores[partition], &run, &partitioner->buffer, scratch);
     partitioner->run_lengths[partition] = 0;
     sol_arena_rewind(scratch, mark);
 }

@@ -5,6 +5,9 @@
 
 enum { SOL_PARTITION_BITS = 8, SOL_MAX_PARTITIONS = 1 << SOL_PARTITION_BITS, SOL_PARTITION_LEVELS = 4 };
 
+/* For each partition, a partitioner holds this many rows, and this much of what their slots point to. */
+enum { SOL_PARTITION_RUN_ROWS = 1024, SOL_PARTITION_POINTEE_BYTES = 32 << 10 };
+
 typedef struct SolPartitioning {
     const SolContext *context;
     SolMemory *memory;

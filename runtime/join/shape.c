@@ -30,7 +30,6 @@ typedef struct Shaper {
 static size_t add_expr(SolArena *arena, SolJoinSide *side, const SolExpr *expr) {
     SOL_PUSH(arena, &side->exprs, expr);
     SOL_PUSH(arena, &side->types, expr->type);
-    side->row_width += expr->type->width;
     return side->exprs.count - 1;
 }
 

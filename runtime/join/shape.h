@@ -10,7 +10,6 @@ typedef enum SolJoinRole { SOL_PROBE, SOL_BUILD, SOL_MARK } SolJoinRole;
 typedef struct SolJoinSide {
     SolExprList exprs;
     SolTypeList types;
-    size_t row_width;
 } SolJoinSide;
 
 typedef struct SolJoinSource {

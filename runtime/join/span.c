@@ -41,17 +41,14 @@ typedef struct Load {
     SolBatch target;
 } Load;
 
-/* Whether the rows are at hand, and so is what they point to for as long as the store lives. */
-static bool is_resident(SolSpan span) { return !sol_store_has_spilled(span.store); }
-
 static void write_rows(const SolBatch *target, size_t offset, const SolBatch *rows) {
     for (size_t i = 0; i < target->column_count; i++)
         sol_vector_write(&target->columns[i], offset, &rows->columns[i], rows->rows);
 }
 
-/* Gives `valid` to the columns that have it in some chunk; to all, if that would take reading the file to learn. */
+/* Gives `valid` to the columns that have it in some chunk; to all, if that cannot be seen without decoding. */
 static void add_validity(const SolJoinBuilder *builder, const Load *load) {
-    bool is_known = is_resident(load->span);
+    bool is_known = sol_store_lends(load->span.store);
     uint64_t end = load->span.first + load->span.rows;
     for (size_t chunk = first_chunk(&load->span); load->span.chunk_starts[chunk] < end; chunk++) {
         SolBatch rows = is_known ? sol_store_read(load->span.store, chunk, builder->arena) : (SolBatch){0};
@@ -61,7 +58,7 @@ static void add_validity(const SolJoinBuilder *builder, const Load *load) {
     }
 }
 
-static void load_resident(void *state, SolArena *scratch, size_t first, size_t count, size_t thread SOL_UNUSED) {
+static void load_borrowed(void *state, SolArena *scratch, size_t first, size_t count, size_t thread SOL_UNUSED) {
     const Load *load = state;
     for (SolSpan rest = sol_span_part(load->span, first, count); rest.rows;) {
         size_t offset = rest.first - load->span.first;
@@ -70,7 +67,7 @@ static void load_resident(void *state, SolArena *scratch, size_t first, size_t c
     }
 }
 
-static void load_spilled(const SolJoinBuilder *builder, const Load *load) {
+static void load_copied(const SolJoinBuilder *builder, const Load *load) {
     SolArena *scratch = sol_arena_create(sol_arena_memory(builder->arena));
     for (SolSpan rest = load->span; rest.rows; sol_arena_reset(scratch)) {
         sol_check_interrupt(builder->context);
@@ -90,10 +87,10 @@ SolBatch sol_span_load(const SolJoinBuilder *builder, SolSpan span, SolTypeList 
     for (size_t i = 0; i < types.count; i++)
         load.target.columns[i] = sol_vector_new(builder->arena, types.items[i], span.rows);
     add_validity(builder, &load);
-    if (is_resident(span))
-        sol_join_for_rows(builder, span.rows, load_resident, &load);
+    if (sol_store_lends(span.store))
+        sol_join_for_rows(builder, span.rows, load_borrowed, &load);
     else
-        load_spilled(builder, &load);
+        load_copied(builder, &load);
     for (size_t i = 0; i < types.count; i++) {
         SolVector *column = &load.target.columns[i];
         if (column->valid && !memchr(column->valid, 0, span.rows)) {

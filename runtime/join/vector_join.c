@@ -21,4 +21,5 @@ const SolOperatorClass sol_hash_join_class = {
     .push = push,
     .input_ended = sol_hash_join_input_ended,
     .produce = sol_hash_join_produce,
+    .produced = sol_hash_join_produced,
 };

@@ -281,4 +281,5 @@ const SolOperatorClass sol_row_join_class = {
     .push_row = push_row,
     .input_ended = input_ended,
     .produce = sol_hash_join_produce,
+    .produced = sol_hash_join_produced,
 };

@@ -191,13 +191,25 @@ def test_spilling_shows_in_the_plan():
     assert "spilled partitions" in analyzed(sql, memory_limit="32MB", threads=2)
 
 
-def test_adaptive_join_exchanges_misjudged_sides():
-    sql = """
-        SELECT COUNT(*), SUM(l.id) FROM range(5000) l
-        JOIN (SELECT explode(sequence(id * 40000, id * 40000 + 39999)) AS k FROM range(10)) r ON l.id = r.k * 1009"""
-    assert rows(sql) == rows(sql, adaptive=False) == [[5, 10090]]
-    assert "sides exchanged" in analyzed(sql)
-    assert "sides exchanged" not in analyzed(sql, adaptive=False)
+def misjudged(count, step, seeds):
+    """`count` multiples of `step`, where the planner expects a few for each of `seeds` rows."""
+    multiples = f"sequence(id * {step}, {(count - 1) * step}, {seeds * step})"
+    return f"(SELECT explode({multiples}) AS k FROM range({seeds}))"
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("kind", ["INNER", "LEFT", "RIGHT", "FULL"])
+@pytest.mark.parametrize("probe_rows", [3000, 600_000])
+def test_adaptive_join_exchanges_misjudged_sides(engine, kind, probe_rows):
+    build_rows = 300_000
+    sides = f"{misjudged(probe_rows, 3, 200)} l {kind} JOIN {misjudged(build_rows, 2, 10)} r"
+    sql = f"SELECT COUNT(*), COUNT(l.k), COUNT(r.k) FROM {sides} ON l.k = r.k"
+    matches = min(probe_rows // 2, build_rows // 3)
+    left = probe_rows if kind in ("LEFT", "FULL") else matches
+    right = build_rows if kind in ("RIGHT", "FULL") else matches
+    assert rows(sql, engine=engine) == [[left + right - matches, left, right]]
+    assert ("sides exchanged" in analyzed(sql, engine=engine)) == (probe_rows < build_rows)
+    assert "sides exchanged" not in analyzed(sql, engine=engine, adaptive=False)
 
 
 @pytest.mark.parametrize("is_honest", [True, False])

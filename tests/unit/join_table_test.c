@@ -70,6 +70,10 @@ static void sort_keys(SolArena *arena, SolVector *keys, size_t key_count, size_t
             order[place] = order[place - 1];
         order[place] = (uint32_t)row;
     }
+    bool was_sorted = true;
+    for (size_t row = 0; row < rows; row++)
+        was_sorted &= order[row] == row;
+    assert_int_equal(sol_keys_ascend(keys, key_count, rows), was_sorted);
     for (size_t key = 0; key < key_count; key++)
         keys[key] = sol_vector_take(arena, &keys[key], order, rows);
     assert_true(sol_keys_ascend(keys, key_count, rows));
