@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 /* A file with no rows and one INT32 column, whose name is a letter. It keeps its size and its modification time. */
-static void write_file(int descriptor, char name) {
+static void write_file(int descriptor, int name) {
     const uint8_t bytes[] = {'P', 'A',           'R', '1',  0x29, 0x2C, 0x48, 1, 'r', 0x15, 2,   0,   0x15, 2,  0x38,
                              1,   (uint8_t)name, 0,   0x29, 0x0C, 0,    17,   0, 0,   0,    'P', 'A', 'R',  '1'};
     assert_int_equal(pwrite(descriptor, bytes, sizeof bytes, 0), sizeof bytes);
@@ -27,7 +27,7 @@ static void a_rewritten_file_gets_a_new_footer(void **state) {
     const SolContext *context = *state;
     char path[] = "footer_cache_test_XXXXXX";
     int descriptor = mkstemp(path);
-    for (char name = 'a'; name <= 'y'; name++) {
+    for (int name = 'a'; name <= 'y'; name++) {
         write_file(descriptor, name);
         assert_int_equal(column_name(context, path), name);
     }
