@@ -1,4 +1,4 @@
-/* The row engine's aggregate: a chained hash table of values for each worker, merged by partition at the end. */
+/* The row engine's aggregate: a hash table of values for each worker, merged by partition at the end. */
 #include "kernels/aggregate/value_bytes.h"
 #include "kernels/expr/eval.h"
 #include "kernels/hash.h"
@@ -11,11 +11,14 @@ enum { PARTITION_BITS = 6, PARTITIONS = 1 << PARTITION_BITS, FIRST_BUCKETS = 64,
 #define ALLOWANCE (1 * SOL_MIB)
 
 typedef struct Group {
-    struct Group *next_in_bucket;
     struct Group *next_in_partition;
-    uint64_t hash;
     SolValue keys[]; /* then the states */
 } Group;
+
+typedef struct Bucket {
+    uint64_t hash;
+    Group *group;
+} Bucket;
 
 /* What a table holds: the node's groups, or the rows of a distinct set. */
 typedef struct Kind {
@@ -28,7 +31,7 @@ typedef struct Kind {
 typedef struct Table {
     const Kind *kind;
     SolArena *arena;
-    Group **buckets;
+    Bucket *buckets;
     size_t bucket_count;
     size_t count;
     Group *first[PARTITIONS], *last[PARTITIONS];
@@ -60,15 +63,22 @@ static uint64_t hash_keys(const RowAggregate *aggregate, const Kind *kind, const
     return collides || !count ? 0 : sol_hash_row(kind->key_types.items, keys, count);
 }
 
-static void grow_buckets(Table *table) {
+static bool is_due_to_grow(const Table *table, size_t more) {
+    return (table->count + more) * 4 >= table->bucket_count * 3;
+}
+
+static void grow_buckets(const RowAggregate *aggregate, Table *table) {
     size_t count = SOL_MAX(2 * table->bucket_count, FIRST_BUCKETS);
-    Group **buckets = sol_alloc_zero(sol_arena_memory(table->arena), count * sizeof *buckets);
+    Bucket *buckets = sol_alloc_zero(sol_arena_memory(table->arena), count * sizeof *buckets);
     for (size_t i = 0; i < table->bucket_count; i++) {
-        for (Group *group = table->buckets[i], *next; group; group = next) {
-            next = group->next_in_bucket;
-            group->next_in_bucket = buckets[group->hash & (count - 1)];
-            buckets[group->hash & (count - 1)] = group;
-        }
+        if (i % ROWS_PER_CHECK == ROWS_PER_CHECK - 1)
+            sol_check_interrupt(aggregate->op.context);
+        if (!table->buckets[i].group)
+            continue;
+        size_t place = table->buckets[i].hash & (count - 1);
+        while (buckets[place].group)
+            place = (place + 1) & (count - 1);
+        buckets[place] = table->buckets[i];
     }
     sol_free(table->buckets);
     table->buckets = buckets;
@@ -95,12 +105,8 @@ static Group *add_group(const RowAggregate *aggregate, Table *table, const SolVa
     const Kind *kind = table->kind;
     size_t key_count = kind->key_types.count;
     Group *group = sol_arena_calloc(table->arena, 1, sizeof *group + key_count * sizeof *keys + kind->state_size);
-    group->hash = hash;
     for (size_t i = 0; i < key_count; i++)
         group->keys[i] = own_key(table->arena, kind->key_types.items[i], &keys[i]);
-    Group **bucket = &table->buckets[hash & (table->bucket_count - 1)];
-    group->next_in_bucket = *bucket;
-    *bucket = group;
     table->count++;
 
     size_t node_keys = aggregate->inputs.key_types.count;
@@ -112,13 +118,16 @@ static Group *add_group(const RowAggregate *aggregate, Table *table, const SolVa
 }
 
 static Group *find_group(const RowAggregate *aggregate, Table *table, const SolValue *keys) {
-    if (table->count >= table->bucket_count)
-        grow_buckets(table);
+    if (is_due_to_grow(table, 0))
+        grow_buckets(aggregate, table);
     uint64_t hash = hash_keys(aggregate, table->kind, keys, table->kind->key_types.count);
-    for (Group *group = table->buckets[hash & (table->bucket_count - 1)]; group; group = group->next_in_bucket)
-        if (group->hash == hash && has_keys(table->kind, group, keys))
-            return group;
-    return add_group(aggregate, table, keys, hash);
+    size_t mask = table->bucket_count - 1;
+    size_t place = hash & mask;
+    for (; table->buckets[place].group; place = (place + 1) & mask)
+        if (table->buckets[place].hash == hash && has_keys(table->kind, table->buckets[place].group, keys))
+            return table->buckets[place].group;
+    table->buckets[place] = (Bucket){hash, add_group(aggregate, table, keys, hash)};
+    return table->buckets[place].group;
 }
 
 static bool passes(const SolValue *values, long filter) {
@@ -238,6 +247,16 @@ static void spill(RowAggregate *aggregate, SolArena *scratch, Local *local) {
     aggregate->has_spilled = true;
 }
 
+static bool should_spill(const RowAggregate *aggregate, const Local *local) {
+    const SolContext *context = aggregate->op.context;
+    size_t wanted = 0;
+    for (const Table *table = local->tables; table < local->tables + aggregate->kinds.count; table++)
+        wanted += is_due_to_grow(table, ROWS_PER_CHECK) ? 2 * table->bucket_count * sizeof(Bucket) : 0;
+    bool can_split = aggregate->inputs.key_types.count > 0;
+    return can_split && sol_should_spill(context, wanted) &&
+           (sol_memory_used(local->memory) > ALLOWANCE || context->settings.force_spill == SOL_ON);
+}
+
 static void push_row(SolOperator *op, SolWorker *worker, SOL_UNUSED size_t input, const SolValue *row) {
     RowAggregate *aggregate = (RowAggregate *)op;
     const SolAggregateInputs *inputs = &aggregate->inputs;
@@ -250,9 +269,7 @@ static void push_row(SolOperator *op, SolWorker *worker, SOL_UNUSED size_t input
         if (passes(local->values, set->filter))
             find_group(aggregate, &local->tables[1 + i], pick_values(worker->scratch, local->values, set->keys));
     }
-    if (local->rows++ % ROWS_PER_CHECK || !inputs->key_types.count || !sol_should_spill(op->context, 0))
-        return;
-    if (sol_memory_used(local->memory) > ALLOWANCE || op->context->settings.force_spill == SOL_ON)
+    if (local->rows++ % ROWS_PER_CHECK == 0 && should_spill(aggregate, local))
         spill(aggregate, worker->scratch, local);
 }
 
