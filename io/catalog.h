@@ -25,7 +25,7 @@ typedef enum SolWriteMode { SOL_WRITE_CREATE, SOL_WRITE_REPLACE, SOL_WRITE_APPEN
 /* A write in progress. Nothing is visible before the commit; without one, the end of the context removes its files. */
 typedef struct SolTableWriter SolTableWriter;
 
-/* `partition_by` is for CREATE and REPLACE; otherwise `schema` is the table's own. */
+/* `mode` is CREATE or REPLACE. */
 SolTableWriter *sol_warehouse_begin_write(SolContext *context, const char *name, SolWriteMode mode,
                                           const SolType *schema, SolNameList partition_by);
 /* `table` is from sol_warehouse_open. An overwrite fails unless that snapshot is still the newest when it commits. */

@@ -119,12 +119,7 @@ SolTableWriter *sol_warehouse_begin_insert(SolContext *context, SolTable *table,
 
 SolTableWriter *sol_warehouse_begin_write(SolContext *context, const char *name, SolWriteMode mode,
                                           const SolType *schema, SolNameList partition_by) {
-    if (mode == SOL_WRITE_APPEND || mode == SOL_WRITE_OVERWRITE) {
-        SolTable *table = sol_warehouse_open(context, name, (SolAsOf){0});
-        if (!table || !sol_type_equal(table->schema, schema))
-            sol_raise("DELTA_CONCURRENT_WRITE", "Another writer changed `%s` meanwhile.", name);
-        return sol_warehouse_begin_insert(context, table, mode == SOL_WRITE_OVERWRITE);
-    }
+    SOL_ASSERT(mode == SOL_WRITE_CREATE || mode == SOL_WRITE_REPLACE);
     const char *root = table_root(context, name);
     if (!root)
         sol_raise("INVALID_SCHEMA_OR_RELATION_NAME", "`%s` cannot name a table: use only letters, digits and _.", name);

@@ -134,7 +134,7 @@ static void emit_rows(void *state, SolWorker *worker, const SolBatch *batch) {
     Run *run = state;
     if (!sol_emit(run->op, run->worker ? run->worker : sol_operator_worker(run->op, worker->index), batch))
         run->is_unwanted = true;
-    if (run->is_unwanted || (run->rows_emitted += batch->rows) >= ROWS_BETWEEN_PAUSES)
+    if (run->is_unwanted || atomic_fetch_add(&run->rows_emitted, batch->rows) >= ROWS_BETWEEN_PAUSES)
         sol_execution_pause(run->execution);
 }
 

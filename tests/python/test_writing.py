@@ -309,7 +309,8 @@ def test_racing_writers(tmp_path):
 
 def test_statistics_in_the_log(tmp_path):
     run(
-        "CREATE TABLE t AS SELECT id, CAST(X'FF' AS STRING) bad, double('inf') big, TIMESTAMP '1969-12-31 23:59:59.999999' at FROM range(5)",
+        "CREATE TABLE t AS SELECT id, CAST(X'FF' AS STRING) bad, double('inf') big, "
+        "TIMESTAMP '1969-12-31 23:59:59.999999' at FROM range(5)",
         warehouse=tmp_path,
     )
     add = json.loads((tmp_path / "t/_delta_log" / f"{0:020}.json").read_text().splitlines()[-1])["add"]
