@@ -58,6 +58,9 @@ static size_t record_shared(Recorder *recorder, const SolShared *shared) {
 
 static size_t record_operator(Recorder *recorder, const SolPlan *plan) {
     sol_check_stack();
+    /* In one process, no operator stands for an Exchange. */
+    if (plan->kind == SOL_PLAN_EXCHANGE)
+        return record_operator(recorder, plan->inputs.items[0]);
     SolArena *arena = recorder->record->arena;
     const SolMetrics *metrics = sol_profile_metrics(recorder->profile, plan);
     SolText detail = {.arena = arena};

@@ -27,7 +27,7 @@ static const char page_start[] =
     ".soliton li > ul {position: relative; padding-top: 10px}\n"
     ".soliton li > ul::before {content: ''; position: absolute; top: 0; left: 50%; height: 10px;"
     " border-left: 1px solid #8792a2}\n"
-    ".soliton .node {width: 280px; margin: 0 auto; padding: 6px 10px; border: 1px solid #8792a2; border-radius: 6px;"
+    ".soliton .node {width: 240px; margin: 0 auto; padding: 6px 10px; border: 1px solid #8792a2; border-radius: 6px;"
     " font-size: 12px; overflow-wrap: anywhere}\n"
     ".soliton .node:target {outline: 3px solid #2f6fde} .soliton .again {border-style: dashed; text-align: center}\n"
     ".soliton .name {display: flex; justify-content: space-between; font-size: 14px; font-weight: 600}\n"
@@ -101,15 +101,24 @@ static void draw_tree(const Drawing *drawing, size_t id) {
     sol_text_puts(text, node->inputs.count ? "</ul></li>" : "</li>");
 }
 
+/* Side by side. */
+static void draw_trees(const Drawing *drawing, const size_t *roots, size_t count) {
+    sol_text_puts(drawing->text, "<div class=\"graph\"><ul>");
+    for (size_t i = 0; i < count; i++)
+        draw_tree(drawing, roots[i]);
+    sol_text_puts(drawing->text, "</ul></div>\n");
+}
+
 static void draw_plans(SolText *text, const SolRecord *record) {
     Drawing drawing = {text, record, 0, SOL_NEW_ARRAY(text->arena, bool, record->operators.count)};
     SOL_EACH (node, record->operators)
         drawing.task_nanos += node->task_nanos;
-    for (size_t i = record->roots.count; i-- > 0;) {
-        sol_text_puts(text, i + 2 == record->roots.count ? "<h3>Run while planning</h3>\n" : "");
-        sol_text_puts(text, "<div class=\"graph\"><ul>");
-        draw_tree(&drawing, record->roots.items[i]);
-        sol_text_puts(text, "</ul></div>\n");
+    size_t count = record->roots.count;
+    if (count > 0)
+        draw_trees(&drawing, &record->roots.items[count - 1], 1);
+    if (count > 1) {
+        sol_text_puts(text, "<h3>Run while planning</h3>\n");
+        draw_trees(&drawing, record->roots.items, count - 1);
     }
 }
 

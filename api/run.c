@@ -171,6 +171,8 @@ void sol_run_execute(SolRun *run, SolPlan *plan, SolSink sink) {
 
 static void annotate(void *state, SolText *text, const SolPlan *plan) {
     SolRun *run = state;
+    if (plan->kind == SOL_PLAN_EXCHANGE)
+        return;
     const SolMetrics *metrics = sol_profile_metrics(run->profile, plan);
     sol_text_printf(text, "  [rows=%" PRIu64 " time=", (uint64_t)metrics->rows);
     sol_text_duration(text, metrics->task_nanos);
