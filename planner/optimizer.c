@@ -47,6 +47,7 @@ static void rewrite(SolRewriter *rewriter) {
     run_and_tidy(rewriter, SOL_REWRITE_INFER_FILTERS, sol_infer_filters);
     run_and_tidy(rewriter, SOL_REWRITE_REMOVE_SORTS, sol_remove_sorts);
     run_and_tidy(rewriter, SOL_REWRITE_VALUE_RANGES, sol_value_ranges);
+    run_and_tidy(rewriter, SOL_REWRITE_FACTOR_SUMS, sol_factor_sums);
     run_and_tidy(rewriter, SOL_REWRITE_FUSE_AGGREGATES, sol_fuse_aggregates);
     run_and_tidy(rewriter, SOL_REWRITE_AGGREGATE_FROM_FOOTERS, sol_aggregate_from_footers);
 
@@ -63,6 +64,7 @@ static void rewrite(SolRewriter *rewriter) {
         run_and_tidy(rewriter, SOL_REWRITE_ELIMINATE_JOINS, sol_eliminate_joins);
     }
     run_and_tidy(rewriter, SOL_REWRITE_SPLIT_DISTINCT, sol_split_distinct);
+    run_and_tidy(rewriter, SOL_REWRITE_REDUCE_SUBQUERIES, sol_reduce_subqueries);
 
     run(rewriter, SOL_REWRITE_PUSH_LIMITS, sol_push_limits);
     run(rewriter, SOL_REWRITE_RANK_LIMIT, sol_rank_limit);

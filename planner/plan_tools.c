@@ -74,6 +74,14 @@ long sol_exprs_find(const SolExprList *exprs, const SolExpr *expr) {
     return -1;
 }
 
+bool sol_exprs_read_only(SolExprList exprs, const SolColumnList *columns) {
+    SOL_EACH (expr, exprs) {
+        if (!sol_expr_reads_only(*expr, columns))
+            return false;
+    }
+    return true;
+}
+
 bool sol_exprs_are_harmless(SolExprList exprs) {
     SOL_EACH (expr, exprs) {
         if (!sol_expr_is_harmless(*expr))

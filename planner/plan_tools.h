@@ -46,6 +46,7 @@ bool sol_expr_reads_columns(const SolExpr *expr);
 const SolExpr *sol_expr_substitute(SolContext *context, const SolExpr *expr, SolColumnList columns, SolExprList values);
 /* The position of an equal expression, or -1. */
 long sol_exprs_find(const SolExprList *exprs, const SolExpr *expr);
+bool sol_exprs_read_only(SolExprList exprs, const SolColumnList *columns);
 bool sol_exprs_are_harmless(SolExprList exprs);
 bool sol_exprs_are_volatile(SolExprList exprs);
 /* New lists. */

@@ -64,7 +64,8 @@ static bool find_calls(Lattice *lattice, const SolPlan *plan) {
     SolColumnList columns = {0};
     SolExprList values = sol_expand_common_values(rewriter->arena, sol_plan_input(plan), &columns);
     SOL_EACH (call, plan->aggregate.calls) {
-        if (sol_call_split_obstacle(rewriter, plan, call) || (call->filter && !sol_expr_reads_only(call->filter, &columns)))
+        if (sol_call_split_obstacle(rewriter, plan, call) ||
+            (call->filter && !sol_expr_reads_only(call->filter, &columns)))
             return false;
         SolAggregateCall lower = *call;
         lower.filter = call->filter ? sol_expr_substitute(rewriter->context, call->filter, columns, values) : NULL;
@@ -94,20 +95,20 @@ static bool is_worthwhile(const Lattice *lattice, const SolPlan *rows) {
             return true;
     }
     SolEstimator *estimator = lattice->rewriter->estimator;
-    return sol_estimate_groups(estimator, rows, lattice->values) <= MAX_GROUP_SHARE * sol_estimate_rows(estimator, rows);
+    return sol_estimate_groups(estimator, rows, lattice->values) <=
+           MAX_GROUP_SHARE * sol_estimate_rows(estimator, rows);
 }
 
 static Level add_level(Lattice *lattice, ValueSet values, SolPlan *aggregate) {
-    SolArena *arena = lattice->rewriter->arena;
-    Level level = {values, SOL_NEW(arena, SolShared)};
-    *level.shared = (SolShared){sol_sprintf(arena, "grouping set %u", aggregate->output.items[0].id), aggregate};
-    SOL_PUSH(arena, &lattice->levels, level);
+    Level level = {values, sol_share(lattice->rewriter->context, "grouping set", aggregate)};
+    SOL_PUSH(lattice->rewriter->arena, &lattice->levels, level);
     return level;
 }
 
 /* The column for value `index` in a read of the level. */
 static const SolExpr *value_in(SolContext *context, Level level, const SolPlan *read, size_t index) {
-    return sol_expr_column(context, read->output.items[__builtin_popcountll(level.values & (((ValueSet)1 << index) - 1))]);
+    return sol_expr_column(context,
+                           read->output.items[__builtin_popcountll(level.values & (((ValueSet)1 << index) - 1))]);
 }
 
 static const SolColumn *results_in(const Lattice *lattice, const SolPlan *read) {
@@ -132,7 +133,8 @@ static Level level_for(Lattice *lattice, ValueSet values) {
     if (!values)
         SOL_PUSH(context->arena, &keys, sol_expr_boolean(context, true));
     SolPlan *aggregate = sol_partial_aggregate(lattice->rewriter, read, keys, lattice->calls);
-    return add_level(lattice, values, sol_combine_partials(lattice->rewriter, aggregate, results_in(lattice, read), false));
+    return add_level(lattice, values,
+                     sol_combine_partials(lattice->rewriter, aggregate, results_in(lattice, read), false));
 }
 
 /* The rows of one grouping set, with columns like `output`. */
@@ -143,7 +145,8 @@ static SolPlan *read_set(Lattice *lattice, SolExprList keys, SolColumnList outpu
     SolExprList exprs = {0};
     SOL_EACH (key, keys) {
         bool is_constant = (*key)->kind == SOL_EXPR_CONSTANT;
-        SOL_PUSH(context->arena, &exprs, is_constant ? *key : value_in(context, level, read, sol_exprs_find(&lattice->values, *key)));
+        SOL_PUSH(context->arena, &exprs,
+                 is_constant ? *key : value_in(context, level, read, sol_exprs_find(&lattice->values, *key)));
     }
     for (size_t i = 0; i < lattice->calls.count; i++)
         SOL_PUSH(context->arena, &exprs, sol_expr_column(context, results_in(lattice, read)[i]));
@@ -156,7 +159,8 @@ static SolPlan *read_set(Lattice *lattice, SolExprList keys, SolColumnList outpu
 static SolPlan *build(Lattice *lattice, SolPlan *rows, SolColumnList output) {
     SolRewriter *rewriter = lattice->rewriter;
     SolExprList values = sol_expr_list(rewriter->context, lattice->values.items, lattice->values.count);
-    add_level(lattice, ((ValueSet)1 << values.count) - 1, sol_partial_aggregate(rewriter, rows, values, lattice->calls));
+    add_level(lattice, ((ValueSet)1 << values.count) - 1,
+              sol_partial_aggregate(rewriter, rows, values, lattice->calls));
     SolPlan *sets = sol_plan_new(rewriter->context, SOL_PLAN_UNION, NULL, NULL);
     sets->output = output;
     for (size_t size = values.count + 1; size-- > 0;) {
@@ -178,15 +182,9 @@ static SolPlan *aggregate_early(SolRewriter *rewriter, SolPlan *plan) {
     SolPlan *with_sums = sol_rewrite_without_averages(rewriter, plan, aggregate_early);
     if (with_sums)
         return with_sums;
-    sol_rule_fired(rewriter, "the grouping sets come from the groups by [%s]", sol_show_exprs(rewriter, lattice.values));
+    sol_rule_fired(rewriter, "the grouping sets come from the groups by [%s]",
+                   sol_show_exprs(rewriter, lattice.values));
     return build(&lattice, sol_plan_input(expand), plan->output);
 }
 
-/* A shared subplan runs once, and so cannot stand in the step of a recursion. */
-static SolPlan *rewrite_outside_recursions(SolRewriter *rewriter, SolPlan *plan) {
-    if (plan->kind != SOL_PLAN_RECURSION)
-        sol_rewrite_inputs(rewriter, plan, rewrite_outside_recursions);
-    return aggregate_early(rewriter, plan);
-}
-
-void sol_aggregate_below_expand(SolRewriter *rewriter) { sol_rewrite_roots(rewriter, rewrite_outside_recursions); }
+void sol_aggregate_below_expand(SolRewriter *rewriter) { sol_rewrite_outside_recursions(rewriter, aggregate_early); }

@@ -42,21 +42,13 @@ static SolExprList call_exprs(SolArena *arena, const SolAggregatePlan *aggregate
     return exprs;
 }
 
-static bool provides_all(const SolPlan *plan, SolExprList exprs) {
-    SOL_EACH (expr, exprs) {
-        if (!sol_expr_reads_only(*expr, &plan->output))
-            return false;
-    }
-    return true;
-}
-
 /* The input of the join that could be aggregated, or -1. */
 static int choose_side(SolRewriter *rewriter, const SolPlan *join, const SolAggregatePlan *aggregate,
                        SolExprList args) {
     SolJoinKind kind = join->join.kind;
-    bool left_fits = kind != SOL_JOIN_FULL && provides_all(sol_join_left(join), args);
+    bool left_fits = kind != SOL_JOIN_FULL && sol_exprs_read_only(args, &sol_join_left(join)->output);
     bool right_fits = (kind == SOL_JOIN_INNER || (kind == SOL_JOIN_LEFT && calls_skip_padding(aggregate))) &&
-                      provides_all(sol_join_right(join), args);
+                      sol_exprs_read_only(args, &sol_join_right(join)->output);
     if (left_fits && right_fits)
         return sol_estimate_rows(rewriter->estimator, sol_join_right(join)) >
                sol_estimate_rows(rewriter->estimator, sol_join_left(join));

@@ -1,10 +1,16 @@
 /* SUM, COUNT, AVG, MIN and MAX of a group follow from those of its parts. */
 #include "planner/rules/partial_aggregates.h"
 
+#include "kernels/functions/decimal.h"
+#include "kernels/functions/function.h"
+
 #include <math.h>
 
 /* No part of a group is taken to have more rows than this. */
 #define MAX_PART_ROWS 0x1p32
+
+/* The digits that the types of SUM and AVG have over that of a decimal argument. */
+enum { SUM_DIGITS = 10, AVERAGE_DIGITS = 4 };
 
 bool sol_call_is(const SolAggregateCall *call, const char *name) { return !strcmp(sol_aggregate_name(call), name); }
 
@@ -35,7 +41,7 @@ const SolExpr *sol_count_of_one_row(SolContext *context, const SolAggregateCall 
 static bool partial_sums_fit(SolRewriter *rewriter, const SolPlan *aggregate, const SolAggregateCall *call) {
     const SolExpr *term = call->args.items[0];
     const SolType *type = call->type;
-    bool has_room = type->id == SOL_DECIMAL ? type->precision - term->type->precision >= 10
+    bool has_room = type->id == SOL_DECIMAL ? type->precision - term->type->precision >= SUM_DIGITS
                                             : type->id == SOL_DOUBLE || term->type->width < type->width;
     if (has_room)
         return true;
@@ -45,20 +51,38 @@ static bool partial_sums_fit(SolRewriter *rewriter, const SolPlan *aggregate, co
     return sol_bounds_as_numbers(term->type, &bounds, &low, &high) && fmax(-low, high) * MAX_PART_ROWS < largest;
 }
 
-/* The quotient of a decimal SUM and a COUNT is rounded twice on its way to the type of AVG. Up to this precision, the
- * first rounding keeps ten digits more than the second, and so cannot change the result for MAX_PART_ROWS rows. */
-enum { MAX_AVERAGED_PRECISION = 14 };
+static SolValue divide_sum(SolCall *call, const SolValue *args) {
+    SolInt128 average = 0;
+    SolInt128 sum = sol_decimal_get(call->expr->args.items[0]->type, &args[0]);
+    sol_decimal_divide(sum, AVERAGE_DIGITS, args[1].i64, SOL_HALF_UP, &average);
+    return sol_decimal_value(call->expr->type, average);
+}
+
+static void bind_divide_sum(SolBinding *binding) {
+    const SolType *sum = binding->args.items[0]->type;
+    binding->type = sol_type_decimal(sum->precision - SUM_DIGITS + AVERAGE_DIGITS, sum->scale + AVERAGE_DIGITS);
+}
+
+/* Rounds once, where `/` and a cast would round twice. It cannot fail: a sum that is not NULL has a count above 0. */
+static const SolFunction decimal_average = {
+    .name = "decimal_average", .signature = "decimal, bigint -> decimal", .body = divide_sum, .bind = bind_divide_sum};
 
 static bool is_plain_average(const SolAggregateCall *call) {
     if (!sol_call_is(call, "avg") || call->distinct)
         return false;
     const SolType *type = call->args.items[0]->type;
-    return call->type->id == SOL_DOUBLE || (type->id == SOL_DECIMAL && type->precision <= MAX_AVERAGED_PRECISION);
+    return call->type->id == SOL_DOUBLE ||
+           (type->id == SOL_DECIMAL && type->precision + SUM_DIGITS <= SOL_MAX_PRECISION);
 }
 
-static const SolExpr *add_call(SolContext *context, SolPlan *aggregate, const char *name, const SolExpr *argument,
-                               const SolExpr *filter) {
-    SolAggregateCall call = sol_aggregate_bind(context, &(SolAggregateRequest){.name = name, .args = SOL_EXPRS(context, argument), .filter = filter});
+const SolExpr *sol_add_call(SolContext *context, SolPlan *aggregate, const char *name, const SolExpr *argument,
+                            const SolExpr *filter) {
+    SolAggregateCall call = sol_aggregate_bind(
+        context, &(SolAggregateRequest){.name = name, .args = SOL_EXPRS(context, argument), .filter = filter});
+    for (size_t i = 0; i < aggregate->aggregate.calls.count; i++) {
+        if (sol_aggregate_equal(&aggregate->aggregate.calls.items[i], &call))
+            return sol_expr_column(context, aggregate->output.items[aggregate->aggregate.keys.count + i]);
+    }
     SolColumn column = sol_column_new(context, name, call.type);
     SOL_PUSH(context->arena, &aggregate->aggregate.calls, call);
     SOL_PUSH(context->arena, &aggregate->output, column);
@@ -68,39 +92,51 @@ static const SolExpr *add_call(SolContext *context, SolPlan *aggregate, const ch
 static const SolExpr *add_average(SolContext *context, SolPlan *aggregate, const SolAggregateCall *average) {
     const SolExpr *value = average->args.items[0];
     const SolExpr *term = value->type->id == SOL_BIGINT ? sol_expr_cast(context, value, average->type) : value;
-    const SolExpr *sum = add_call(context, aggregate, "sum", term, average->filter);
-    const SolExpr *count = add_call(context, aggregate, "count", value, average->filter);
-    return sol_expr_cast(context, sol_expr_call(context, "/", SOL_EXPRS(context, sum, count)), average->type);
+    const SolExpr *sum = sol_add_call(context, aggregate, "sum", term, average->filter);
+    const SolExpr *count = sol_add_call(context, aggregate, "count", value, average->filter);
+    SolExprList args = SOL_EXPRS(context, sum, count);
+    return average->type->id == SOL_DECIMAL ? sol_expr_apply(context, &decimal_average, args)
+                                            : sol_expr_call(context, "/", args);
+}
+
+SolPlan *sol_replace_calls(SolContext *context, SolPlan *aggregate, const bool *chosen, SolCallReplacer *replace) {
+    SolAggregateCallList calls = aggregate->aggregate.calls;
+    SolColumnList output = aggregate->output;
+    SolPlan *project = sol_plan_project(context, aggregate, sol_columns_as_exprs(context, output), output);
+    aggregate->output = sol_aggregate_key_columns(aggregate);
+    aggregate->aggregate.calls = (SolAggregateCallList){0};
+    size_t key_count = aggregate->output.count;
+    for (size_t i = 0; i < calls.count; i++) {
+        if (!chosen[i]) {
+            SOL_PUSH(context->arena, &aggregate->aggregate.calls, calls.items[i]);
+            SOL_PUSH(context->arena, &aggregate->output, output.items[key_count + i]);
+        }
+    }
+    for (size_t i = 0; i < calls.count; i++) {
+        if (chosen[i])
+            project->project.items[key_count + i] = replace(context, aggregate, &calls.items[i]);
+    }
+    return project;
 }
 
 SolPlan *sol_rewrite_without_averages(SolRewriter *rewriter, SolPlan *aggregate, SolPlanRule *rule) {
-    SolContext *context = rewriter->context;
     SolAggregateCallList calls = aggregate->aggregate.calls;
-    bool has_average = false;
-    SOL_EACH (call, calls)
-        has_average |= is_plain_average(call);
-    if (!has_average)
+    bool *is_average = SOL_NEW_ARRAY(rewriter->arena, bool, calls.count);
+    for (size_t i = 0; i < calls.count; i++)
+        is_average[i] = is_plain_average(&calls.items[i]);
+    if (!memchr(is_average, true, calls.count))
         return NULL;
-    SolColumnList output = aggregate->output;
-    SolExprList results = sol_columns_as_exprs(context, output);
-    aggregate->output = sol_aggregate_key_columns(aggregate);
-    aggregate->aggregate.calls = (SolAggregateCallList){0};
-    for (size_t i = 0, position = aggregate->output.count; i < calls.count; i++, position++) {
-        if (is_plain_average(&calls.items[i])) {
-            results.items[position] = add_average(context, aggregate, &calls.items[i]);
-        } else {
-            SOL_PUSH(context->arena, &aggregate->aggregate.calls, calls.items[i]);
-            SOL_PUSH(context->arena, &aggregate->output, output.items[position]);
-        }
-    }
-    return sol_plan_project(context, rule(rewriter, aggregate), results, output);
+    SolPlan *project = sol_replace_calls(rewriter->context, aggregate, is_average, add_average);
+    sol_estimator_forget(rewriter->estimator);
+    sol_rewrite_inputs(rewriter, project, rule);
+    return project;
 }
 
 const char *sol_call_split_obstacle(SolRewriter *rewriter, const SolPlan *aggregate, const SolAggregateCall *call) {
     if (sol_exprs_are_volatile(call->args) || (call->filter && call->filter->is_volatile))
         return "is not deterministic";
     if (sol_call_is_extreme(call) || is_plain_average(call))
- return NULL;
+        return NULL;
     if (call->distinct || !(sol_call_is(call, "sum") || sol_call_is(call, "count")))
         return "needs each row";
     if (sol_call_is(call, "sum") && !partial_sums_fit(rewriter, aggregate, call))

@@ -10,6 +10,14 @@ bool sol_call_is_extreme(const SolAggregateCall *call);
 /* What a COUNT gives for a group of one row: a BIGINT 0 or 1. */
 const SolExpr *sol_count_of_one_row(SolContext *context, const SolAggregateCall *count);
 
+/* The result of a call of this function in the aggregate, to which it is added unless it is there. */
+const SolExpr *sol_add_call(SolContext *context, SolPlan *aggregate, const char *name, const SolExpr *argument,
+                            const SolExpr *filter);
+/* Gives the call's result as an expression over calls that it adds to the aggregate. */
+typedef const SolExpr *SolCallReplacer(SolContext *context, SolPlan *aggregate, const SolAggregateCall *call);
+/* Replaces the chosen calls, and returns the projection that takes the aggregate's place. */
+SolPlan *sol_replace_calls(SolContext *context, SolPlan *aggregate, const bool *chosen, SolCallReplacer *replace);
+
 /* Why the call cannot be computed from its results on parts of a group, or NULL if it can. */
 const char *sol_call_split_obstacle(SolRewriter *rewriter, const SolPlan *aggregate, const SolAggregateCall *call);
 /* Applies `rule` to the aggregate after replacing each AVG by a SUM and a COUNT, which the functions below need.

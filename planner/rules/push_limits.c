@@ -3,12 +3,34 @@
 #include "core/error.h"
 #include "planner/rules/rules.h"
 
+/* A second sort pays only if it keeps no more than this share of its rows. */
+#define MAX_KEPT_SHARE 0.25
+
 static uint64_t saturating_add(uint64_t a, uint64_t b) { return a > SOL_NO_LIMIT - b ? SOL_NO_LIMIT : a + b; }
 
 /* `outer` applied to the rows that `inner` leaves. */
 static SolLimit compose(SolLimit outer, SolLimit inner) {
     uint64_t left = inner.count == SOL_NO_LIMIT ? SOL_NO_LIMIT : inner.count - SOL_MIN(inner.count, outer.offset);
     return (SolLimit){SOL_MIN(outer.count, left), saturating_add(inner.offset, outer.offset)};
+}
+
+/* Each row of a left join's left side gives at least one row, so its first rows are all that the sort can need. */
+static void sort_before_join(SolRewriter *rewriter, const SolPlan *sort) {
+    SolLimit needed = {saturating_add(sort->sort.limit.count, sort->sort.limit.offset), 0};
+    SolExprList keys = sol_plan_exprs(rewriter->arena, sort);
+    SolPlan **slot = &sort->inputs.items[0];
+    while (sol_plan_is_join(*slot, SOL_JOIN_LEFT) && sol_exprs_read_only(keys, &sol_join_left(*slot)->output))
+        slot = &(*slot)->inputs.items[0];
+    if (slot == sort->inputs.items || sol_exprs_are_volatile(keys) ||
+        (double)needed.count > MAX_KEPT_SHARE * sol_estimate_rows(rewriter->estimator, *slot))
+        return;
+    SolPlan *first = sol_plan_new(rewriter->context, SOL_PLAN_SORT, *slot, NULL);
+    SOL_EACH (key, sort->sort.keys)
+        SOL_PUSH(rewriter->arena, &first->sort.keys, *key);
+    first->sort.limit = needed;
+    first->output = (*slot)->output;
+    sol_replace_plan(slot, first);
+    sol_rule_fired(rewriter, "only the first rows of %s are joined", sol_show_source(first));
 }
 
 static SolPlan *apply_limit(SolRewriter *rewriter, SolPlan *plan, SolLimit limit);
@@ -23,6 +45,7 @@ static SolPlan *apply_limit(SolRewriter *rewriter, SolPlan *plan, SolLimit limit
     if (plan->kind == SOL_PLAN_SORT) {
         plan->sort.limit = compose(limit, plan->sort.limit);
         sol_rule_fired(rewriter, "a sort keeps only its first rows");
+        sort_before_join(rewriter, plan);
         return plan;
     }
     if (plan->kind == SOL_PLAN_LIMIT) {

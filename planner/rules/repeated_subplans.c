@@ -87,12 +87,10 @@ static bool pays(SolRewriter *rewriter, const SolPlan *plan) {
     return sol_plan_cost(rewriter->estimator, plan) > sol_spool_cost(rewriter->estimator, plan);
 }
 
-static void share(SolRewriter *rewriter, const Repeats *repeats, size_t number) {
-    SolShared *shared = SOL_NEW(rewriter->arena, SolShared);
-    shared->plan = *repeats->slots.items[0];
-    shared->name = sol_sprintf(rewriter->arena, "subplan %zu over %s", number, sol_show_source(shared->plan));
+static void share(SolContext *context, const Repeats *repeats) {
+    SolShared *shared = sol_share(context, "subplan", *repeats->slots.items[0]);
     SOL_EACH (slot, repeats->slots)
-        sol_read_instead(rewriter->context, *slot, shared);
+        sol_read_instead(context, *slot, shared);
 }
 
 /* Once the plans are final their costs are known; before, each repeat is only a candidate. */
@@ -101,14 +99,14 @@ static void share_repeats(SolRewriter *rewriter, bool is_final) {
     SolPlanSlotList roots = sol_plan_roots(rewriter->arena, rewriter->queries);
     SOL_EACH (root, roots)
         find_repeats(&finder, *root);
-    for (size_t i = 0, number = 0; i < finder.all.count; i++) {
+    for (size_t i = 0; i < finder.all.count; i++) {
         const Repeats *repeats = finder.all.items[i];
         if (repeats->slots.count < 2 || (is_final && !pays(rewriter, *repeats->slots.items[0])))
             continue;
         if (is_final)
             sol_rule_fired(rewriter, "%zu equal subplans over %s are computed once", repeats->slots.count,
                            sol_show_source(*repeats->slots.items[0]));
-        share(rewriter, repeats, ++number);
+        share(rewriter->context, repeats);
     }
 }
 

@@ -97,6 +97,11 @@ void sol_replace_plan(SolPlan **slot, SolPlan *replacement) {
     *slot = replacement;
 }
 
+SolShared *sol_share(SolContext *context, const char *kind, SolPlan *plan) {
+    SolShared shared = {sol_sprintf(context->arena, "%s %u", kind, ++context->last_column_id), plan};
+    return sol_arena_copy(context->arena, &shared, sizeof shared);
+}
+
 void sol_read_instead(SolContext *context, SolPlan **slot, SolShared *shared) {
     SolPlan *read = sol_plan_shared_read(context, shared);
     read->output = (*slot)->output;
@@ -115,15 +120,21 @@ void sol_rewrite_roots(SolRewriter *rewriter, SolPlanRule *rule) {
         sol_replace_plan(roots.items[i], rule(rewriter, *roots.items[i]));
 }
 
-static void rewrite_upwards(SolRewriter *rewriter, SolPlan **slot, SolPlanRule *rule) {
+static void rewrite_upwards(SolRewriter *rewriter, SolPlan **slot, SolPlanRule *rule, bool in_recursions) {
     sol_check_stack();
+    if ((*slot)->kind == SOL_PLAN_RECURSION && !in_recursions)
+        return;
     SOL_EACH (input, (*slot)->inputs)
-        rewrite_upwards(rewriter, input, rule);
+        rewrite_upwards(rewriter, input, rule, in_recursions);
     sol_replace_plan(slot, rule(rewriter, *slot));
 }
 
-void sol_rewrite_nodes(SolRewriter *rewriter, SolPlanRule *rule) {
+static void rewrite_all(SolRewriter *rewriter, SolPlanRule *rule, bool in_recursions) {
     SolPlanSlotList roots = sol_plan_roots(rewriter->arena, rewriter->queries);
     for (size_t i = roots.count; i-- > 0;)
-        rewrite_upwards(rewriter, roots.items[i], rule);
+        rewrite_upwards(rewriter, roots.items[i], rule, in_recursions);
 }
+
+void sol_rewrite_nodes(SolRewriter *rewriter, SolPlanRule *rule) { rewrite_all(rewriter, rule, true); }
+
+void sol_rewrite_outside_recursions(SolRewriter *rewriter, SolPlanRule *rule) { rewrite_all(rewriter, rule, false); }

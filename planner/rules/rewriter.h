@@ -54,6 +54,8 @@ typedef SolPlan *SolPlanRule(SolRewriter *rewriter, SolPlan *plan);
 
 /* Puts `replacement` in the slot, with the join hint of what was there. */
 void sol_replace_plan(SolPlan **slot, SolPlan *replacement);
+/* A new shared subplan, whose name is `kind` and a number. */
+SolShared *sol_share(SolContext *context, const char *kind, SolPlan *plan);
 /* Replaces the plan in the slot by a read of a shared subplan that equals it. */
 void sol_read_instead(SolContext *context, SolPlan **slot, SolShared *shared);
 /* Applies `rule` to each input of the node. */
@@ -61,3 +63,5 @@ void sol_rewrite_inputs(SolRewriter *rewriter, SolPlan *plan, SolPlanRule *rule)
 /* Applies `rule` to each root, or to each node, inputs first. A shared subplan comes before its readers. */
 void sol_rewrite_roots(SolRewriter *rewriter, SolPlanRule *rule);
 void sol_rewrite_nodes(SolRewriter *rewriter, SolPlanRule *rule);
+/* The same for a rule that makes shared subplans, which run once and so cannot stand in a recursion. */
+void sol_rewrite_outside_recursions(SolRewriter *rewriter, SolPlanRule *rule);

@@ -109,11 +109,8 @@ static SolExprList redirect(SolContext *context, SolPlan **slot, SolShared *shar
 
 /* A shared subplan starts when a scan that it reads does, and keeps its few rows for the reader that waits. */
 static void start_early(SolContext *context, SolPlan **aggregate) {
-    if (!aggregate || (*aggregate)->kind != SOL_PLAN_AGGREGATE)
-        return;
-    SolShared *shared = SOL_NEW(context->arena, SolShared);
-    *shared = (SolShared){sol_sprintf(context->arena, "aggregate %u", (*aggregate)->output.items[0].id), *aggregate};
-    sol_read_instead(context, aggregate, shared);
+    if (aggregate && (*aggregate)->kind == SOL_PLAN_AGGREGATE)
+        sol_read_instead(context, aggregate, sol_share(context, "aggregate", *aggregate));
 }
 
 static void share(SolRewriter *rewriter, SolTable *table, const Group *group) {

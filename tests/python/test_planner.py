@@ -53,6 +53,10 @@ FIRES = [
     ("propagate_empty", "SELECT COUNT(*), SUM(m) FROM fact JOIN dense ON a = k WHERE 1 = 0"),
     ("push_limits", "SELECT m FROM fact ORDER BY m DESC LIMIT 3 OFFSET 2"),
     ("push_limits", "SELECT k FROM dense WHERE EXISTS (SELECT 1 FROM fact WHERE v > 3)"),
+    ("push_limits", "SELECT a, m, s FROM fact LEFT JOIN dense ON a = k ORDER BY m, a LIMIT 9 OFFSET 3"),
+    ("aggregate_below_expand", "SELECT a, AVG(m), AVG(v), AVG(b) FROM fact GROUP BY ROLLUP(a)"),
+    ("factor_sums", "SELECT a, SUM(v + 1), SUM(v - 2), SUM(v + 3), SUM(v) FROM fact GROUP BY a"),
+    ("reduce_subqueries", "SELECT k, EXISTS (SELECT 1 FROM fact WHERE b = k AND v > g + 17) FROM dense WHERE g = 1"),
     ("rank_limit", "SELECT a, m FROM fact QUALIFY RANK() OVER (PARTITION BY a ORDER BY m) <= 2"),
     ("remove_sorts", "SELECT SUM(m) FROM (SELECT * FROM fact ORDER BY v) s"),
     ("share_scans", "SELECT SUM(m) FROM fact WHERE a < 7 UNION ALL SELECT MAX(m) FROM fact WHERE a > 4 AND b > 1"),
@@ -196,6 +200,11 @@ def test_scalar_subqueries_share_a_scan_without_spooling_it(tables, duck):
     sql = "SELECT " + ", ".join(f"(SELECT SUM(m) FROM fact WHERE a > {i})" for i in range(3))
     assert re.findall(r"SharedRead scan of fact .* path=(\w+)", explain(sql, tables, "ANALYZE")) == ["streamed"] * 3
     oracle.assert_same_rows(rows(sql, tables), duck.execute(sql).fetchall(), sql)
+
+
+def test_a_factored_sum_still_overflows(tables):
+    with pytest.raises(QueryError, match="ARITHMETIC_OVERFLOW"):
+        rows("SELECT SUM(a + 1), SUM(a + 2), SUM(a + 3), SUM(a + 2147483640) FROM fact", tables)
 
 
 def test_a_condition_that_raises_still_raises_above_a_join(tables):
