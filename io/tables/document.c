@@ -115,6 +115,34 @@ SolDocument sol_document_from_value(SolArena *arena, const char *source, const S
     return (SolDocument){.source = source};
 }
 
+static SolNested to_nested(SolArena *arena, const SolType *type, const SolDocument *document) {
+    sol_document_expect(document, type->id == SOL_ARRAY ? SOL_DOCUMENT_ARRAY : SOL_DOCUMENT_OBJECT);
+    size_t length = type->id == SOL_STRUCT ? 1 : document->count;
+    SolVector *fields = sol_nested_new_fields(arena, type, length);
+    for (size_t field = 0; field < type->field_count; field++) {
+        for (size_t i = 0; i < length; i++) {
+            const SolDocument *item =
+                type->id == SOL_STRUCT ? sol_member(document, type->fields[field].name) : &document->items[i];
+            SolValue value = type->id == SOL_MAP && field == 0
+                                 ? (SolValue){.string = sol_string(item->name, strlen(item->name))}
+                                 : sol_document_to_value(arena, type->fields[field].type, item);
+            sol_vector_set(&fields[field], i, &value);
+        }
+    }
+    return (SolNested){fields, 0, (uint32_t)length};
+}
+
+SolValue sol_document_to_value(SolArena *arena, const SolType *type, const SolDocument *document) {
+    if (!document || document->kind == SOL_DOCUMENT_NULL)
+        return SOL_NULL_VALUE;
+    if (sol_type_is_nested(type))
+        return (SolValue){.nested = to_nested(arena, type, document)};
+    if (type->layout == SOL_LAYOUT_STRING)
+        return (SolValue){.string =
+                              sol_string(sol_document_expect(document, SOL_DOCUMENT_TEXT)->text, document->count)};
+    return sol_value_from_integer(type, sol_document_expect(document, SOL_DOCUMENT_INTEGER)->integer);
+}
+
 const SolDocument *sol_member(const SolDocument *object, const char *name) {
     if (!object || object->kind != SOL_DOCUMENT_OBJECT)
         return NULL;

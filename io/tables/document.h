@@ -40,6 +40,8 @@ void sol_json_put_text(SolText *json, const char *text);
 
 /* Takes integers, booleans, strings and what nests them. Other values become NULL. */
 SolDocument sol_document_from_value(SolArena *arena, const char *source, const SolType *type, const SolValue *value);
+/* The reverse, for the same types. `document` may be NULL, and the value borrows its text. */
+SolValue sol_document_to_value(SolArena *arena, const SolType *type, const SolDocument *document);
 SolDocument sol_document_text(SolArena *arena, const char *source, const char *bytes, size_t size);
 
 /* NULL if `object` is NULL or no object, or if the member is absent or null. */

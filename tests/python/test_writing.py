@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
-from deltalake import DeltaTable, QueryBuilder, write_deltalake
+from deltalake import CommitProperties, DeltaTable, QueryBuilder, Transaction, write_deltalake
 from shell import BUILD, FULL, QueryError, rows, run, sample
 
 
@@ -212,6 +212,27 @@ def test_table_lifecycle(tmp_path):
     assert query("DROP TABLE t; SHOW TABLES") == []
     assert all_files(tmp_path) == ["t/notes.txt"]
     assert query("CREATE TABLE t AS SELECT 3; SELECT * FROM t") == [[3]]
+
+
+def test_checkpoints_hold_the_whole_state(tmp_path):
+    root = tmp_path / "t"
+    run(
+        "CREATE TABLE t PARTITIONED BY (k) AS SELECT 0 n, 'a' k; INSERT OVERWRITE t VALUES (1, NULL)",
+        warehouse=tmp_path,
+    )
+    theirs = pa.table({"n": pa.array([2], pa.int32()), "k": ["b"]})
+    properties = CommitProperties(app_transactions=[Transaction("stream", 7)])
+    write_deltalake(root, theirs, mode="append", commit_properties=properties)
+    run("".join(f"INSERT INTO t VALUES ({n}, 'c');" for n in range(3, 22)), warehouse=tmp_path)
+    for version in range(20):
+        (root / "_delta_log" / f"{version:020}.json").unlink()
+    expected = [[1, None], [2, "b"], *([n, "c"] for n in range(3, 22))]
+    assert rows("SELECT * FROM t ORDER BY n", warehouse=tmp_path) == expected
+    assert [list(row.values()) for row in delta_rows(root).to_pylist()] == expected
+    assert DeltaTable(root).transaction_version("stream") == 7
+    [removed] = DeltaTable(root).vacuum(retention_hours=0, enforce_retention_duration=False)
+    assert removed.startswith("k=a/")
+    assert not list(root.glob("_delta_log/.*"))
 
 
 def test_nothing_leads_outside_the_table(tmp_path):

@@ -143,11 +143,12 @@ static size_t count_files(SolArena *arena, const char *folder) {
     size_t count = 0;
     SolFolderEntryList entries = sol_folder_list(arena, folder);
     SOL_EACH (entry, entries)
-        count += entry->is_folder ? count_files(arena, sol_path_join(arena, folder, entry->name)) : 1;
+        count += entry->is_folder ? count_files(arena, sol_path_join(arena, folder, entry->name))
+                                  : !strstr(entry->name, ".checkpoint.");
     return count;
 }
 
-/* Each version has two data files and a commit, and nothing else may be left. */
+/* Each version has two data files and a commit, and only checkpoints may lie beside them. */
 static void assert_table_is_whole(SolContext *context) {
     SolTable *table = sol_warehouse_open(context, "t", (SolAsOf){0});
     SolFileTable *files = table ? sol_as_file_table(table) : NULL;

@@ -2,6 +2,7 @@
  * hard link, which fails if the version is taken, makes them the table's next version. */
 #include "io/tables/delta/commit.h"
 
+#include "io/tables/delta/checkpoint.h"
 #include "io/tables/delta/schema.h"
 #include "io/tables/delta/statistics.h"
 #include "io/tables/filesystem.h"
@@ -99,7 +100,7 @@ static SolText commit_text(const SolWrite *write, const Commit *commit) {
         put_definition(&json, write, commit);
     for (size_t i = 0; commit->mode != SOL_WRITE_APPEND && i < commit->base.files.count; i++) {
         sol_text_puts(&json, "{\"remove\":{\"path\":");
-        sol_json_put_text(&json, sol_member_text(commit->base.files.items[i].add, "path"));
+        sol_json_put_text(&json, sol_member_text(commit->base.files.items[i].action, "path"));
         sol_text_printf(&json, ",\"deletionTimestamp\":%lld,\"dataChange\":true}}\n", now_millis(write));
     }
     for (const SolWrittenPartition *partition = write->partitions.items;
@@ -141,12 +142,15 @@ static void link_commit(void *state) {
     const Commit *commit = write->state;
     SolContext *context = write->target.context;
     const char *log = sol_path_parent(context->arena, commit->staged);
-    while (
-        !sol_path_link(commit->staged, sol_delta_commit_path(context->arena, write->root, next_version(write, commit))))
+    int64_t version = next_version(write, commit);
+    while (!sol_path_link(commit->staged, sol_delta_commit_path(context->arena, write->root, version))) {
         sol_check_interrupt(context);
+        version = next_version(write, commit);
+    }
     sol_changes_keep(write->target.changes);
     sol_path_remove(commit->staged);
     sol_path_sync(context->memory, log);
+    sol_delta_checkpoint_if_due(context, write->root, version);
 }
 
 static void publish(SolWrite *write) {

@@ -20,8 +20,9 @@ typedef struct Replay {
     const char *folder;
     SOL_LIST(Commit) commits;
     SOL_LIST(Checkpoint) checkpoints; /* whole ones, oldest first */
-    SolDeltaSnapshot snapshot;        /* until reconciled, `files` has removals too, with no `add` */
+    SolDeltaSnapshot snapshot;        /* until reconciled, `files` has removals too */
     SolNameList sidecars;
+    bool is_full;
 } Replay;
 
 const char *sol_delta_commit_path(SolArena *arena, const char *root, int64_t version) {
@@ -75,7 +76,7 @@ static void list_log(Replay *replay) {
 static void note_file(Replay *replay, const SolDocument *action, bool is_add) {
     SolArena *arena = replay->context->arena;
     const char *path = sol_percent_decode(arena, sol_member_text(action, "path"));
-    SolDeltaFile file = {path, is_add ? action : NULL, replay->snapshot.files.count, path};
+    SolDeltaFile file = {path, action, is_add, replay->snapshot.files.count, path};
     const SolDocument *vector = sol_member(action, "deletionVector");
     if (vector)
         file.identity = sol_sprintf(arena, "%s\n%s%s@%lld", path, sol_member_text(vector, "storageType"),
@@ -84,23 +85,36 @@ static void note_file(Replay *replay, const SolDocument *action, bool is_add) {
     SOL_PUSH(arena, &replay->snapshot.files, file);
 }
 
-static void apply_action(Replay *replay, const char *name, const SolDocument *action, bool in_checkpoint) {
+/* An application's newest transaction replaces its others. */
+static void note_transaction(Replay *replay, const SolDocument *action) {
+    SOL_EACH (known, replay->snapshot.transactions) {
+        if (!strcmp(sol_member_text(*known, "appId"), sol_member_text(action, "appId"))) {
+            *known = action;
+            return;
+        }
+    }
+    SOL_PUSH(replay->context->arena, &replay->snapshot.transactions, action);
+}
+
+static void apply_action(Replay *replay, const char *name, const SolDocument *action) {
     SolArena *arena = replay->context->arena;
     if (action->kind == SOL_DOCUMENT_NULL)
         return;
-    if (!strcmp(name, "add") || (!strcmp(name, "remove") && !in_checkpoint)) {
+    if (!strcmp(name, "add") || !strcmp(name, "remove")) {
         note_file(replay, action, *name == 'a');
     } else if (!strcmp(name, "metaData")) {
         replay->snapshot.metadata = action;
     } else if (!strcmp(name, "protocol")) {
         replay->snapshot.protocol = action;
+    } else if (!strcmp(name, "txn") && replay->is_full) {
+        note_transaction(replay, action);
     } else if (!strcmp(name, "sidecar")) {
         const char *file = sol_path_name(sol_percent_decode(arena, sol_member_text(action, "path")));
         SOL_PUSH(arena, &replay->sidecars, sol_sprintf(arena, "%s/_sidecars/%s", replay->folder, file));
     }
 }
 
-static void read_json_actions(Replay *replay, const char *path, bool in_checkpoint) {
+static void read_json_actions(Replay *replay, const char *path) {
     SolArena *scratch = sol_arena_create(replay->context->memory);
     SolText bytes = sol_file_read_all(scratch, path);
     if (!bytes.length)
@@ -113,7 +127,7 @@ static void read_json_actions(Replay *replay, const char *path, bool in_checkpoi
         const SolDocument *object = sol_json_parse(replay->context->arena, path, line, (size_t)(end - line));
         sol_document_expect(object, SOL_DOCUMENT_OBJECT);
         for (size_t i = 0; i < object->count; i++)
-            apply_action(replay, object->items[i].name, &object->items[i], in_checkpoint);
+            apply_action(replay, object->items[i].name, &object->items[i]);
     }
     sol_arena_destroy(scratch);
 }
@@ -148,17 +162,19 @@ static void apply_checkpoint_rows(void *state, SolArena *scratch SOL_UNUSED, con
             if (value.is_null)
                 continue;
             SolDocument action = sol_document_from_value(arena, reader->file.path, field->type, &value);
-            apply_action(reader->replay, field->name, sol_arena_copy(arena, &action, sizeof action), true);
+            apply_action(reader->replay, field->name, sol_arena_copy(arena, &action, sizeof action));
         }
     }
 }
 
 static void read_checkpoint_part(Replay *replay, const char *path) {
     if (sol_ends_with(path, ".json")) {
-        read_json_actions(replay, path, true);
+        read_json_actions(replay, path);
         return;
     }
-    const SolType *schema = wanted_part(replay->context->arena, sol_parquet_schema(replay->context, path), false);
+    const SolType *schema = sol_parquet_schema(replay->context, path);
+    if (!replay->is_full)
+        schema = wanted_part(replay->context->arena, schema, false);
     CheckpointReader reader = {replay, {.path = path, .schema = schema, .visit = apply_checkpoint_rows}};
     reader.file.state = &reader;
     sol_side_file_read(replay->context, &reader.file);
@@ -192,16 +208,21 @@ static int compare_identities(const void *a, const void *b) {
 }
 
 /* Keeps the files whose last action is an add. */
-static void reconcile(SolDeltaSnapshot *snapshot) {
+static void reconcile(SolArena *arena, SolDeltaSnapshot *snapshot) {
     SolDeltaFile *files = snapshot->files.items;
     size_t count = snapshot->files.count;
     if (!count)
         return;
     qsort(files, count, sizeof *files, compare_identities);
     snapshot->files.count = 0;
-    for (size_t i = 0; i < count; i++)
-        if (files[i].add && (i + 1 == count || strcmp(files[i].identity, files[i + 1].identity) != 0))
+    for (size_t i = 0; i < count; i++) {
+        if (i + 1 < count && !strcmp(files[i].identity, files[i + 1].identity))
+            continue;
+        if (files[i].is_add)
             files[snapshot->files.count++] = files[i];
+        else
+            SOL_PUSH(arena, &snapshot->tombstones, files[i].action);
+    }
     qsort(files, snapshot->files.count, sizeof *files, compare_sequences);
 }
 
@@ -248,8 +269,9 @@ bool sol_delta_has_commit(SolContext *context, const char *root) {
     return start_replay(context, root).snapshot.version >= 0;
 }
 
-SolDeltaSnapshot sol_delta_replay(SolContext *context, const char *root, SolAsOf as_of) {
+static SolDeltaSnapshot replay_to(SolContext *context, const char *root, SolAsOf as_of, bool is_full) {
     Replay replay = start_replay(context, root);
+    replay.is_full = is_full;
     int64_t newest = replay.snapshot.version;
     if (newest < 0)
         return replay.snapshot;
@@ -263,10 +285,18 @@ SolDeltaSnapshot sol_delta_replay(SolContext *context, const char *root, SolAsOf
         if (!sol_path_exists(path))
             sol_raise("DELTA_VERSION_NOT_FOUND", "Version %lld of '%s' cannot be rebuilt: commit %lld is missing.",
                       (long long)replay.snapshot.version, root, (long long)version);
-        read_json_actions(&replay, path, false);
+        read_json_actions(&replay, path);
     }
     if (!replay.snapshot.protocol || !replay.snapshot.metadata)
         sol_raise_damaged(replay.folder, "the log has no protocol or no metadata");
-    reconcile(&replay.snapshot);
+    reconcile(context->arena, &replay.snapshot);
     return replay.snapshot;
+}
+
+SolDeltaSnapshot sol_delta_replay(SolContext *context, const char *root, SolAsOf as_of) {
+    return replay_to(context, root, as_of, false);
+}
+
+SolDeltaSnapshot sol_delta_replay_fully(SolContext *context, const char *root, int64_t version) {
+    return replay_to(context, root, (SolAsOf){.kind = SOL_AS_OF_VERSION, .value = version}, true);
 }

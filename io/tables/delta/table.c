@@ -102,14 +102,14 @@ static SolDataFile describe_file(SolContext *context, const SolFileTable *table,
     SolValue *values = SOL_NEW_ARRAY(context->arena, SolValue, spec->count);
     for (size_t i = 0; i < spec->count; i++) {
         const char *name = sol_delta_stored_name(table, spec->items[i].field);
-        const char *text = sol_member_text_or(sol_member(file->add, "partitionValues"), name, "");
+        const char *text = sol_member_text_or(sol_member(file->action, "partitionValues"), name, "");
         values[i] = sol_partition_value_parse(context, spec->items[i].type, text, file->path);
     }
     return (SolDataFile){.path = resolve_path(context->arena, sol_delta_snapshot_of(table)->root, file->path),
                          .rows = -1,
                          .spec = spec,
                          .partition_values = values,
-                         .deletes = sol_member(file->add, "deletionVector")};
+                         .deletes = sol_member(file->action, "deletionVector")};
 }
 
 typedef struct StatisticsJob {
@@ -123,7 +123,7 @@ static void parse_statistics(void *state, size_t task, size_t thread SOL_UNUSED)
     SolArena *arena = sol_arena_create(job->context->memory);
     SolArena *scratch = sol_arena_create(job->context->memory);
     for (size_t i = task * FILES_PER_TASK; i < SOL_MIN((task + 1) * FILES_PER_TASK, job->table->files.count); i++) {
-        const char *text = sol_member_text_or(job->snapshot->files.items[i].add, "stats", "");
+        const char *text = sol_member_text_or(job->snapshot->files.items[i].action, "stats", "");
         sol_delta_statistics_parse(job->context, arena, scratch, job->table, text, &job->table->files.items[i]);
         sol_arena_reset(scratch);
     }
