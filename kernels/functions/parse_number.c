@@ -171,11 +171,7 @@ bool sol_value_parse(const SolContext *context, SolArena *arena, const SolType *
     case SOL_STRING:
     case SOL_BINARY: value->string = sol_string_copy(arena, text, length); return true;
     case SOL_DATE: return sol_parse_date(text, length, &value->i32);
-    case SOL_TIME:
-        if (!sol_parse_time(text, length, &value->i64))
-            return false;
-        value->i64 -= value->i64 % (int64_t)sol_powers_of_ten[9 - type->precision];
-        return true;
+    case SOL_TIME: return sol_parse_time(text, length, &value->i64);
     default: return false;
     }
 }
