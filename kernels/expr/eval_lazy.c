@@ -1,4 +1,4 @@
-/* AND, OR, CASE, COALESCE and IN, whose arguments see only the rows that those before left open. */
+/* Arguments that see only the rows which those before left open: of AND, OR, CASE, COALESCE, IN, and after a NULL. */
 #include "kernels/expr/mask.h"
 #include "kernels/expr/node.h"
 #include "kernels/functions/numeric.h"
@@ -36,6 +36,48 @@ static SolVector evaluate_where(const SolFrame *frame, SolNode *node, Rows wante
     return spread;
 }
 
+typedef struct Attempt {
+    const SolFrame *frame;
+    SolNode *node;
+    SolVector result;
+} Attempt;
+
+static void attempt_all_rows(void *argument) {
+    Attempt *attempt = argument;
+    attempt->result = sol_node_evaluate_uncoded(attempt->frame, attempt->node);
+}
+
+/* An operand whose errors count only on the `valid` rows. They are so rare that all rows are tried first. */
+static SolVector evaluate_guarded(const SolFrame *frame, SolNode *node, const uint8_t *valid) {
+    Attempt attempt = {frame, .node = node};
+    SolError error;
+    if (sol_try(attempt_all_rows, &attempt, &error))
+        return attempt.result;
+    if (sol_error_is_fatal(&error))
+        sol_rethrow(&error);
+    Rows wanted = all_rows(frame);
+    keep(frame, &wanted, valid, true);
+    return wanted.count ? evaluate_where(frame, node, wanted)
+                        : sol_vector_constant(frame->scratch, node->expr->type, &SOL_NULL_VALUE);
+}
+
+void sol_node_evaluate_operands(const SolFrame *frame, SolNode *node, SolVector *operands) {
+    bool is_guarded = node->expr->can_raise && sol_node_is_strict(node);
+    uint8_t *valid = NULL;
+    for (size_t turn = 0; turn < node->arg_count; turn++) {
+        size_t index = sol_node_operand_at(node, turn);
+        SolNode *arg = node->args[index];
+        SolVector *operand = &operands[index];
+        *operand =
+            valid && arg->expr->can_raise ? evaluate_guarded(frame, arg, valid) : sol_node_evaluate_uncoded(frame, arg);
+        if (!is_guarded || turn + 1 == node->arg_count)
+            continue;
+        valid = sol_vector_is_null_constant(operand)
+                    ? sol_mask_filled(frame->scratch, false, frame->rows)
+                    : sol_valid_both(frame->scratch, valid, sol_row_validity(operand), frame->rows);
+    }
+}
+
 /* The mask of the rows on which a boolean is `wanted`. */
 static uint8_t *rows_with(const SolFrame *frame, const SolVector *condition, bool wanted) {
     SolVector flat = sol_vector_flatten(frame->scratch, condition, frame->rows);
@@ -46,7 +88,8 @@ static uint8_t *rows_with(const SolFrame *frame, const SolVector *condition, boo
 
 /* One `decisive` term settles an open row; otherwise a NULL term makes it NULL. With a `value`, the terms are its
  * equalities with the arguments after the first. */
-static SolVector evaluate_junction(const SolFrame *frame, SolNode *node, bool decisive, Rows open, const SolVector *value) {
+static SolVector evaluate_junction(const SolFrame *frame, SolNode *node, bool decisive, Rows open,
+                                   const SolVector *value) {
     uint8_t *known = NULL;
     for (size_t i = value ? 1 : 0; i < node->arg_count && open.count; i++) {
         SolVector term = evaluate_where(frame, node->args[i], open);
@@ -86,7 +129,8 @@ static SolVector start_result(const SolFrame *frame, const SolType *type) {
     return (SolVector){type, is_narrow ? SOL_NARROW : SOL_FLAT, .data = slots};
 }
 
-/* Copies the rows of `branch` that the mask picks. Their validity is copied too, unless they are known to have values. */
+/* Copies the rows of `branch` that the mask picks. Their validity is copied too, unless they are known to have values.
+ */
 static void fill_result(const SolFrame *frame, SolVector *result, SolVector branch, const uint8_t *mask,
                         bool may_be_null) {
     const SolMaskKernels *kernels = sol_mask_kernels();
@@ -106,7 +150,9 @@ static void fill_result(const SolFrame *frame, SolVector *result, SolVector bran
     kernels->blend(result->valid, branch.valid, is_constant, 1, mask, frame->rows);
 }
 
-static SolNode *outcome(const SolNode *node, size_t branch) { return node->args[SOL_MIN(2 * branch + 1, node->arg_count - 1)]; }
+static SolNode *outcome(const SolNode *node, size_t branch) {
+    return node->args[SOL_MIN(2 * branch + 1, node->arg_count - 1)];
+}
 
 /* The dictionary of a CASE that chooses among constant strings, whose result is then coded; else NULL. */
 static const SolDictionary *find_outcomes(SolArena *arena, SolNode *node) {
@@ -188,6 +234,6 @@ SolVector sol_node_evaluate_lazy(const SolFrame *frame, SolNode *node) {
     case SOL_EXPR_CASE: return evaluate_case(frame, node);
     case SOL_EXPR_COALESCE: return evaluate_coalesce(frame, node);
     case SOL_EXPR_IN: return evaluate_in(frame, node);
- default: return evaluate_junction(frame, node, node->expr->kind == SOL_EXPR_OR, all_rows(frame), NULL);
+    default: return evaluate_junction(frame, node, node->expr->kind == SOL_EXPR_OR, all_rows(frame), NULL);
     }
 }

@@ -31,8 +31,12 @@ static bool is_true(SolValue value) { return !value.is_null && value.boolean; }
 static SolValue evaluate_call(const Row *row, SolNode *node) {
     if (!node->arg_values)
         node->arg_values = SOL_BUFFER(row->evaluator->arena, SolValue, node->arg_count);
-    for (size_t i = 0; i < node->arg_count; i++)
-        node->arg_values[i] = evaluate(row, node->args[i]);
+    for (size_t turn = 0; turn < node->arg_count; turn++) {
+        size_t index = sol_node_operand_at(node, turn);
+        node->arg_values[index] = evaluate(row, node->args[index]);
+        if (node->arg_values[index].is_null && index < node->call.arg_count && sol_node_is_strict(node))
+            return SOL_NULL_VALUE;
+    }
     node->call.arena = row->scratch;
     return sol_call_row(&node->call, node->function, node->arg_values);
 }
@@ -100,7 +104,10 @@ static SolValue compute(const Row *row, SolNode *node) {
     }
     SolValue first = evaluate(row, node->args[0]);
     switch (expr->kind) {
-    case SOL_EXPR_COMPARE: return compare(expr->comparison, expr->args.items[0]->type, first, evaluate(row, node->args[1]));
+    case SOL_EXPR_COMPARE:
+        if (first.is_null && sol_node_is_strict(node))
+            return SOL_NULL_VALUE;
+        return compare(expr->comparison, expr->args.items[0]->type, first, evaluate(row, node->args[1]));
     case SOL_EXPR_NOT: return first.is_null ? SOL_NULL_VALUE : SOL_VALUE(boolean, !first.boolean);
     case SOL_EXPR_IS_NULL: return SOL_VALUE(boolean, first.is_null);
     case SOL_EXPR_FIELD: return first.is_null ? SOL_NULL_VALUE : sol_nested_get(&first.nested, expr->field, 0);
@@ -117,7 +124,8 @@ void sol_evaluate_row(SolEvaluator *evaluator, SolArena *scratch, const SolValue
 static bool passes(const Row *row, SolNode *const *terms, size_t count) {
     for (size_t i = 0; i < count; i++) {
         SolNode *term = terms[i];
-        if (!(term->expr->kind == SOL_EXPR_AND ? passes(row, term->args, term->arg_count) : is_true(evaluate(row, term))))
+        if (!(term->expr->kind == SOL_EXPR_AND ? passes(row, term->args, term->arg_count)
+                                               : is_true(evaluate(row, term))))
             return false;
     }
     return true;

@@ -32,8 +32,7 @@ static SolVector constant_vector(const SolExpr *expr) {
 
 static SolVector evaluate_call(const SolFrame *frame, SolNode *node) {
     SolVector *args = SOL_BUFFER(frame->scratch, SolVector, node->arg_count);
-    for (size_t i = 0; i < node->arg_count; i++)
-        args[i] = sol_node_evaluate_uncoded(frame, node->args[i]);
+    sol_node_evaluate_operands(frame, node, args);
     node->call.arena = frame->scratch;
     return sol_call_vector(&node->call, node->function, args, frame->rows);
 }
@@ -109,9 +108,9 @@ static SolVector compute(const SolFrame *frame, SolNode *node) {
     case SOL_EXPR_CALL:
     case SOL_EXPR_CAST: return evaluate_call(frame, node);
     case SOL_EXPR_COMPARE: {
-        SolVector left = sol_node_evaluate_uncoded(frame, node->args[0]);
-        SolVector right = sol_node_evaluate_uncoded(frame, node->args[1]);
-        return sol_compare_vectors(frame->scratch, expr->comparison, left, right, frame->rows);
+        SolVector operands[2];
+        sol_node_evaluate_operands(frame, node, operands);
+        return sol_compare_vectors(frame->scratch, expr->comparison, operands[0], operands[1], frame->rows);
     }
     case SOL_EXPR_NOT: return evaluate_not(frame, node);
     case SOL_EXPR_IS_NULL: return evaluate_is_null(frame, node);
@@ -147,7 +146,8 @@ SolVector sol_node_evaluate(const SolFrame *frame, SolNode *node) {
     if (expr->kind == SOL_EXPR_CONSTANT)
         return constant_vector(expr);
     if (expr->kind == SOL_EXPR_COLUMN)
-        node->at_root = (SolRemembered){frame->root_id, frame->entries ? *frame->entries : frame->columns[node->position]};
+        node->at_root =
+            (SolRemembered){frame->root_id, frame->entries ? *frame->entries : frame->columns[node->position]};
     SolVector result;
     if (recall(frame, node, &result))
         return result;
@@ -173,7 +173,8 @@ SolBatch sol_evaluate(SolEvaluator *evaluator, SolArena *scratch, const SolBatch
     SolFrame frame = sol_frame_root(evaluator, scratch, input->columns, input->rows);
     for (size_t i = 0; i < evaluator->root_count; i++) {
         SolNode *root = evaluator->roots[i];
-        output.columns[i] = input->rows ? sol_node_evaluate(&frame, root) : sol_vector_new(scratch, root->expr->type, 0);
+        output.columns[i] =
+            input->rows ? sol_node_evaluate(&frame, root) : sol_vector_new(scratch, root->expr->type, 0);
     }
     return output;
 }

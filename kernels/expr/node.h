@@ -96,6 +96,19 @@ SolVector sol_node_evaluate_uncoded(const SolFrame *frame, SolNode *node);
 /* AND, OR, CASE, COALESCE, and IN over items that are not constants. */
 SolVector sol_node_evaluate_lazy(const SolFrame *frame, SolNode *node);
 
+/* The arguments of a call, a cast or a comparison, never coded. */
+void sol_node_evaluate_operands(const SolFrame *frame, SolNode *node, SolVector *operands);
+
+/* Whether a NULL argument makes a call, a cast or a comparison NULL, and spares the arguments after it. */
+SOL_INLINE bool sol_node_is_strict(const SolNode *node) {
+    return node->function ? !(node->function->flags & SOL_SEES_NULLS) : node->expr->comparison != SOL_NULL_SAFE_EQ;
+}
+
+/* The argument that is evaluated at that turn. */
+SOL_INLINE size_t sol_node_operand_at(const SolNode *node, size_t turn) {
+    return node->function && node->function->flags & SOL_DIVISOR_FIRST ? 1 - turn : turn;
+}
+
 /* Evaluates a node whose sole column is coded once for each entry. Returns false if that would not pay, or if an
  * entry raises, which only a row that uses it may do. */
 bool sol_node_evaluate_entries(const SolFrame *frame, SolNode *node, SolVector *result);

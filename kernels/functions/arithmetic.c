@@ -328,6 +328,7 @@ static void bind_operator(SolBinding *binding) {
         function->flags |= SOL_INCREASING;
     if (operation >= SOL_DIVIDE && type->id == SOL_DECIMAL)
         function->flags &= ~(unsigned)SOL_CHEAP;
+    function->flags |= operation >= SOL_DIVIDE ? SOL_DIVISOR_FIRST : 0;
     binding->function = function;
 }
 

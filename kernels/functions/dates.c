@@ -114,8 +114,8 @@ SOL_INLINE SolValue make_date(SolCall *call, const SolValue *args) {
 SOL_LOOP(make_date, int32_t, int32_t, int32_t, int32_t)
 
 SolTimeUnit sol_time_unit(SolCall *call, const SolValue *name) {
-    static const char *const names[] = {"microsecond",      "millisecond", "second",       "minute",  "hour",
-                                        "day dd dayofyear", "week",        "month mon mm", "quarter", "year yyyy yy"};
+    static const char *const names[] = {"microsecond", "millisecond", "second",       "minute",  "hour",
+                                        "day dd",      "week",        "month mon mm", "quarter", "year yyyy yy"};
     typedef struct {
         SolString name;
         SolTimeUnit unit;

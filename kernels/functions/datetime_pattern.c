@@ -18,8 +18,10 @@ static SolDatetimePattern check_letter(char letter, size_t count, bool for_parsi
     const char *known = strchr(letters, letter);
     /* Spark has its own class for what an older version took. */
     const char *once_valid = "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION";
-    if (strchr("YWwu", letter))
-        return refused(once_valid, "week-based letters are not supported; use EXTRACT");
+    if (strchr("YWwuec", letter))
+        return refused(strchr("ec", letter) ? "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN"
+                                            : once_valid,
+                       "week-based letters are not supported; use EXTRACT");
     if (for_parsing && strchr("EFqQ", letter))
         return refused(letter < 'Q' ? once_valid : "INVALID_DATETIME_PATTERN.ILLEGAL_CHARACTER",
                        "it has a letter that only formats");

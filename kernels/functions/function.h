@@ -55,11 +55,12 @@ typedef bool SolKernel(SolCall *call, const SolVector *args, size_t rows, SolVec
 typedef enum SolFunctionFlag {
     SOL_RAISES = 1 << 0,     /* for some arguments */
     SOL_TRY = 1 << 1,        /* one of the try_ family */
-    SOL_SEES_NULLS = 1 << 2, /* otherwise a NULL argument gives NULL, and the body is not called */
+    SOL_SEES_NULLS = 1 << 2, /* otherwise a NULL argument gives NULL, and those after it raise nothing */
     SOL_VOLATILE = 1 << 3,
-    SOL_CHEAP = 1 << 4,        /* a few instructions a row: not worth skipping rows for */
-    SOL_INCREASING = 1 << 5,   /* never decreases with its first argument, while the others are constant */
-    SOL_TAKES_NARROW = 1 << 6, /* the kernel accepts SOL_NARROW arguments */
+    SOL_CHEAP = 1 << 4,         /* a few instructions a row: not worth skipping rows for */
+    SOL_INCREASING = 1 << 5,    /* never decreases with its first argument, while the others are constant */
+    SOL_TAKES_NARROW = 1 << 6,  /* the kernel accepts SOL_NARROW arguments */
+    SOL_DIVISOR_FIRST = 1 << 7, /* of two arguments, the second is evaluated first */
 } SolFunctionFlag;
 
 /* A signature is "parameter, ... -> result". A parameter is a type, to which the argument is cast implicitly:

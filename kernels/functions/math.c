@@ -53,7 +53,11 @@ static double cube_root(double x) {
 }
 
 static double hyperbolic_cosine(double x) {
-    return fabs(x) < M_LN2 / 2 || fabs(x) >= 22 ? cosh(x) : 0.5 * sol_exp(fabs(x)) + 0.5 / sol_exp(fabs(x));
+    return fabs(x) < M_LN2 / 2 || fabs(x) >= 709 ? cosh(x) : 0.5 * sol_exp(fabs(x)) + 0.5 / sol_exp(fabs(x));
+}
+
+static double hyperbolic_sine(double x) {
+    return fabs(x) >= 22 && fabs(x) < 709 ? copysign(0.5, x) * sol_exp(fabs(x)) : sinh(x);
 }
 
 /* Spark spells the inverse hyperbolic functions out, which decides their last digits. */
@@ -154,7 +158,7 @@ static const SolFunction functions[] = {
     {"acos", REAL(acos)},
     {"atan", REAL(atan)},
     {"atan2", "double, double -> double", .body = arc_tangent},
-    {"sinh", REAL(sinh)},
+    {"sinh", REAL(hyperbolic_sine)},
     {"cosh", REAL(hyperbolic_cosine)},
     {"tanh", REAL(tanh)},
     {"asinh", REAL(inverse_sinh)},

@@ -226,7 +226,10 @@ void sol_bind_mismatch(const SolBinding *binding, size_t index, const char *want
 void sol_bind_coerce(SolBinding *binding, size_t index, const SolType *type) {
     if (!sol_can_cast_implicitly(sol_bind_type(binding, index), type))
         sol_bind_mismatch(binding, index, sol_type_label(binding->context->arena, type));
-    binding->args.items[index] = sol_expr_coerce(binding->context, binding->args.items[index], type);
+    const SolExpr *arg = binding->args.items[index];
+    if (binding->function->flags & SOL_TRY && arg->type->id == SOL_STRING)
+        arg = sol_expr_try_cast(binding->context, arg, type);
+    binding->args.items[index] = sol_expr_coerce(binding->context, arg, type);
 }
 
 const SolType *sol_bind_unify(SolBinding *binding, size_t first, size_t step) {

@@ -1,8 +1,8 @@
 /* Functions on timestamps and times of day. */
 #include "kernels/expr/build.h"
 #include "kernels/functions/arithmetic.h"
-#include "kernels/functions/decimal.h"
 #include "kernels/functions/families.h"
+#include "kernels/functions/scanner.h"
 #include "kernels/functions/temporal.h"
 #include "kernels/functions/text.h"
 
@@ -99,6 +99,9 @@ static SolValue timestamp_add(SolCall *call, const SolValue *args) {
 }
 
 static void bind_timestamp_add(SolBinding *binding) {
+    const SolValue *unit = sol_bind_known(binding, 0);
+    if (unit && sol_scanner_is(sol_scanner_of(&unit->string), "dayofyear"))
+        binding->args.items[0] = sol_expr_string(binding->context, "DAY");
     binding->type = sol_bind_type(binding, 2);
     binding->data = sol_zone_of(binding->context, binding->type);
 }

@@ -75,6 +75,13 @@ SELECT array(1, 2) < array(1, 2, 0) AS a, array(1, NULL) = array(1, NULL) AS b, 
 --> a boolean | b boolean | c boolean | d void
 --> true | true | true | NULL
 
+-- After a NULL operand, the other is not evaluated; a divisor goes first.
+SELECT w + 1 div (n - 2) AS a, w < 1 div (n - 2) AS b, (1 div (n - 2)) % nullif(n, 2) AS c, try_add(n, s) AS d
+FROM t WHERE n > 0;
+--> a decimal(23,2) | b boolean | c bigint | d bigint
+--> NULL | NULL | NULL | 9
+--> -3.25 | true | 0 | 17
+
 SELECT int(s) FROM t;
 --! CAST_INVALID_INPUT
 

@@ -105,11 +105,11 @@ SELECT regexp_replace(s, '(\\w)\\1', '<$1>') AS a, regexp_replace(left(s, 3), 'x
 FROM t;
 --> a string | b string | c string | d array<string> | e array<string> | f array<string> | g boolean
 --> '' | - | '' | [] | [] | [] | true
---> a,b,,c | -a-,-b-,-,-c- | a,b,,c | [a, b, , c] | [a, b, ,c] | [a, ,, b] | true
---> \x20 Spark SQL\x20 | - - -S-p-a-r-k- -S-Q-L- - | \x20 Sp$rk SQL\x20 | [  Spark SQL ] | [  Spark SQL ] | [ ,  , S] | false
---> <a>a.<b>b.<c>c.<d>d.<e>e | -a-a-a-.-b-b-b-.-c-c-c-.-d-d-d-.-e-e-e- | a$$.bbb.ccc.ddd.eee | [aaa.bbb.ccc.ddd.eee] | [aaa, bbb, ccc.ddd.eee] | [a, a, a] | true
---> hé<l>o wörld ßΣ | -h-é-l-l-o- -w-ö-r-l-d- -ß-Σ- | héllo wörld ßΣ | [héllo wörld ßΣ] | [héllo wörld ßΣ] | [h, é, l] | false
---> 日本語😀 | -日-本-語-?-?- | 日本語😀 | [日本語😀] | [日本語😀] | [日, 本, 語] | false
+--> a,b,,c | -a-,-b- | a,b,,c | [a, b, , c] | [a, b, ,c] | [a, ,, b] | true
+--> \x20 Spark SQL\x20 | - - -S- | \x20 Sp$rk SQL\x20 | [  Spark SQL ] | [  Spark SQL ] | [ ,  , S] | false
+--> <a>a.<b>b.<c>c.<d>d.<e>e | -a-a-a- | a$$.bbb.ccc.ddd.eee | [aaa.bbb.ccc.ddd.eee] | [aaa, bbb, ccc.ddd.eee] | [a, a, a] | true
+--> hé<l>o wörld ßΣ | -h-é-l- | héllo wörld ßΣ | [héllo wörld ßΣ] | [héllo wörld ßΣ] | [h, é, l] | false
+--> 日本語😀 | -日-本-語- | 日本語😀 | [日本語😀] | [日本語😀] | [日, 本, 語] | false
 --> NULL | NULL | NULL | NULL | NULL | NULL | NULL
 
 SELECT hex(s) AS a, base64(s) AS b, string(unbase64(base64(s))) = s AS c, string(unhex(hex(s))) = s AS d,
