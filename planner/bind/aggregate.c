@@ -125,6 +125,9 @@ static size_t bind_key(SolBinder *binder, const SolSyntax *syntax) {
     if (sol_reads_aggregate(binder, key) || sol_reads_window(binder, key))
         SOL_FAIL(syntax, item ? "GROUP_BY_POS_AGGREGATE" : "GROUP_BY_AGGREGATE",
                  "GROUP BY cannot use an aggregate or a window.");
+    SOL_EACH (named, binder->block->items)
+        if (!item && key->is_foldable && sol_expr_equal(named->value, key))
+            return add_key(binder, named->value);
     return add_key(binder, key);
 }
 
@@ -262,6 +265,8 @@ void sol_place_aggregate(SolBinder *binder) {
     SolGrouping *grouping = &block->grouping;
     SolAggregateCallList calls = {0};
     SolExprList keys = sol_place_all(binder, grouping->keys);
+    SOL_EACH (key, keys)
+        *key = sol_with_sorted_maps(binder, *key);
     SOL_EACH (aggregate, block->aggregates) {
         SolAggregateCall call = aggregate->call;
         call.args = sol_place_all(binder, call.args);

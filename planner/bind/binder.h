@@ -1,6 +1,7 @@
 /* What the parts of the binder share. README.md in this folder gives the design. */
 #pragma once
 
+#include "kernels/functions/nested/lambda.h"
 #include "planner/bind/plan_edits.h"
 #include "planner/sql/syntax.h"
 #include "planner/statement.h"
@@ -82,6 +83,7 @@ typedef struct SolBlock {
     SolNamedList lambda_parameters;
     SolClause clause;
     bool in_aggregate;
+    const SolExpr *time_window;
     const SolExpr *pivot_filter; /* added to each aggregate */
     SolGrouping grouping;
     SOL_LIST(SolBoundAggregate) aggregates;
@@ -146,6 +148,7 @@ const char *sol_suggest(SolArena *arena, const char *name, SolNameList candidate
 
 /* star.c */
 void sol_expand_star(SolBinder *binder, const SolSyntax *star, SolNamedList *values);
+SolNamedList sol_fields_of(SolBinder *binder, const SolExpr *value);
 const SolExpr *sol_make_struct(SolBinder *binder, SolNamedList fields);
 
 /* expression.c */
@@ -162,6 +165,9 @@ const SolExpr *sol_extract_field(SolBinder *binder, const SolExpr *value, const 
 const SolSyntax *sol_bind_identifier(SolBinder *binder, const SolSyntax *text);
 SolSortKey sol_sort_key(SolBinder *binder, const SolSyntax *key, const SolExpr *value);
 SolSortKeyList sol_bind_sort_keys(SolBinder *binder, const SolSyntax *order_by);
+
+/* sorted_maps.c */
+const SolExpr *sol_with_sorted_maps(SolBinder *binder, const SolExpr *value);
 
 /* call.c */
 const SolExpr *sol_bind_call(SolBinder *binder, const SolSyntax *call);
@@ -205,6 +211,8 @@ bool sol_is_generator(const char *name);
 /* Adds a generator to the block, and returns its columns. */
 SolNamedList sol_bind_generator(SolBinder *binder, const SolSyntax *call, bool outer);
 void sol_place_generators(SolBinder *binder);
+/* If the SELECT calls window(time, ...), repeats each row for its windows, which the name `window` then stands for. */
+void sol_bind_time_window(SolBinder *binder);
 
 /* select.c */
 SolSource sol_bind_select(SolBinder *binder, const SolSyntax *select);

@@ -1,6 +1,6 @@
 /* Binds calls: operators, scalar functions and their lambdas. Aggregates and windows are passed on. */
 #include "kernels/functions/function.h"
-#include "kernels/functions/nested/lambda.h"
+
 #include "planner/bind/binder.h"
 #include "planner/sql/parser.h"
 
@@ -115,6 +115,12 @@ static const SolExpr *bind_grouping(SolBinder *binder, const SolSyntax *call) {
     return sol_defer(binder, grouping);
 }
 
+static const SolExpr *bind_time_window(SolBinder *binder, const SolSyntax *call) {
+    if (!binder->block->time_window)
+        SOL_FAIL(call, "UNSUPPORTED_EXPR_FOR_OPERATOR", "window() can stand only in the select list or GROUP BY.");
+    return binder->block->time_window;
+}
+
 /* The functions that need to see how their arguments were written. */
 static const SolExpr *bind_syntactic(SolBinder *binder, const SolSyntax *call) {
     static const struct {
@@ -123,6 +129,7 @@ static const SolExpr *bind_syntactic(SolBinder *binder, const SolSyntax *call) {
     } functions[] = {
         {"struct", bind_struct},         {"arrays_zip", bind_arrays_zip}, {"from_json", bind_from_json},
         {"identifier", bind_identifier}, {"grouping", bind_grouping},     {"grouping_id", bind_grouping},
+        {"window", bind_time_window},
     };
     for (size_t i = 0; i < SOL_COUNT_OF(functions); i++)
         if (!strcmp(call->name, functions[i].name))

@@ -113,11 +113,19 @@ static void print_constant(Printer *printer, const SolExpr *constant) {
     }
 }
 
+static bool is_lateral_alias(SolBinder *binder, const SolSyntax *name) {
+    size_t used;
+    return !sol_find_named(binder, binder->block->columns, name, &used) &&
+           sol_find_named(binder, binder->block->items, name, &used);
+}
+
 /* A column loses its qualifier, but keeps the path to a struct's field. */
 static void print_name(Printer *printer, const SolSyntax *name) {
     size_t used = 1;
     if (sol_names_find(printer->lambda_parameters, name->names.items[0]) >= 0)
         put(printer, "namedlambdavariable()");
+    else if (is_lateral_alias(printer->binder, name))
+        sol_text_printf(&printer->text, "lateralAliasReference(%s)", name->names.items[0]);
     else if (sol_lookup_name(printer->binder, name, &used))
         put(printer, name->names.items[used - 1]);
     else if (sol_name_equal(name->names.items[0], "grouping__id"))

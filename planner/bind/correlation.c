@@ -108,7 +108,7 @@ bool sol_join_single_row(SolContext *context, SolPlan *outer, SolPlan *inner, So
     if (!makes_single_row(source))
         return false;
     *row = (SolSingleRow){.plan = outer};
-    if (!correlation_of(context, outer, inner).outer_columns.count) {
+    if (source->kind == SOL_PLAN_AGGREGATE && !correlation_of(context, outer, inner).outer_columns.count) {
         row->values = sol_columns_as_exprs(context, inner->output);
         row->plan = sol_plan_join(context, SOL_JOIN_INNER, outer, inner, (SolExprList){0});
         return !is_filtered;

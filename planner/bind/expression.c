@@ -61,10 +61,8 @@ const SolExpr *sol_extract_field(SolBinder *binder, const SolExpr *value, const 
         sol_raise(type->id == SOL_ARRAY ? "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE" : "INVALID_EXTRACT_BASE_FIELD_TYPE",
                   "Cannot extract `%s` from a value of type %s.", name, sol_type_name(binder->arena, type));
     size_t field = find_field(binder, type->fields[0].type, name);
-    SolColumnList parameters = {0};
-    SOL_PUSH(binder->arena, &parameters, sol_column_new(context, "element", type->fields[0].type));
-    const SolExpr *body = sol_expr_field(context, sol_expr_column(context, parameters.items[0]), field);
-    return sol_expr_call(context, "transform", SOL_EXPRS(context, value, sol_expr_lambda(context, parameters, body)));
+    SolColumn element = sol_column_new(context, "element", type->fields[0].type);
+    return sol_transform(context, value, element, sol_expr_field(context, sol_expr_column(context, element), field));
 }
 
 static const char *constant_text(SolBinder *binder, const SolExpr *value) {

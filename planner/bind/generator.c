@@ -105,4 +105,40 @@ void sol_place_generators(SolBinder *binder) {
             SOL_PUSH(binder->arena, &plan->output, *entry);
         block->plan = plan;
     }
+    block->generators.count = 0;
+}
+
+/* Looks through expressions, but not into their subqueries. */
+static void find_time_windows(const SolSyntax *syntax, SolArena *arena, SolSyntaxList *calls) {
+    if (sol_syntax_is_call(syntax, "session_window"))
+        SOL_FAIL(syntax, SOL_UNSUPPORTED, "session_window is not supported.");
+    if (sol_syntax_is_call(syntax, "window"))
+        SOL_PUSH(arena, calls, syntax);
+    SOL_EACH (arg, syntax->args)
+        if ((*arg)->kind < SOL_SYNTAX_TABLE)
+            find_time_windows(*arg, arena, calls);
+}
+
+void sol_bind_time_window(SolBinder *binder) {
+    SolBlock *block = binder->block;
+    const SolSyntax *group_by = sol_syntax_clause(block->select, SOL_SYNTAX_GROUP_BY);
+    SolSyntaxList calls = {0};
+    find_time_windows(block->select, binder->arena, &calls);
+    if (group_by)
+        find_time_windows(group_by, binder->arena, &calls);
+    if (!calls.count)
+        return;
+    SolExprList args = sol_bind_expressions(binder, calls.items[0]->args);
+    SolGeneratePlan node = {.collection = sol_expr_call(binder->context, "window", args)};
+    for (size_t i = 1; i < calls.count; i++) {
+        args = sol_bind_expressions(binder, calls.items[i]->args);
+        if (!sol_expr_equal(node.collection, sol_expr_call(binder->context, "window", args)))
+            SOL_FAIL(calls.items[i], "MULTIPLE_TIME_WINDOWS", "A SELECT can use only one time window.");
+    }
+    SOL_PUSH(binder->arena, &node.entries,
+             sol_column_new(binder->context, "window", node.collection->type->fields[0].type));
+    SOL_PUSH(binder->arena, &block->generators, node);
+    sol_place_generators(binder);
+    block->time_window = sol_expr_column(binder->context, node.entries.items[0]);
+    SOL_PUSH(binder->arena, &block->columns, (SolNamed){.name = "window", .value = block->time_window, .hidden = true});
 }

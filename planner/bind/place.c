@@ -17,13 +17,15 @@ SolDeferred *sol_find_deferred(SolBlock *block, const SolExpr *expr) {
     return NULL;
 }
 
+/* A constant reads its key only if it is that very select item, and grouping sets can make it NULL. */
 static const SolExpr *regroup(void *state, const SolExpr *expr) {
     SolBinder *binder = state;
     const SolGrouping *grouping = &binder->block->grouping;
-    if (!grouping->is_placed || expr->is_foldable)
+    if (!grouping->is_placed)
         return NULL;
     for (size_t i = 0; i < grouping->keys.count; i++)
-        if (sol_expr_equal(grouping->keys.items[i], expr))
+        if (expr->is_foldable ? grouping->sets.count && grouping->keys.items[i] == expr
+                              : sol_expr_equal(grouping->keys.items[i], expr))
             return sol_expr_column(binder->context, grouping->key_columns.items[i]);
     if (expr->kind != SOL_EXPR_COLUMN || sol_column_find(&grouping->input, expr->column.id) < 0)
         return NULL;

@@ -114,12 +114,15 @@ static const char *qualified_name(SolArena *arena, const SolNamed *named) {
 
 static SolNamed *find_among(SolBinder *binder, SolNamedList candidates, const SolSyntax *name, size_t count,
                             bool hidden) {
+    const SolBlock *block = binder->block;
+    bool are_aliases = block && block->clause == SOL_IN_SELECT && candidates.items == block->items.items;
     SolNamed *found = NULL;
     SOL_EACH (named, candidates) {
         if (named->hidden != hidden || !is_named_by(named, name->names, count))
             continue;
         if (found && !sol_expr_equal(found->value, named->value))
-            SOL_FAIL(name, "AMBIGUOUS_REFERENCE", "Reference `%s` is ambiguous: it could be `%s` or `%s`.",
+            SOL_FAIL(name, are_aliases ? "AMBIGUOUS_LATERAL_COLUMN_ALIAS" : "AMBIGUOUS_REFERENCE",
+                     "Reference `%s` is ambiguous: it could be `%s` or `%s`.",
                      sol_names_join(binder->arena, name->names), qualified_name(binder->arena, found),
                      qualified_name(binder->arena, named));
         found = found ? found : named;
@@ -162,6 +165,15 @@ static bool is_grouping_key(SolBlock *block, const SolExpr *value) {
     return false;
 }
 
+static const SolExpr *outer_value(SolBinder *binder, const SolSyntax *name, size_t *used) {
+    for (SolBlock *outer = binder->block->outer; outer; outer = outer->outer) {
+        const SolNamed *column = sol_find_named(binder, outer->columns, name, used);
+        if (column)
+            return column->value;
+    }
+    return NULL;
+}
+
 /* ORDER BY prefers the select list to the input, and so does HAVING for a column that is not grouped. */
 static const SolExpr *lookup_in_block(SolBinder *binder, const SolSyntax *name, size_t *used) {
     SolBlock *block = binder->block;
@@ -173,9 +185,12 @@ static const SolExpr *lookup_in_block(SolBinder *binder, const SolSyntax *name, 
     if (column && (block->clause != SOL_IN_HAVING || block->in_aggregate || is_grouping_key(block, column->value)))
         return column->value;
     size_t item_parts;
-    item = block->clause == SOL_IN_WHERE ? NULL : sol_find_named(binder, block->items, name, &item_parts);
-    if (!item)
+    item = sol_find_named(binder, block->items, name, &item_parts);
+    if (!item || (block->in_aggregate && outer_value(binder, name, &item_parts)))
         return column ? column->value : NULL;
+    if (block->clause == SOL_IN_SELECT && block->in_aggregate)
+        SOL_FAIL(name, "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_AGGREGATE_FUNC",
+                 "An aggregate cannot read the alias `%s`.", item->name);
     *used = item_parts;
     return read_item(binder, item);
 }
@@ -187,11 +202,7 @@ const SolExpr *sol_lookup_name(SolBinder *binder, const SolSyntax *name, size_t 
         if (sol_name_equal(parameters.items[i].name, name->names.items[0]))
             return parameters.items[i].value;
     const SolExpr *value = lookup_in_block(binder, name, used);
-    for (SolBlock *outer = binder->block->outer; outer && !value; outer = outer->outer) {
-        const SolNamed *column = sol_find_named(binder, outer->columns, name, used);
-        value = column ? column->value : NULL;
-    }
-    return value;
+    return value ? value : outer_value(binder, name, used);
 }
 
 void sol_raise_unresolved(SolBinder *binder, const SolSyntax *name) {

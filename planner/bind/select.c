@@ -87,6 +87,8 @@ static void bind_clauses(SolBinder *binder, Select *select) {
     const SolExpr *where = bind_filter(binder, SOL_SYNTAX_WHERE, SOL_IN_WHERE);
     if (where)
         sol_place_filter(binder, where);
+    block->clause = SOL_IN_GROUP_BY;
+    sol_bind_time_window(binder);
     block->clause = SOL_IN_SELECT;
     SOL_EACH (item, block->select->args) {
         bind_item(binder, *item);

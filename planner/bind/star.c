@@ -10,7 +10,7 @@ static bool has_qualifier(const SolNamed *named, SolNameList parts) {
     return true;
 }
 
-static SolNamedList fields_of(SolBinder *binder, const SolExpr *value) {
+SolNamedList sol_fields_of(SolBinder *binder, const SolExpr *value) {
     SolNamedList fields = {0};
     for (size_t i = 0; i < value->type->field_count; i++)
         SOL_PUSH(binder->arena, &fields,
@@ -20,7 +20,7 @@ static SolNamedList fields_of(SolBinder *binder, const SolExpr *value) {
 
 const SolExpr *sol_make_struct(SolBinder *binder, SolNamedList fields) {
     SolExprList args = {0};
-    SOL_EACH(field, fields) {
+    SOL_EACH (field, fields) {
         SOL_PUSH(binder->arena, &args, sol_expr_string(binder->context, field->name));
         SOL_PUSH(binder->arena, &args, field->value);
     }
@@ -31,7 +31,7 @@ const SolExpr *sol_make_struct(SolBinder *binder, SolNamedList fields) {
 static SolNamedList matching_columns(SolBinder *binder, SolNamedList columns, SolNameList qualifier) {
     SolNamedList matches = {0};
     for (int hidden = qualifier.count > 0; hidden >= 0; hidden--)
-        SOL_EACH(column, columns)
+        SOL_EACH (column, columns)
             if (column->hidden == hidden && has_qualifier(column, qualifier)) {
                 SOL_PUSH(binder->arena, &matches, *column);
                 matches.items[matches.count - 1].hidden = false;
@@ -56,7 +56,7 @@ static SolNamedList star_columns(SolBinder *binder, const SolSyntax *star) {
     if (value->type->id != SOL_STRUCT)
         SOL_FAIL(star, "CANNOT_RESOLVE_STAR_EXPAND", "Only a struct can be expanded, and `%s` is %s.",
                  sol_names_join(binder->arena, star->names), sol_type_name(binder->arena, value->type));
-    return fields_of(binder, value);
+    return sol_fields_of(binder, value);
 }
 
 static void remove_named(SolNamedList *list, SolNamed *named) {
@@ -74,7 +74,7 @@ static void leave_out(SolBinder *binder, SolNamedList *list, SolNamed *named, co
     const SolExpr *field = sol_extract_field(binder, named->value, name->names.items[used]);
     if (field->kind != SOL_EXPR_FIELD)
         SOL_FAIL(name, "EXCEPT_NESTED_COLUMN_INVALID_TYPE", "EXCEPT can reach only into structs.");
-    SolNamedList fields = fields_of(binder, named->value);
+    SolNamedList fields = sol_fields_of(binder, named->value);
     leave_out(binder, &fields, &fields.items[field->field], name, used + 1);
     named->value = sol_make_struct(binder, fields);
 }
@@ -96,8 +96,8 @@ static void apply_edit(SolBinder *binder, SolNamedList *columns, const SolSyntax
 
 void sol_expand_star(SolBinder *binder, const SolSyntax *star, SolNamedList *values) {
     SolNamedList columns = star_columns(binder, star);
-    SOL_EACH(edit, star->args)
+    SOL_EACH (edit, star->args)
         apply_edit(binder, &columns, *edit);
-    SOL_EACH(column, columns)
+    SOL_EACH (column, columns)
         SOL_PUSH(binder->arena, values, *column);
 }

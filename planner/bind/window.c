@@ -11,9 +11,9 @@ typedef struct WindowFunction {
 static const WindowFunction *find_function(const char *name) {
     static const WindowFunction functions[] = {
         {"row_number", SOL_WINDOW_ROW_NUMBER, SOL_INT, 0, 0},
-        {"rank", SOL_WINDOW_RANK, SOL_INT, 0, 0},
-        {"dense_rank", SOL_WINDOW_DENSE_RANK, SOL_INT, 0, 0},
-        {"percent_rank", SOL_WINDOW_PERCENT_RANK, SOL_DOUBLE, 0, 0},
+        {"rank", SOL_WINDOW_RANK, SOL_INT, 0, 1},
+        {"dense_rank", SOL_WINDOW_DENSE_RANK, SOL_INT, 0, 1},
+        {"percent_rank", SOL_WINDOW_PERCENT_RANK, SOL_DOUBLE, 0, 1},
         {"cume_dist", SOL_WINDOW_CUME_DIST, SOL_DOUBLE, 0, 0},
         {"ntile", SOL_WINDOW_NTILE, SOL_INT, 0, 1},
         {"lead", SOL_WINDOW_LEAD, SOL_VOID, 1, 3},
@@ -114,9 +114,11 @@ static const SolExpr *bind_range_edge(SolBinder *binder, const SolSyntax *edge, 
         SOL_FAIL(edge, "DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_WITHOUT_FOLDABLE", "The distance must be a constant.");
     bool is_interval = distance->type->id >= SOL_INTERVAL_MONTHS && distance->type->id <= SOL_INTERVAL_CALENDAR;
     bool is_temporal = key->type->id >= SOL_DATE && key->type->id <= SOL_INTERVAL_MICROS;
+    bool splits_days = key->type->id == SOL_DATE && is_interval && distance->type->last_unit > SOL_DAY;
     if (sol_type_is_numeric(key->type) && !is_interval)
         distance = sol_expr_cast(context, distance, key->type);
-    else if (!(is_temporal && is_interval) && !(key->type->id == SOL_DATE && distance->type->id == SOL_INT))
+    else if (!(is_temporal && is_interval && !splits_days) &&
+             !(key->type->id == SOL_DATE && distance->type->id == SOL_INT))
         SOL_FAIL(edge, "DATATYPE_MISMATCH.RANGE_FRAME_INVALID_TYPE",
                  "A distance of type %s does not fit a key of type %s.", sol_type_name(binder->arena, distance->type),
                  sol_type_name(binder->arena, key->type));
@@ -136,6 +138,15 @@ static SolFrameEdge bind_edge(SolBinder *binder, const SolSyntax *edge, bool is_
     return (SolFrameEdge){.kind = SOL_EDGE_ROWS, .rows = rows * edge->variant};
 }
 
+/* A decimal order key, widened so that moving it by a distance does not overflow. */
+static const SolExpr *with_room(SolContext *context, const SolExpr *key) {
+    const SolType *type = key->type;
+    if (type->id != SOL_DECIMAL)
+        return key;
+    int precision = type->precision < SOL_MAX_NARROW_PRECISION ? SOL_MAX_NARROW_PRECISION : SOL_MAX_PRECISION;
+    return sol_expr_cast(context, key, sol_type_decimal(precision, type->scale));
+}
+
 static void bind_frame(SolBinder *binder, const SolSyntax *frame, SolBoundWindow *window) {
     SolWindowCall *call = &window->call;
     if (!frame) {
@@ -144,6 +155,8 @@ static void bind_frame(SolBinder *binder, const SolSyntax *frame, SolBoundWindow
     }
     const SolSyntax *start = frame->args.items[0];
     const SolSyntax *end = frame->args.items[1];
+    if (frame->flags & SOL_FLAG_RANGE && (start->args.count || end->args.count) && window->order_keys.count)
+        window->order_keys.items[0].expr = with_room(binder->context, window->order_keys.items[0].expr);
     call->start = bind_edge(binder, start, frame->flags & SOL_FLAG_RANGE, window->order_keys);
     call->end = bind_edge(binder, end, frame->flags & SOL_FLAG_RANGE, window->order_keys);
     if ((start->variant == SOL_FOLLOWING && !start->args.count) || (end->variant == SOL_PRECEDING && !end->args.count))

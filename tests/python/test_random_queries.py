@@ -117,16 +117,25 @@ def make_tables(folder, seed):
     return tables
 
 
+def duckdb_rows(query, tables):
+    """None where DuckDB trips over itself, which also ends its connection."""
+    with duckdb.connect(config={"threads": 1}) as oracle:
+        for name, path in tables.items():
+            oracle.read_parquet(str(path)).create(name)
+        try:
+            return [list(row) for row in oracle.execute(query).fetchall()]
+        except duckdb.InternalException:
+            return None
+
+
 @pytest.mark.parametrize("seed", range(sample(200, 8)))
 def test_engines_agree_with_duckdb(seed, tmp_path):
     tables = make_tables(tmp_path, seed)
-    oracle = duckdb.connect(config={"threads": 1})
-    for name, path in tables.items():
-        oracle.read_parquet(str(path)).create(name)
     generator = Generator(seed)
     queries = [generator.query([], 2) for _ in range(QUERIES_PER_SEED)]
-    expected = [sorted(map(list, oracle.execute(query).fetchall()), key=repr) for query in queries]
-    for engine in ENGINES:
-        found = results(";\n".join(queries), tables, engine=engine)
-        for query, result, rows in zip(queries, found, expected, strict=True):
-            assert sorted(result["rows"], key=repr) == rows, f"{engine}: {query}"
+    answers = [results(";\n".join(queries), tables, engine=engine) for engine in ENGINES]
+    for query, vectorized, row in zip(queries, *answers, strict=True):
+        found = sorted(vectorized["rows"], key=repr)
+        assert found == sorted(row["rows"], key=repr), query
+        expected = duckdb_rows(query, tables)
+        assert expected is None or found == sorted(expected, key=repr), query

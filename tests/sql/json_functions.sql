@@ -109,3 +109,23 @@ SELECT schema_of_json('{"b": [1, 2.5], "a": [{"x": null}, {"y z": true}], "c": 9
 --> s string
 --> STRUCT<a: ARRAY<STRUCT<x: STRING, `y z`: BOOLEAN>>, b: ARRAY<DOUBLE>, c: DECIMAL(20,0), d: ARRAY<STRING>>
 
+SELECT id, json_tuple(j, 'a', 'b', string(NULL), 'a') FROM t;
+--> id int | c0 string | c1 string | c2 string | c3 string
+--> 1 | 1 | {"c":[1,2.5,"x\\ty"],"d":null} | NULL | 1
+--> 2 | café and a long tail | NULL | NULL | café and a long tail
+--> 3 | NULL | NULL | NULL | NULL
+--> 4 | NULL | NULL | NULL | NULL
+--> 5 | NULL | NULL | NULL | NULL
+--> 6 | NULL | NULL | NULL | NULL
+--> 7 | 100.0 | NULL | NULL | 100.0
+--> 8 | NULL | NULL | NULL | NULL
+--> 9 | NULL | NULL | NULL | NULL
+
+SELECT from_json('{"a": 1, "b": [1, "x"], "c": {"k": "x"}, "d": "", "e": 1.0, "f": "1", "A": 5}', 'a INT, b ARRAY<INT>, c MAP<STRING, INT>, d INT, e INT, f BIGINT') AS s, from_json('{"a": 1} tail', 'a INT') AS t, from_json('[{"a": 1}]', 'a INT') AS u, from_json('{"a": 1, "b": x}', 'a INT, b INT') AS v;
+--> s struct<a:int,b:array<int>,c:map<string,int>,d:int,e:int,f:bigint> | t struct<a:int> | u struct<a:int> | v struct<a:int,b:int>
+--> {1, null, null, null, null, null} | {1} | {null} | {null, null}
+
+SELECT get_json_object('[null]', '$[0]') AS a, get_json_object('{"a": ""}', '$.a') AS b, get_json_object('{"a": 1, "a": 2}', '$.a') AS c, get_json_object('{"a": 12345678901234567890.10}', '$.a') AS d, get_json_object('"x"', '$') AS e, get_json_object('{"a": [{"b": "x"}]}', '$.a[*].b') AS f, get_json_object('{"a": 1}', '$.*') AS g, get_json_object('{"a": NaN}', '$.a') AS h;
+--> a string | b string | c string | d string | e string | f string | g string | h string
+--> null | '' | 1 | 1.2345678901234567E19 | x | "x" | NULL | NULL
+

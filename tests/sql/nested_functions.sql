@@ -209,3 +209,17 @@ SELECT a = array(3, 1, 2, 3), a < b, (id, 1) > (2, 0) FROM t;
 --> false | true | true
 --> NULL | NULL | true
 
+SELECT id, concat(a, b, array(0L)), a || b, flatten(array(a, b)), array_prepend(a, 0L), array_compact(a), array_remove(a, 3) FROM t;
+--> id int | concat(a, b, array(0)) array<bigint> | concat(a, b) array<int> | flatten(array(a, b)) array<int> | array_prepend(a, 0) array<bigint> | array_compact(a) array<int> | array_remove(a, 3) array<int>
+--> 1 | [3, 1, 2, 3, 3, 9, 0] | [3, 1, 2, 3, 3, 9] | [3, 1, 2, 3, 3, 9] | [0, 3, 1, 2, 3] | [3, 1, 2, 3] | [1, 2]
+--> 2 | [5, null, 4, null, 7, 0] | [5, null, 4, null, 7] | [5, null, 4, null, 7] | [0, 5, null, 4] | [5, 4] | [5, null, 4]
+--> 3 | [1, 0] | [1] | [1] | [0] | [] | []
+--> 4 | NULL | NULL | NULL | NULL | NULL | NULL
+
+SELECT id, array_append(a, id), array_append(s, CAST(NULL AS STRING)) FROM t;
+--> id int | array_append(a, id) array<int> | array_append(s, CAST(NULL AS STRING)) array<string>
+--> 1 | [3, 1, 2, 3, 1] | [b, a long string of text, b, null]
+--> 2 | [5, null, 4, 2] | [null, c, null]
+--> 3 | [3] | [null]
+--> 4 | NULL | NULL
+

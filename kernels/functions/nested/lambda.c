@@ -20,6 +20,12 @@ static const Shape shapes[] = {
     {"map_filter", 1, "kv"},     {"map_zip_with", 2, "kvw"},
 };
 
+const SolExpr *sol_transform(SolContext *context, const SolExpr *array, SolColumn element, const SolExpr *body) {
+    SolColumnList parameters = {0};
+    SOL_PUSH(context->arena, &parameters, element);
+    return sol_expr_call(context, "transform", SOL_EXPRS(context, array, sol_expr_lambda(context, parameters, body)));
+}
+
 bool sol_takes_lambda(const char *function) {
     for (size_t i = 0; i < SOL_COUNT_OF(shapes); i++)
         if (!strcmp(shapes[i].function, function))

@@ -1,4 +1,5 @@
 /* Functions over maps. A map's keys and values are arrays as they stand, so going between them copies nothing. */
+#include "kernels/functions/nested/lambda.h"
 #include "kernels/functions/nested/nested.h"
 
 static void bind_map(SolBinding *binding) {
@@ -25,8 +26,8 @@ static void bind_from_arrays(SolBinding *binding) {
 static SolValue map_from_arrays(SolCall *call, const SolValue *args) {
     uint32_t length = args[0].nested.length;
     if (length != args[1].nested.length)
-        return sol_fail(call, "INVALID_PARAMETER_VALUE.LENGTH", "`map_from_arrays` was given %u keys and %u values.", length,
-                        args[1].nested.length);
+        return sol_fail(call, "INVALID_PARAMETER_VALUE.LENGTH", "`map_from_arrays` was given %u keys and %u values.",
+                        length, args[1].nested.length);
     SolEntries result = sol_entries_new(call->arena, call->expr->type, 0);
     for (size_t i = 0; length && i < 2; i++)
         result.fields[i] = sol_vector_slice(args[i].nested.fields, args[i].nested.offset);
@@ -87,7 +88,9 @@ static void bind_concat(SolBinding *binding) {
     binding->type = binding->args.count ? sol_bind_unify(binding, 0, 1) : sol_bind_map_type(binding, string, string);
 }
 
-static SolValue map_concat(SolCall *call, const SolValue *args) { return sol_checked_map(call, sol_concat_entries(call, args)); }
+static SolValue map_concat(SolCall *call, const SolValue *args) {
+    return sol_checked_map(call, sol_concat_entries(call, args));
+}
 
 static void bind_contains(SolBinding *binding) {
     if (sol_bind_type(binding, 0)->id == SOL_VOID || sol_bind_type(binding, 1)->id == SOL_VOID)
@@ -122,18 +125,19 @@ static void bind_str_to_map(SolBinding *binding) {
     SolContext *context = binding->context;
     const SolExpr **args = binding->args.items;
     const SolType *index = sol_type(SOL_INT);
-    SolColumnList parameters = {0};
-    SOL_PUSH(context->arena, &parameters, sol_column_new(context, "pair", sol_type(SOL_STRING)));
-    const SolExpr *pair = sol_expr_column(context, parameters.items[0]);
-    const SolExpr *parts = sol_expr_call(context, "split", SOL_EXPRS(context, pair, args[2], sol_expr_integer(context, index, 2)));
+    SolColumn parameter = sol_column_new(context, "pair", sol_type(SOL_STRING));
+    const SolExpr *pair = sol_expr_column(context, parameter);
+    const SolExpr *parts =
+        sol_expr_call(context, "split", SOL_EXPRS(context, pair, args[2], sol_expr_integer(context, index, 2)));
     SolExprList fields = {0};
     for (int i = 0; i < 2; i++) {
         SOL_PUSH(context->arena, &fields, sol_expr_string(context, i ? "value" : "key"));
-        SOL_PUSH(context->arena, &fields, sol_expr_call(context, "get", SOL_EXPRS(context, parts, sol_expr_integer(context, index, i))));
+        SOL_PUSH(context->arena, &fields,
+                 sol_expr_call(context, "get", SOL_EXPRS(context, parts, sol_expr_integer(context, index, i))));
     }
-    const SolExpr *to_entry = sol_expr_lambda(context, parameters, sol_expr_call(context, "named_struct", fields));
+
     const SolExpr *pairs = sol_expr_call(context, "split", SOL_EXPRS(context, args[0], args[1]));
-    const SolExpr *entries = sol_expr_call(context, "transform", SOL_EXPRS(context, pairs, to_entry));
+    const SolExpr *entries = sol_transform(context, pairs, parameter, sol_expr_call(context, "named_struct", fields));
     binding->instead = sol_expr_call(context, "map_from_entries", SOL_EXPRS(context, entries));
 }
 

@@ -110,6 +110,10 @@ const SolType *sol_bind_map_type(const SolBinding *binding, const SolType *key, 
 /* The struct of a call whose arguments are names and values in turn. */
 const SolType *sol_bind_named_fields(SolBinding *binding);
 
+/* time_window.c */
+void sol_bind_time_windows(SolBinding *binding);
+SolValue sol_time_windows(SolCall *call, const SolValue *args);
+
 /* sequence.c */
 void sol_bind_sequence(SolBinding *binding);
 SolValue sol_integer_sequence(SolCall *call, const SolValue *args);
