@@ -5,8 +5,10 @@
 
 typedef struct SolStateBuffer {
     size_t length;
-    size_t capacity;
-    char bytes[]; /* aligned to 16 */
+    size_t capacity : 48;
+    size_t skew : 15;    /* bytes that were allocated before it */
+    size_t is_block : 1; /* it is a block of the arena's scope, and is freed when it moves */
+    char bytes[];        /* aligned to 16 */
 } SolStateBuffer;
 
 /* With the bit SOL_LINKED, the address of a buffer. Without it, the other bits are the function's own. */
@@ -25,8 +27,16 @@ SOL_INLINE size_t sol_buffer_length(const void *state) {
     return buffer ? buffer->length : 0;
 }
 
+/* Fetches the first bytes. It is harmless if there is no buffer. */
+SOL_INLINE void sol_buffer_prefetch(const void *state) {
+    uintptr_t address = *(const SolBufferLink *)state;
+    __builtin_prefetch((const void *)address);
+    __builtin_prefetch((const void *)(address + SOL_PADDING - sizeof(SolStateBuffer)));
+}
+
 /* Makes or moves the state's buffer so that it has room for `capacity` bytes. */
 SolStateBuffer *sol_buffer_reserve(SolArena *arena, void *state, size_t capacity);
+void sol_buffer_reserve_lasting(SolArena *arena, void *state, size_t capacity);
 
 /* Lengthens the state's buffer by `size` uninitialized bytes, and returns them. */
 SOL_INLINE void *sol_buffer_extend(SolArena *arena, void *state, size_t size) {
@@ -35,6 +45,15 @@ SOL_INLINE void *sol_buffer_extend(SolArena *arena, void *state, size_t size) {
         buffer = sol_buffer_reserve(arena, state, sol_buffer_length(state) + size);
     buffer->length += size;
     return buffer->bytes + buffer->length - size;
+}
+
+/* Likewise where the arena is never rewound and dies with its scope, as a table's does. A large buffer then leaves
+ * nothing behind as it grows. */
+SOL_INLINE void *sol_buffer_extend_lasting(SolArena *arena, void *state, size_t size) {
+    const SolStateBuffer *buffer = sol_buffer_of(state);
+    if (SOL_UNLIKELY(buffer && buffer->length + size > buffer->capacity))
+        sol_buffer_reserve_lasting(arena, state, buffer->length + size);
+    return sol_buffer_extend(arena, state, size);
 }
 
 /* Sets the length, and returns the bytes. Those that were there are kept. */

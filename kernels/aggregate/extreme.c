@@ -2,7 +2,10 @@
 #include "kernels/aggregate/bind.h"
 #include "kernels/aggregate/buffer.h"
 #include "kernels/aggregate/loops.h"
+#include "kernels/aggregate/ordinal.h"
 #include "kernels/aggregate/value_bytes.h"
+
+enum { PREFETCH_ROWS = 16 };
 
 static bool seeks_least(const SolAggregateCall *call) { return call->function->name[1] == 'i'; }
 
@@ -27,12 +30,7 @@ SOL_INLINE void raise_rank(Ranked *state, uint64_t rank, bool has_flag) {
 }
 
 static void ranked_update(const SolAggregateCall *call, SOL_UNUSED SolArena *arena, void *state, const SolValue *args) {
-    int64_t ordered;
-    if (sol_type_is_floating(call->type))
-        sol_aggregate_loops_kernels()->order_floats(&args->i64, call->type->width, 1, &ordered);
-    else
-        ordered = (int64_t)sol_value_to_integer(call->type, args);
-    raise_rank(state, (uint64_t)ordered ^ rank_flip(call), has_seen_flag(call));
+    raise_rank(state, (uint64_t)sol_ordinal(call->type, args) ^ rank_flip(call), has_seen_flag(call));
 }
 
 static void ranked_merge(const SolAggregateCall *call, SOL_UNUSED SolArena *arena, void *target, const void *source) {
@@ -52,9 +50,7 @@ static int64_t ranked_word(const SolType *type, const Ranked *state, uint64_t fl
 static SolValue ranked_result(const SolAggregateCall *call, SOL_UNUSED SolArena *arena, void *state) {
     if (is_empty(call, state))
         return SOL_NULL_VALUE;
-    int64_t word = ranked_word(call->type, state, rank_flip(call));
-    return sol_type_is_floating(call->type) ? (SolValue){.i128 = (uint64_t)word}
-                                            : sol_value_from_integer(call->type, word);
+    return sol_value_from_word(call->type, ranked_word(call->type, state, rank_flip(call)));
 }
 
 /* Writes the greatest rank in each group, if the groups are few enough for that to pay. */
@@ -69,14 +65,8 @@ static bool rank_few_groups(const SolUpdate *update, const int64_t *values, uint
 }
 
 static bool ranked_update_batch(const SolAggregateCall *call, const SolUpdate *update) {
-    const SolAggregateLoops *loops = sol_aggregate_loops_kernels();
     size_t rows = update->rows;
-    const int64_t *values = sol_operand_words(update->scratch, update->args[0], rows);
-    if (sol_type_is_floating(call->type)) {
-        int64_t *ordered = SOL_BUFFER(update->scratch, int64_t, rows);
-        loops->order_floats(values, call->type->width, rows, ordered);
-        values = ordered;
-    }
+    const int64_t *values = sol_ordinals(update->scratch, update->args[0], rows);
     uint64_t flip = rank_flip(call);
     bool has_flag = has_seen_flag(call);
     SolStates states = update->states;
@@ -105,6 +95,49 @@ static bool ranked_result_batch(const SolAggregateCall *call, SolArena *arena, S
     }
     *result = sol_vector_from_words(arena, call->type, words, count);
     result->valid = memchr(valid, 0, count) ? valid : NULL;
+    return true;
+}
+
+/* The state of a min_by or max_by whose arguments both fit a word. As in Spark, a tie goes to the later row. */
+typedef struct RankedWord {
+    uint64_t rank;
+    int64_t word;
+    uint64_t status;
+} RankedWord;
+
+enum { NO_ROW, NULL_WORD, VALID_WORD };
+
+SOL_INLINE void offer_word(RankedWord *state, RankedWord offered) {
+    if (offered.rank >= state->rank)
+        *state = offered;
+}
+
+static void word_update(const SolAggregateCall *call, SOL_UNUSED SolArena *arena, void *state, const SolValue *args) {
+    uint64_t rank = (uint64_t)sol_ordinal(sol_input_type(call, 1), &args[1]) ^ rank_flip(call);
+    offer_word(state, (RankedWord){rank, args[0].i64, args[0].is_null ? NULL_WORD : VALID_WORD});
+}
+
+static void word_merge(SOL_UNUSED const SolAggregateCall *call, SOL_UNUSED SolArena *arena, void *target,
+                       const void *source) {
+    if (((const RankedWord *)source)->status != NO_ROW)
+        offer_word(target, *(const RankedWord *)source);
+}
+
+static SolValue word_result(const SolAggregateCall *call, SOL_UNUSED SolArena *arena, void *state) {
+    const RankedWord *held = state;
+    return held->status == VALID_WORD ? sol_value_from_word(call->type, held->word) : SOL_NULL_VALUE;
+}
+
+static bool word_update_batch(const SolAggregateCall *call, const SolUpdate *update) {
+    size_t rows = update->rows;
+    const int64_t *words = sol_operand_words(update->scratch, update->args[0], rows);
+    const uint8_t *valid = sol_operand_valid(update->scratch, update->args[0], rows);
+    const int64_t *ordinals = sol_ordinals(update->scratch, update->args[1], rows);
+    uint64_t flip = rank_flip(call);
+    SolStates states = update->states;
+    for (size_t row = 0; row < rows; row++)
+        offer_word(sol_state_at(states, row), (RankedWord){(uint64_t)ordinals[row] ^ flip, words[row],
+                                                           valid && !valid[row] ? NULL_WORD : VALID_WORD});
     return true;
 }
 
@@ -229,6 +262,8 @@ static bool held_update_batch(const SolAggregateCall *call, const SolUpdate *upd
     for (size_t row = 0; row < update->rows; row++) {
         void *state = sol_state_at(update->states, row);
         const SolStateBuffer *buffer = sol_buffer_of(state);
+        if (row + PREFETCH_ROWS < update->rows)
+            sol_buffer_prefetch(sol_state_at(update->states, row + PREFETCH_ROWS));
         if (buffer && loses(layout, (char *)ordering.data + row * width, buffer->bytes, losing_order))
             continue;
         SolValue args[2];
@@ -252,6 +287,12 @@ static bool held_update_batch(const SolAggregateCall *call, const SolUpdate *upd
         .update_batch = held_update_batch                                                                              \
     }
 
+#define BY_WORD(function_name)                                                                                         \
+    {                                                                                                                  \
+        .name = (function_name), .state_size = sizeof(RankedWord), .keeps_nulls = 1, .marks = true,                    \
+        .update = word_update, .merge = word_merge, .result = word_result, .update_batch = word_update_batch           \
+    }
+
 #define WIDE(function_name)                                                                                            \
     {                                                                                                                  \
         .name = (function_name), .state_size = sizeof(SolUint128), .marks = true, .update = wide_update,               \
@@ -264,8 +305,8 @@ static const SolAggregateFunction minima[] = {RANKED("min", sizeof(uint64_t)), R
                                               WIDE("min"), HELD("min", 0)};
 static const SolAggregateFunction maxima[] = {RANKED("max", sizeof(uint64_t)), RANKED("max", sizeof(Ranked)),
                                               WIDE("max"), HELD("max", 0)};
-static const SolAggregateFunction min_by = HELD("min_by", 1);
-static const SolAggregateFunction max_by = HELD("max_by", 1);
+static const SolAggregateFunction min_by[] = {BY_WORD("min_by"), HELD("min_by", 1)};
+static const SolAggregateFunction max_by[] = {BY_WORD("max_by"), HELD("max_by", 1)};
 
 static void bind_extreme(SolAggregateBinding *binding) {
     SolAggregateCall *call = &binding->call;
@@ -285,14 +326,16 @@ static void bind_boolean(SolAggregateBinding *binding) {
 
 static void bind_extreme_by(SolAggregateBinding *binding) {
     sol_binding_need_order(binding, 1);
-    binding->call.type = sol_argument_type(&binding->call, 0);
+    SolAggregateCall *call = &binding->call;
+    call->type = sol_argument_type(call, 0);
+    call->function += SOL_MAX(call->type->width, sol_argument_type(call, 1)->width) > sizeof(int64_t);
 }
 
 const SolAggregateEntry sol_extreme_entries[] = {
     {"min", 1, 1, bind_extreme, minima, SOL_PLAIN_CALL},
     {"max", 1, 1, bind_extreme, maxima, SOL_PLAIN_CALL},
-    {"min_by", 2, 2, bind_extreme_by, &min_by, SOL_PLAIN_CALL},
-    {"max_by", 2, 2, bind_extreme_by, &max_by, SOL_PLAIN_CALL},
+    {"min_by", 2, 2, bind_extreme_by, min_by, SOL_PLAIN_CALL},
+    {"max_by", 2, 2, bind_extreme_by, max_by, SOL_PLAIN_CALL},
     {"bool_and", 1, 1, bind_boolean, minima, SOL_PLAIN_CALL},
     {"every", 1, 1, bind_boolean, minima, SOL_PLAIN_CALL},
     {"bool_or", 1, 1, bind_boolean, maxima, SOL_PLAIN_CALL},

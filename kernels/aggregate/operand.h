@@ -28,3 +28,8 @@ const int64_t *sol_operand_words(SolArena *scratch, SolOperand *operand, size_t 
 
 /* The reverse: a vector that may borrow `words`. */
 SolVector sol_vector_from_words(SolArena *arena, const SolType *type, int64_t *words, size_t rows);
+
+/* For a type of up to 8 bytes. */
+SOL_INLINE SolValue sol_value_from_word(const SolType *type, int64_t word) {
+    return (SolValue){.i128 = (uint64_t)word & UINT64_MAX >> (64 - 8 * type->width)};
+}

@@ -53,11 +53,12 @@ static bool exact_update_batch(const SolAggregateCall *call, const SolUpdate *up
     SolStates states = update->states;
     if (update->few->count == 1) {
         size_t size = update->rows * sizeof *ordinals;
-        memcpy(sol_buffer_extend(update->arena, sol_state_at(states, 0), size), ordinals, size);
+        memcpy(sol_buffer_extend_lasting(update->arena, sol_state_at(states, 0), size), ordinals, size);
         return true;
     }
     for (size_t row = 0, rows = update->rows; row < rows; row++)
-        *(int64_t *)sol_buffer_extend(update->arena, sol_state_at(states, row), sizeof *ordinals) = ordinals[row];
+        *(int64_t *)sol_buffer_extend_lasting(update->arena, sol_state_at(states, row), sizeof *ordinals) =
+            ordinals[row];
     return true;
 }
 

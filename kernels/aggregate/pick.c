@@ -42,7 +42,7 @@ static SolValue pick_result(const SolAggregateCall *call, SolArena *arena, void 
         return sol_value_bytes_read(arena, call->type, &(const char *){buffer->bytes});
     if (picked->status != HOLDS_WORD)
         return SOL_NULL_VALUE;
-    return (SolValue){.i128 = (uint64_t)picked->word & UINT64_MAX >> (64 - 8 * call->type->width)};
+    return sol_value_from_word(call->type, picked->word);
 }
 
 static bool pick_update_batch(const SolAggregateCall *call, const SolUpdate *update) {

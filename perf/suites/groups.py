@@ -53,7 +53,7 @@ FUNCTIONS = {
     "listagg": ("medium", "length(listagg(few_text, ','))", "length(string_agg(few_text, ','))"),
     "percentiles": ("tiny", "percentile(v3, 0.9)", "quantile_cont(v3, 0.9)"),
     "approx_percentile": ("few", "approx_percentile(v3, 0.5)", "approx_quantile(v3, 0.5)"),
-    "approx_count_distinct": ("few", "approx_count_distinct(many)", "approx_count_distinct(many)"),
+    "approx_count_distinct": ("few", "approx_count_distinct(many) * 1e0", "approx_count_distinct(many) * 1e0"),
 }
 APPROXIMATE_TOLERANCE = 0.5
 """DuckDB's estimates of cardinality are that rough. The tests hold Soliton's to Spark's."""

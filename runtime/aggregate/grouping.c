@@ -164,7 +164,7 @@ static void review_table(SolGrouping *grouping, Local *local, SolWorker *worker)
     const SolGroupingSpec *spec = &grouping->spec;
     const SolGroupTable *table = local->table;
     if (spec->layout->keeps_rows && table->limit > MANY_GROUPS &&
-        sol_arena_allocated(table->arena) > NEAR_CACHE_BYTES) {
+        sol_memory_used(table->memory) > sol_group_table_bytes(table) + 2 * NEAR_CACHE_BYTES) {
         local->bypass_until = SIZE_MAX;
         flush_table(grouping, local, worker, local->coding);
         return;
