@@ -125,11 +125,12 @@ double sol_spool_cost(SolEstimator *estimator, const SolPlan *plan) {
     return sol_estimate_rows(estimator, plan) * sol_estimate_width(plan->output) * SPOOL_BYTE;
 }
 
-/* A reader of a shared subplan that lies below a join is likely to wait for the join's other side. */
+/* A reader of a shared subplan that lies below a join is likely to wait for the join's other side.
+ * A scan is shared only with readers that need not. */
 static double subtree_cost(SolEstimator *estimator, const SolPlan *plan, bool may_wait) {
     sol_check_stack();
     double cost = node_cost(estimator, plan) + evaluation_cost(estimator, plan);
-    if (plan->kind == SOL_PLAN_SHARED_READ && may_wait)
+    if (plan->kind == SOL_PLAN_SHARED_READ && may_wait && plan->read.shared->plan->kind != SOL_PLAN_SCAN)
         cost += sol_spool_cost(estimator, plan) / 2;
     may_wait |= plan->kind == SOL_PLAN_JOIN;
     for (size_t i = 0; i < plan->inputs.count; i++)

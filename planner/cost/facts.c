@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+enum { MAX_INSPECTED_ROWS = 1024 };
+
 typedef struct ColumnEntry {
     uint32_t generation;
     SolColumnId id;
@@ -233,8 +235,11 @@ static SolBounds call_bounds(SolEstimator *estimator, const SolPlan *plan, const
 
 static SolColumnFacts aggregate_facts(SolEstimator *estimator, const SolPlan *plan, size_t position) {
     const SolAggregatePlan *aggregate = &plan->aggregate;
-    if (position < aggregate->keys.count)
-        return sol_expr_facts(estimator, plan, aggregate->keys.items[position]);
+    if (position < aggregate->keys.count) {
+        SolColumnFacts key = sol_expr_facts(estimator, plan, aggregate->keys.items[position]);
+        key.source_rows = fmin(key.source_rows, fmax(key.domain, sol_estimate_rows(estimator, plan)));
+        return key;
+    }
     SolColumnFacts facts = unknown_facts(sol_estimate_rows(estimator, plan));
     if (aggregate->phase == SOL_AGGREGATE_WHOLE)
         facts.bounds = call_bounds(estimator, plan, &aggregate->calls.items[position - aggregate->keys.count]);
@@ -260,6 +265,8 @@ static SolColumnFacts merged_facts(SolEstimator *estimator, const SolPlan *plan,
     const SolExprRows *rows = plan->kind == SOL_PLAN_VALUES ? &plan->values : &plan->expand;
     size_t count = plan->kind == SOL_PLAN_UNION ? plan->inputs.count : rows->count;
     SolColumnFacts merged = unknown_facts(sol_estimate_rows(estimator, plan));
+    if (plan->kind == SOL_PLAN_VALUES && count > MAX_INSPECTED_ROWS)
+        return merged;
     double largest = 1, constants = 0;
     for (size_t i = 0; i < count; i++) {
         const SolPlan *input = plan->kind == SOL_PLAN_UNION ? plan->inputs.items[i] : NULL;

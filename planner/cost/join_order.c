@@ -7,6 +7,10 @@
 
 enum { MAX_EXHAUSTIVE_RELATIONS = 10 };
 
+/* Little more than a tie-breaker: relations whose columns are wanted further up are joined last, which lets an
+ * aggregate move below just those joins. */
+#define CARRY_BYTE 0.005
+
 typedef enum Link { LINK_FORBIDDEN, LINK_NONE, LINK_CONDITION, LINK_KEY } Link;
 
 static bool is_subset(SolRelationSet part, SolRelationSet whole) { return !(part & ~whole); }
@@ -63,7 +67,7 @@ static Link find_link(const SolJoinGraph *graph, SolRelationSet left, SolRelatio
 static SolJoinTree join_trees(const SolJoinTree *left, const SolJoinTree *right, Link link, double rows) {
     double cost = sol_join_cost(left->rows, right->rows, rows) + (link == LINK_KEY ? 0 : left->rows * right->rows);
     const SolJoinTree *build = left->rows < right->rows ? left : right;
-    cost += sol_payload_cost(build->rows, build->width);
+    cost += sol_payload_cost(build->rows, build->width) + rows * (left->width + right->width) * CARRY_BYTE;
     return (SolJoinTree){left->relations | right->relations, left, right, rows, left->width + right->width,
                          left->cost + right->cost + cost};
 }

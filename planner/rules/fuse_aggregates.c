@@ -85,7 +85,8 @@ static bool fuse_call(const Fusion *fusion, SolAggregateCall *call, bool has_key
             SOL_PUSH(context->arena, &args, of_keys);
             continue;
         }
-        if (call->args.count != 1 || value->kind != SOL_EXPR_COLUMN || sol_columns_contain(&fusion->key_columns, value->column.id))
+        if (call->args.count != 1 || value->kind != SOL_EXPR_COLUMN ||
+            sol_columns_contain(&fusion->key_columns, value->column.id))
             return false;
         size_t index = sol_column_find(&fusion->inner->output, value->column.id) - fusion->key_columns.count;
         return combine_calls(context, call, &fusion->inner->aggregate.calls.items[index], has_keys);
@@ -135,7 +136,8 @@ static bool fuse_outer(const Fusion *fusion, const SolAggregatePlan *outer, SolA
     SOL_EACH (key, outer->keys) {
         const SolExpr *value = over_groups(fusion, *key, 0);
         long position = value->kind == SOL_EXPR_COLUMN ? sol_column_find(&fusion->key_columns, value->column.id) : -1;
-        const SolExpr *fused_key = position < 0 ? over_rows(fusion, value) : fusion->inner->aggregate.keys.items[position];
+        const SolExpr *fused_key =
+            position < 0 ? over_rows(fusion, value) : fusion->inner->aggregate.keys.items[position];
         if (!fused_key) {
             sol_rule_refused(rewriter, "grouping by %s needs each group", sol_show_expr(rewriter, *key));
             return false;
@@ -184,6 +186,7 @@ static SolPlan *fuse(SolRewriter *rewriter, SolPlan *plan) {
     sol_rule_fired(rewriter, "the aggregates by [%s] and by [%s] are one", sol_show_exprs(rewriter, fused.keys),
                    sol_show_exprs(rewriter, fusion.inner->aggregate.keys));
     plan->aggregate = fused;
+    plan->note = sol_rewrite_name(rewriter->rule);
     plan->inputs.items[0] = sol_plan_filter(rewriter->context, rows, filters);
     return fuse(rewriter, plan);
 }

@@ -4,6 +4,8 @@
 #include "core/error.h"
 #include "planner/rules/rules.h"
 
+enum { MAX_CONDITIONS = 16 }; /* on one key */
+
 static SolColumnList only(const SolColumn *column) { return (SolColumnList){(SolColumn *)column, 1, 1}; }
 
 /* What is known about the value of one column, said of `subject`. */
@@ -32,7 +34,7 @@ static void learn_from(Knowledge *knowledge, SolExprList conjuncts, SolColumn co
             continue;
         const SolExpr *condition =
             sol_expr_substitute(knowledge->context, *conjunct, columns, (SolExprList){&knowledge->subject, 1, 1});
-        if (sol_exprs_find(&knowledge->conditions, condition) < 0)
+        if (knowledge->conditions.count < MAX_CONDITIONS && sol_exprs_find(&knowledge->conditions, condition) < 0)
             SOL_PUSH(knowledge->context->arena, &knowledge->conditions, condition);
     }
 }

@@ -151,7 +151,9 @@ SolPlan *sol_partial_aggregate(SolRewriter *rewriter, SolPlan *input, SolExprLis
         copy.args = sol_exprs_concat(rewriter->arena, call->args, (SolExprList){0});
         SOL_PUSH(rewriter->arena, &copies, copy);
     }
-    return sol_plan_aggregate(rewriter->context, input, keys, copies);
+    SolPlan *plan = sol_plan_aggregate(rewriter->context, input, keys, copies);
+    plan->note = sol_rewrite_name(rewriter->rule);
+    return plan;
 }
 
 SolPlan *sol_combine_partials(SolRewriter *rewriter, SolPlan *aggregate, const SolColumn *partials, bool padded) {

@@ -5,6 +5,8 @@
 
 /* Substitution repeats an expression for each use, which a stack of projections would make exponential. */
 enum { MAX_SUBSTITUTED_NODES = 256 };
+/* Past this many, a scan's filters are no longer searched for duplicates. */
+enum { MAX_COMPARED_FILTERS = 64 };
 
 /* The conjuncts that go below a node, and those that stay above it, in their first order. */
 typedef struct Split {
@@ -76,7 +78,7 @@ static SolPlan *push_into_scan(SolRewriter *rewriter, SolPlan *scan, SolExprList
     SOL_EACH (conjunct, conjuncts) {
         if (!may_move(&split, *conjunct, true) || !sol_expr_reads_columns(*conjunct))
             keep(rewriter, &split, *conjunct);
-        else if (sol_exprs_find(&split.moved, *conjunct) < 0)
+        else if (split.moved.count > MAX_COMPARED_FILTERS || sol_exprs_find(&split.moved, *conjunct) < 0)
             SOL_PUSH(rewriter->arena, &split.moved, *conjunct);
     }
     if (split.moved.count > filters->count) {

@@ -29,7 +29,7 @@ static bool input_order_matters(SolRewriter *rewriter, const SolPlan *plan, bool
 
 static SolPlan *remove_sorts(SolRewriter *rewriter, SolPlan *plan, bool order_matters) {
     sol_check_stack();
-    bool below = input_order_matters(rewriter, plan, order_matters);
+    bool below = plan->inputs.count && input_order_matters(rewriter, plan, order_matters);
     SOL_EACH (input, plan->inputs)
         sol_replace_plan(input, remove_sorts(rewriter, *input, below));
     if (plan->kind != SOL_PLAN_SORT || order_matters || sol_limit_cuts(plan->sort.limit))

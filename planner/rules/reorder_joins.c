@@ -200,6 +200,18 @@ static void correct_composite_key(Region *region, size_t first, size_t second) {
     }
 }
 
+/* A relation that is joined on a wanted column counts as giving that column too. */
+static void widen_by_wanted_keys(Region *region) {
+    SOL_EACH (wanted, region->members) {
+        if (!sol_expr_reads_any(wanted->expr, &region->output))
+            continue;
+        SOL_EACH (member, region->members) {
+            if (member != wanted && member->class == wanted->class)
+                region->graph.relations.items[member->relation].width += member->expr->type->width;
+        }
+    }
+}
+
 static void complete_graph(Region *region) {
     SolArena *arena = region->rewriter->arena;
     SOL_EACH (condition, region->conditions) {
@@ -297,6 +309,7 @@ static SolPlan *reorder(SolRewriter *rewriter, SolPlan *plan) {
     }
     sol_check_interrupt(rewriter->context);
     complete_graph(&region);
+    widen_by_wanted_keys(&region);
     SolText shown = {.arena = rewriter->arena};
     SolPlan *joins = build(&region, sol_order_joins(rewriter->arena, &region.graph), &shown);
     sol_rule_fired(rewriter, "%s", sol_text_string(&shown));

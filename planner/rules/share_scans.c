@@ -96,6 +96,7 @@ static SolExprList redirect(SolContext *context, SolPlan **slot, SolShared *shar
     }
     SolPlan *read = sol_plan_new(context, SOL_PLAN_SHARED_READ, NULL, NULL);
     read->read.shared = shared;
+    read->note = sol_rewrite_name(SOL_REWRITE_SHARE_SCANS);
     read->output = sol_columns_copy(context->arena, scan->output);
     sol_exprs_collect_columns(context->arena, own, &read->output);
     SOL_EACH (column, read->output) {

@@ -8,6 +8,8 @@
 /* Each trial rewrites all the queries once more. The size limit stops chains of CTEs from doubling at each link. */
 enum { MAX_TRIALS = 6, MAX_INLINED_NODES = 20000 };
 
+#define TIE 1.05
+
 typedef struct Choice {
     const SolSharedUse *use;
     bool is_kept;
@@ -74,6 +76,7 @@ static SolPlan *resolve_reads(SolContext *context, const SolPlanMap *choices, So
             *choice->copy = (SolShared){shared->name, instantiate(context, choices, shared->plan)};
         }
         plan->read.shared = choice->copy;
+        plan->note = choice->is_forced ? NULL : sol_rewrite_name(SOL_REWRITE_SHARE_SUBPLANS);
         return plan;
     }
     SolPlan *copy = instantiate(context, choices, shared->plan);
@@ -112,13 +115,13 @@ static void explain_choice(SolRewriter *report, const Choice *choice, const SolR
     const char *name = choice->use->shared->name;
     size_t readers = choice->use->readers.count;
     report->rule = SOL_REWRITE_SHARE_SUBPLANS;
+    const char *outcome = ratio < TIE ? "save nothing" : sol_sprintf(report->arena, "cost %.1fx as much", ratio);
     if (!choice->is_kept) {
-        sol_rule_refused(report, "%s is inlined in its %zu readers: computing it once would cost %.1fx as much", name,
-                         readers, ratio);
+        sol_rule_refused(report, "%s is inlined in its %zu readers: computing it once would %s", name, readers,
+                         outcome);
         return;
     }
-    sol_rule_fired(report, "%s is computed once for %zu readers: inlining it would cost %.1fx as much", name, readers,
-                   ratio);
+    sol_rule_fired(report, "%s is computed once for %zu readers: inlining it would %s", name, readers, outcome);
     report->rule = SOL_REWRITE_FUSE_AGGREGATES;
     SOL_EACH (note, loser->notes) {
         if (note->rule == SOL_REWRITE_FUSE_AGGREGATES && note->is_refusal)
