@@ -12,7 +12,7 @@ static void offsets_in(uint32_t *restrict offsets, const SolVector *keys, size_t
         uint64_t offset = (uint64_t)((const Slot *)slots)[i] - (uint64_t)range.min;                                    \
         offsets[i] = (uint32_t)SOL_MIN(offset, limit);                                                                 \
     }
-    SOL_FOR_INTEGER_SLOT(keys, OFFSETS)
+    SOL_FOR_INTEGER_SLOT(keys->type->width, OFFSETS)
     for (size_t i = 0; valid && i < rows; i++)
         offsets[i] ^= (offsets[i] ^ (uint32_t)limit) & ((uint32_t)valid[i] - 1);
 }

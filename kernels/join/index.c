@@ -230,16 +230,16 @@ static void find_hashed(const SolJoinIndex *index, SolArena *scratch, const SolV
     uint32_t *candidates = sol_positions_new(scratch, rows);
     size_t count = loops->select_matches(entries, rows, positions, candidates);
     uint8_t *differs = SOL_NEW_ARRAY(scratch, uint8_t, count);
-    KeyPair pair = {.stored = &index->keys};
-    if (index->coding.is_packed) {
-        SolVector wanted = {.type = sol_type(SOL_BIGINT), .data = (void *)words};
-        SolVector stored = {.type = wanted.type, .data = (void *)index->buckets.words};
-        sol_keys_flag_different(&wanted, positions, &stored, candidates, count, differs);
-    } else {
-        pair.wanted = flat_keys(index, scratch, keys, rows);
-        for (size_t i = 0; i < index->keys.column_count; i++)
-            sol_keys_flag_different(&pair.wanted[i], positions, &index->keys.columns[i], candidates, count, differs);
-    }
+    SolVector wanted_words = {.type = sol_type(SOL_BIGINT), .data = (void *)words};
+    SolVector stored_words = {.type = wanted_words.type, .data = (void *)index->buckets.words};
+    KeyPair pair = {&wanted_words, &(SolBatch){index->keys.rows, 1, &stored_words}};
+    if (!index->coding.is_packed)
+        pair = (KeyPair){flat_keys(index, scratch, keys, rows), &index->keys};
+    SolBatch all_wanted = {rows, pair.stored->column_count, (SolVector *)pair.wanted};
+    SolBatch wanted = sol_batch_compact(scratch, &all_wanted, positions, count);
+    SolBatch stored = sol_batch_take(scratch, pair.stored, candidates, count);
+    for (size_t i = 0; i < stored.column_count; i++)
+        sol_keys_flag_different(scratch, &wanted.columns[i], &stored.columns[i], count, differs);
     uint32_t *retries = candidates;
     count = sol_select_mask(differs, count, retries);
     for (size_t i = 0; i < count; i++) {

@@ -131,42 +131,30 @@ bool sol_keys_ascend(const SolVector *keys, size_t key_count, size_t rows) {
     return true;
 }
 
-#define FLAG_DIFFERENT_SLOTS(Slot)                                                                                     \
-    for (size_t i = 0; i < count; i++)                                                                                 \
-    differs[i] |= ((const Slot *)a_slots)[a_rows[i]] != ((const Slot *)b_slots)[b_rows[i]]
-
-/* In three passes, so that the cache misses on the slots overlap, and then those on the bytes. */
-static void flag_different_strings(const SolString *a, const uint32_t *a_rows, const SolString *b,
-                                   const uint32_t *b_rows, size_t count, uint8_t *restrict differs) {
-    uint8_t slots_differ[SOL_BATCH_ROWS];
-    for (size_t i = 0; i < count; i++) {
-        const SolString *a_string = &a[a_rows[i]];
-        const SolString *b_string = &b[b_rows[i]];
-        slots_differ[i] = (sol_load64(a_string) != sol_load64(b_string)) | (a_string->pointer != b_string->pointer);
-    }
-    uint32_t unsettled[SOL_BATCH_ROWS + SOL_POSITIONS_SLACK];
+/* Equal long strings have different slots. Their bytes are fetched in one pass, so that the misses overlap. */
+static void flag_different_strings(SolArena *scratch, const SolString *a, const SolString *b, size_t count,
+                                   uint8_t *differs) {
+    uint8_t *slots_differ = SOL_NEW_ARRAY(scratch, uint8_t, count);
+    uint32_t *unsettled = sol_positions_new(scratch, count);
+    sol_join_kernels()->flag_different(a, b, sizeof *a, count, slots_differ);
     count = sol_select_mask(slots_differ, count, unsettled);
     for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(sol_string_data(&b[b_rows[unsettled[i]]]));
+        __builtin_prefetch(sol_string_data(&b[unsettled[i]]));
     for (size_t i = 0; i < count; i++)
-        differs[unsettled[i]] |= !sol_string_equal(&a[a_rows[unsettled[i]]], &b[b_rows[unsettled[i]]]);
+        differs[unsettled[i]] |= !sol_string_equal(&a[unsettled[i]], &b[unsettled[i]]);
 }
 
-void sol_keys_flag_different(const SolVector *a, const uint32_t *a_rows, const SolVector *b, const uint32_t *b_rows,
-                             size_t count, uint8_t *restrict differs) {
-    const void *a_slots = a->data;
-    const void *b_slots = b->data;
-    switch (a->type->layout) {
-    case SOL_LAYOUT_I8: FLAG_DIFFERENT_SLOTS(int8_t); break;
-    case SOL_LAYOUT_I16: FLAG_DIFFERENT_SLOTS(int16_t); break;
-    case SOL_LAYOUT_I32:
-    case SOL_LAYOUT_F32: FLAG_DIFFERENT_SLOTS(int32_t); break;
-    case SOL_LAYOUT_I64:
-    case SOL_LAYOUT_F64: FLAG_DIFFERENT_SLOTS(int64_t); break;
-    case SOL_LAYOUT_I128: FLAG_DIFFERENT_SLOTS(SolInt128); break;
-    case SOL_LAYOUT_STRING: flag_different_strings(a_slots, a_rows, b_slots, b_rows, count, differs); break;
-    case SOL_LAYOUT_NESTED: memset(differs, 1, count); break;
-    }
-    for (size_t i = 0; (a->valid || b->valid) && i < count; i++)
-        differs[i] |= sol_vector_is_valid(a, a_rows[i]) != sol_vector_is_valid(b, b_rows[i]);
+void sol_keys_flag_different(SolArena *scratch, const SolVector *a, const SolVector *b, size_t count,
+                             uint8_t *differs) {
+    if (sol_type_is_nested(a->type))
+        memset(differs, 1, count);
+    else if (a->type->layout == SOL_LAYOUT_STRING)
+        flag_different_strings(scratch, a->data, b->data, count, differs);
+    else
+        sol_join_kernels()->flag_different(a->data, b->data, a->type->width, count, differs);
+    if (!a->valid && !b->valid)
+        return;
+    const uint8_t *all_valid = memset(SOL_BUFFER(scratch, uint8_t, count), 1, count);
+    sol_join_kernels()->flag_different(a->valid ? a->valid : all_valid, b->valid ? b->valid : all_valid, 1, count,
+                                       differs);
 }

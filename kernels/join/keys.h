@@ -25,7 +25,6 @@ void sol_key_words(const SolKeyCoding *coding, SolArena *scratch, const SolVecto
 int sol_keys_compare(const SolVector *a, size_t a_row, const SolVector *b, size_t b_row, size_t key_count);
 /* Whether no row of the flat vectors sorts before the one above it. At most SOL_BATCH_ROWS rows. */
 bool sol_keys_ascend(const SolVector *keys, size_t key_count, size_t rows);
-/* Sets `differs[i]` unless row `a_rows[i]` of `a` is plainly row `b_rows[i]` of `b`: equal values with other bits,
- * such as two NaNs, are flagged too. At most SOL_BATCH_ROWS rows. */
-void sol_keys_flag_different(const SolVector *a, const uint32_t *a_rows, const SolVector *b, const uint32_t *b_rows,
-                             size_t count, uint8_t *differs);
+/* Sets `differs[i]` unless row i of two flat vectors is plainly the same: equal values with other bits, such as two
+ * NaNs, are flagged too. */
+void sol_keys_flag_different(SolArena *scratch, const SolVector *a, const SolVector *b, size_t count, uint8_t *differs);

@@ -11,9 +11,9 @@
 
 enum { SOL_BUCKET_SLOTS = 16, SOL_RANK_BLOCK_BITS = 32 };
 
-/* Runs `STEP(Slot)` for the type of the integer vector's slots. */
-#define SOL_FOR_INTEGER_SLOT(vector, STEP)                                                                             \
-    switch ((vector)->type->width) {                                                                                   \
+/* Runs `STEP(Slot)` with the integer type of `width` bytes. */
+#define SOL_FOR_INTEGER_SLOT(width, STEP)                                                                              \
+    switch (width) {                                                                                                   \
     case 1: STEP(int8_t); break;                                                                                       \
     case 2: STEP(int16_t); break;                                                                                      \
     case 4: STEP(int32_t); break;                                                                                      \
@@ -67,6 +67,8 @@ typedef struct SolJoinLoops {
     SolKeyRange (*range)(const SolVector *keys, size_t rows);
     /* Whether an integer is below the one before it in a row that is `tied`; unties those that differ. */
     bool (*descends)(const SolVector *keys, size_t rows, uint8_t *tied);
+    /* Sets the flags of the slots that differ, and leaves the others. */
+    void (*flag_different)(const void *a, const void *b, size_t width, size_t rows, uint8_t *flags);
     /* Adds `stride` times each integer's offset in `range` to its word, or kills the word if it lies outside. */
     void (*pack)(uint64_t *words, bool is_first, const SolVector *keys, size_t rows, SolKeyRange range,
                  uint64_t stride);

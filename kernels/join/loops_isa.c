@@ -4,7 +4,7 @@
 #include "kernels/hash.h"
 #include "kernels/simd/simd.h"
 
-enum { PREFETCH_DISTANCE = 24, LAST_SLOT = SOL_BUCKET_SLOTS - 1 };
+enum { PREFETCH_DISTANCE = 96, LAST_SLOT = SOL_BUCKET_SLOTS - 1 };
 
 static SolKeyRange range_of(const SolVector *keys, size_t rows) {
     int64_t min = INT64_MAX;
@@ -22,7 +22,7 @@ static SolKeyRange range_of(const SolVector *keys, size_t rows) {
         min = SOL_MIN(min, low);                                                                                       \
         max = SOL_MAX(max, high);                                                                                      \
     }
-    SOL_FOR_INTEGER_SLOT(keys, WIDEN_RANGE)
+    SOL_FOR_INTEGER_SLOT(keys->type->width, WIDEN_RANGE)
     return (SolKeyRange){min, max};
 }
 
@@ -34,8 +34,23 @@ static bool descends(const SolVector *keys, size_t rows, uint8_t *restrict tied)
         found |= tied[i] & (((const Slot *)slots)[i] < ((const Slot *)slots)[i - 1]);                                  \
         tied[i] &= ((const Slot *)slots)[i] == ((const Slot *)slots)[i - 1];                                           \
     }
-    SOL_FOR_INTEGER_SLOT(keys, COMPARE_NEIGHBOURS)
+    SOL_FOR_INTEGER_SLOT(keys->type->width, COMPARE_NEIGHBOURS)
     return found;
+}
+
+static void flag_different(const void *restrict a, const void *restrict b, size_t width, size_t rows,
+                           uint8_t *restrict flags) {
+#define COMPARE_SLOTS(Slot)                                                                                            \
+    for (size_t i = 0; i < rows; i++)                                                                                  \
+    flags[i] |= ((const Slot *)a)[i] != ((const Slot *)b)[i]
+    if (width <= sizeof(uint64_t)) {
+        SOL_FOR_INTEGER_SLOT(width, COMPARE_SLOTS)
+        return;
+    }
+    const uint64_t *a_halves = a;
+    const uint64_t *b_halves = b;
+    for (size_t i = 0; i < rows; i++)
+        flags[i] |= ((a_halves[2 * i] ^ b_halves[2 * i]) | (a_halves[2 * i + 1] ^ b_halves[2 * i + 1])) != 0;
 }
 
 static void pack(uint64_t *restrict words, bool is_first, const SolVector *keys, size_t rows, SolKeyRange range,
@@ -51,7 +66,7 @@ static void pack(uint64_t *restrict words, bool is_first, const SolVector *keys,
         uint64_t offset = (uint64_t)((const Slot *)slots)[i] - (uint64_t)range.min;                                    \
         words[i] = (words[i] + offset * stride) | -(uint64_t)(offset > span) | -(uint64_t)(words[i] == SOL_DEAD_WORD); \
     }
-    SOL_FOR_INTEGER_SLOT(keys, PACK)
+    SOL_FOR_INTEGER_SLOT(keys->type->width, PACK)
 }
 
 static void kill_nulls(uint64_t *restrict words, const uint8_t *restrict valid, size_t rows) {
@@ -332,6 +347,7 @@ static size_t expand(const uint32_t *positions, const uint32_t *entries, size_t 
 const SolJoinLoops SOL_KERNELS(join) = {
     .range = range_of,
     .descends = descends,
+    .flag_different = flag_different,
     .pack = pack,
     .kill_nulls = kill_nulls,
     .combine_codes = combine_codes,

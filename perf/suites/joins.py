@@ -33,6 +33,13 @@ SHAPES = {
     "skewed": f"SELECT {SUMS} FROM {{f}} f JOIN {{b}} b ON f.skewed = b.sparse",
     "residual": f"SELECT {SUMS} FROM {{f}} f JOIN {{b}} b ON f.dense = b.dense AND f.amount < b.amount",
 }
+# Over medium_facts, medium and small. Polars' SQL lacks these.
+UNEQUAL = {
+    "not_in": f"SELECT {FACT_SUMS} FROM medium_facts f WHERE f.dense NOT IN (SELECT dense FROM medium)",
+    "band": f"SELECT {SUMS} FROM medium_facts f JOIN small b ON f.dense BETWEEN b.dense * 50 AND b.dense * 50 + 70",
+    "keyed_range": f"SELECT {SUMS} FROM medium f JOIN medium b ON f.low = b.low AND f.amount > b.amount + 900",
+    "loop": f"SELECT {SUMS} FROM medium f JOIN small b ON (f.amount + b.amount) % 100 = 0",
+}
 
 
 def spread(ids: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -70,3 +77,6 @@ def cases(options: Options) -> Iterator[Case]:
         facts = f"{size}_facts"
         for name, sql in (queries | SHAPES if size in ("medium", "large") else queries).items():
             yield Case(f"{size}_{name}", sql.format(f=facts, b=size), {facts: tables[facts], size: tables[size]})
+    for name, sql in UNEQUAL.items():
+        read = {table: tables[table] for table in ("medium_facts", "medium", "small")}
+        yield Case(name, sql, read, peers=("duckdb",), target=1)

@@ -4,9 +4,10 @@
 #include "kernels/join/table.h"
 
 enum {
-    RADIX_ROWS = 1 << 22,    /* from here on, misses in one table cost more than partitioning both sides... */
-    RADIX_PROBE_RATIO = 8,   /* ...unless the probe side is this much larger, and so dear to keep */
-    EXCHANGE_ROWS = 1 << 18, /* a build side this large, and this much larger than the probe side, changes roles */
+    RADIX_ROWS = 1 << 24,       /* from here on, misses in one table cost more than partitioning both sides... */
+    RADIX_PROBE_RATIO = 8,      /* ...unless the probe side is this much larger, and so dear to keep */
+    RADIX_PROOF_ROWS = 1 << 22, /* an estimate of RADIX_ROWS is believed once these have come */
+    EXCHANGE_ROWS = 1 << 18,    /* a build side this large, and this much larger than the probe side, changes roles */
     EXCHANGE_RATIO = 8,
     PARTITION_ROWS = 1 << 15,
     FORCED_PARTITIONS = 4,
@@ -80,12 +81,17 @@ static bool keys_look_dense(const SolHashJoin *join, const SolStore *store, SolA
     return sol_join_keys_are_dense(limit, (uint64_t)SOL_MIN(rows, (double)SOL_MAX_JOIN_TABLE_ROWS));
 }
 
-static bool outgrows_cache(const SolHashJoin *join, const SolStore *sample, SolArena *scratch) {
+static bool is_huge(const SolHashJoin *join) {
+    uint64_t rows = join->kept_rows[SOL_BUILD];
+    if (estimated_rows(&join->base.op, SOL_BUILD) >= RADIX_ROWS)
+        return rows >= RADIX_PROOF_ROWS;
+    return rows >= RADIX_ROWS && is_adaptive(&join->base.op);
+}
+
+static bool radix_pays(const SolHashJoin *join, const SolStore *sample, SolArena *scratch) {
     const SolOperator *op = &join->base.op;
     double expected = SOL_MAX(estimated_rows(op, SOL_BUILD), (double)join->kept_rows[SOL_BUILD]);
     if (!join->base.shape->plain_key_count || estimated_rows(op, SOL_PROBE) > expected * RADIX_PROBE_RATIO)
-        return false;
-    if (!is_adaptive(op) && estimated_rows(op, SOL_BUILD) < RADIX_ROWS)
         return false;
     return !keys_look_dense(join, sample, scratch, expected);
 }
@@ -102,8 +108,8 @@ static bool lacks_room(const SolOperator *op, size_t bytes) {
 void sol_join_consider_partitions(SolHashJoin *join, const SolStore *sample, SolArena *scratch) {
     uint64_t rows = join->kept_rows[SOL_BUILD];
     bool partitions = rows > SOL_MAX_JOIN_TABLE_ROWS || lacks_room(&join->base.op, kept_table_bytes(join, SOL_BUILD));
-    if (!partitions && rows >= RADIX_ROWS && !atomic_exchange(&join->has_judged_size, true))
-        partitions = outgrows_cache(join, sample, scratch);
+    if (!partitions && is_huge(join) && !atomic_exchange(&join->has_judged_size, true))
+        partitions = radix_pays(join, sample, scratch);
     if (partitions)
         atomic_compare_exchange_strong(&join->partition_count, &(size_t){0},
                                        choose_partition_count(join, expected_build_rows(join)));

@@ -35,8 +35,10 @@ typedef struct SolJoinEngine {
 
 extern const SolJoinEngine sol_vector_join_engine;
 
-/* Any thread may flag a row. Reading first keeps the cache line shared. */
-SOL_INLINE void sol_flag_build_row(uint8_t *matched, size_t row) {
-    if (!__atomic_load_n(&matched[row], __ATOMIC_RELAXED))
-        __atomic_store_n(&matched[row], 1, __ATOMIC_RELAXED);
+/* Returns whether the row had no flag. Any thread may call this: reading first keeps the cache line shared. */
+SOL_INLINE bool sol_flag_build_row(uint8_t *matched, size_t row) {
+    if (__atomic_load_n(&matched[row], __ATOMIC_RELAXED))
+        return false;
+    __atomic_store_n(&matched[row], 1, __ATOMIC_RELAXED);
+    return true;
 }

@@ -177,6 +177,16 @@ static Pairs every_row(const Probe *probe) {
 
 /* From matches to pairs. */
 
+/* The positions of the flags that are set, or of those that are clear. */
+static size_t select_flags(SolArena *scratch, const uint8_t *flags, size_t count, bool set, uint32_t *positions) {
+    if (set)
+        return sol_select_mask(flags, count, positions);
+    uint8_t *restrict clear = SOL_BUFFER(scratch, uint8_t, count);
+    for (size_t i = 0; i < count; i++)
+        clear[i] = !flags[i];
+    return sol_select_mask(clear, count, positions);
+}
+
 static void keep_pairs(const Probe *probe, Pairs *pairs, const uint32_t *kept, size_t count) {
     if (count == pairs->count)
         return;
@@ -214,13 +224,28 @@ static void apply_conditions(const Probe *probe, Pairs *pairs) {
     keep_pairs(probe, pairs, kept, sol_evaluate_filter(conditions, probe->scratch, &input, kept));
 }
 
+/* The positions of those build rows that have no flag. No branch waits on a flag, so cache misses overlap. */
+static size_t select_unflagged(const Probe *probe, const uint32_t *rows, size_t count, uint32_t *positions) {
+    const uint8_t *matched = probe->prober->tables->side.matched;
+    uint8_t *flags = SOL_BUFFER(probe->scratch, uint8_t, count);
+    for (size_t i = 0; i < count; i++)
+        flags[i] = __atomic_load_n(&matched[rows[i]], __ATOMIC_RELAXED);
+    return select_flags(probe->scratch, flags, count, false, positions);
+}
+
+static void flag_build_rows(const Probe *probe, const Pairs *pairs) {
+    uint32_t *positions = sol_positions_new(probe->scratch, pairs->count);
+    size_t count = select_unflagged(probe, pairs->build_rows, pairs->count, positions);
+    for (size_t i = 0; i < count; i++)
+        sol_flag_build_row(probe->prober->tables->side.matched, pairs->build_rows[positions[i]]);
+}
+
 static void record_matches(const Probe *probe, const Pairs *pairs) {
     uint8_t *states = probe->states;
-    uint8_t *matched = probe->prober->tables->side.matched;
     const uint32_t *probe_rows = pairs->probe_rows;
     size_t count = pairs->count;
-    for (size_t i = 0; matched && i < count; i++)
-        sol_flag_build_row(matched, pairs->build_rows[i]);
+    if (probe->shape->tracks_build)
+        flag_build_rows(probe, pairs);
     if (!states)
         return;
     if (probe->shape->kind != SOL_JOIN_SINGLE) {
@@ -295,12 +320,17 @@ static bool join_groups(const Probe *probe, const Pairs *found) {
 
 /* With no condition, an entry's rows match all together, so a flag on the first shows that all are done. */
 static void flag_groups(const Probe *probe, const Pairs *found) {
+    const uint32_t *starts = probe->table->starts;
     uint8_t *matched = probe->prober->tables->side.matched;
-    for (size_t i = 0; i < found->count; i++) {
-        const uint32_t *group = &probe->table->starts[found->build_rows[i]];
-        if (__atomic_load_n(&matched[group[0]], __ATOMIC_RELAXED))
+    uint32_t *firsts = SOL_BUFFER(probe->scratch, uint32_t, found->count);
+    uint32_t *positions = sol_positions_new(probe->scratch, found->count);
+    sol_gather(firsts, starts, found->build_rows, found->count, sizeof *firsts);
+    size_t count = select_unflagged(probe, firsts, found->count, positions);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t *group = &starts[found->build_rows[positions[i]]];
+        if (!sol_flag_build_row(matched, group[0]))
             continue;
-        for (uint32_t row = group[0]; row < group[1]; row++)
+        for (uint32_t row = group[0] + 1; row < group[1]; row++)
             sol_flag_build_row(matched, row);
     }
 }
@@ -352,16 +382,6 @@ static void probe_wildcards(Probe probe, const SolJoinTable *table, bool needs_n
 }
 
 /* Probing. */
-
-/* The positions of the flags that are set, or of those that are clear. */
-static size_t select_flags(SolArena *scratch, const uint8_t *flags, size_t count, bool set, uint32_t *positions) {
-    if (set)
-        return sol_select_mask(flags, count, positions);
-    uint8_t *restrict clear = SOL_BUFFER(scratch, uint8_t, count);
-    for (size_t i = 0; i < count; i++)
-        clear[i] = !flags[i];
-    return sol_select_mask(clear, count, positions);
-}
 
 /* Emits the probe rows that are given by themselves, once their states are final. */
 static bool conclude(const Probe *probe) {
