@@ -2,6 +2,7 @@
  * A table is a snapshot, and lives no longer than the statement that opened it needs. */
 #pragma once
 
+#include "io/cutoff.h"
 #include "kernels/expr/expr.h"
 #include "kernels/key_filter.h"
 
@@ -29,6 +30,7 @@ typedef struct SolScanRequest {
     size_t output_count;
     SolExprList filters;              /* applied exactly, with the error rule of sol_evaluate_filter */
     SolScanKeyFilterList key_filters; /* applied only where that pays */
+    const SolCutoff *cutoff;          /* may be NULL, or be ignored; with one, morsels may come in any order */
     const SolIndexList *files;        /* of a file table: read only these, in this order; NULL for all */
 } SolScanRequest;
 

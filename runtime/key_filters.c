@@ -83,3 +83,31 @@ void sol_execution_offer_key_filters(SolExecution *execution, SolScanKeyFilterLi
     SOL_EACH (offered, filters)
         sol_offer_key_filter(execution->sinks.items[0]->op, 0, offered->column, offered->filter);
 }
+
+SolCutoff *sol_offer_cutoff(SolOperator *op, SolSortKey key) {
+    const SolExpr *source = key.expr;
+    for (SolNode *node = op->node->inputs.items[0]; node && node->state <= SOL_NODE_STARTING;
+         node = node->inputs.items[0]) {
+        const SolPlan *plan = node->op->plan;
+        long position = source->kind == SOL_EXPR_COLUMN ? sol_column_find(&plan->output, source->column.id) : -1;
+        if (position < 0 || sol_type_is_nested(source->type))
+            break;
+        if (plan->kind == SOL_PLAN_SCAN) {
+            SolCutoff *cutoff =
+                sol_cutoff_create(node->execution->memory, source->column, key.descending, key.nulls_first);
+            node->cutoff = cutoff;
+            return cutoff;
+        }
+        if (plan->kind != SOL_PLAN_PROJECT && plan->kind != SOL_PLAN_FILTER)
+            break;
+        /* What rand() gives a row depends on the rows before it. */
+        SOL_EACH (expr, plan->kind == SOL_PLAN_PROJECT ? plan->project : plan->filter)
+            if ((*expr)->is_volatile)
+                return NULL;
+        if (plan->kind == SOL_PLAN_PROJECT)
+            source = plan->project.items[position];
+    }
+    return NULL;
+}
+
+const SolCutoff *sol_offered_cutoff(const SolOperator *op) { return op->node->cutoff; }

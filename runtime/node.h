@@ -26,6 +26,7 @@ struct SolNode {
     enum { SOL_NODE_WAITING, SOL_NODE_STARTING, SOL_NODE_RUNNING, SOL_NODE_ENDED } state;
     SolLane *lanes;
     SolScanKeyFilterList key_filters;
+    const SolCutoff *cutoff; /* of a scan */
 
     /* Of the nodes with morsels to run, the one of the lowest tier goes first, and then of the lowest rank. */
     size_t tier, rank;

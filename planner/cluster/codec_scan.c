@@ -72,7 +72,6 @@ static void carry_table(SolWire *wire, SolTable **base) {
         *base = &created->table;
     }
     SolFileTable *table = (SolFileTable *)*base;
-    SOL_WIRE(wire, table->widens_types);
     carry_mappings(wire, header.schema, &table->mappings);
     SOL_WIRE_EACH (file, wire, table->files)
         carry_file(wire, table, file);

@@ -29,6 +29,7 @@ static void scan_start(SolOperator *op) {
         leaves->apply(leaves->state, op->plan, &scan->source);
     SOL_ASSERT(scan->source.table);
     scan->source.request.key_filters = sol_offered_key_filters(op);
+    scan->source.request.cutoff = sol_offered_cutoff(op);
     sol_memory_defer(op->memory, report_counters, scan);
     SolScanOptions options = {op->context, op->memory, op->threads, &scan->counters};
     scan->scan = scan->source.table->class->open_scan(scan->source.table, &options, &scan->source.request);

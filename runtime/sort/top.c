@@ -9,6 +9,7 @@ typedef struct Top {
     SolSortLayout layout;
     size_t order_column;
     size_t needed;
+    SolCutoff *cutoff; /* may be NULL */
 } Top;
 
 typedef struct Candidates {
@@ -35,6 +36,12 @@ static void top_start(SolOperator *op) {
     SOL_PUSH(op->arena, &layout->keys, (SolSortField){.column = top->order_column});
     top->needed = sol_limit_end(&op->plan->sort.limit);
     op->metrics->path = "top rows";
+    bool is_volatile = false;
+    SOL_EACH (key, op->plan->sort.keys)
+        is_volatile |= key->expr->is_volatile;
+    if (!is_volatile && op->plan->sort.keys.count &&
+        sol_rewrite_enabled(&op->context->settings, SOL_REWRITE_KEY_FILTERS))
+        top->cutoff = sol_offer_cutoff(op, op->plan->sort.keys.items[0]);
     sol_start_input(op, 0);
 }
 
@@ -67,6 +74,10 @@ static void drop_losers(Top *top, SolArena *scratch, Candidates *candidates) {
     sol_arena_destroy(old_arena);
     SolBatch last = sol_batch_slice(candidates->arena, candidates->batches.items, top->needed - 1, 1);
     candidates->worst = sol_layout_keys(&top->layout, candidates->arena, &last, top->layout.keys.count - 1);
+    if (top->cutoff) {
+        SolValue first_key = sol_vector_get(&last.columns[top->layout.keys.items[0].column], 0);
+        sol_cutoff_tighten(top->cutoff, &first_key);
+    }
 }
 
 static SolBatch better_rows(Top *top, SolArena *scratch, const SolSortKeys *worst, const SolBatch *rows) {

@@ -75,7 +75,6 @@ static uint64_t bits_used(const uint64_t *values, size_t count) {
 static void pack64(uint8_t *target, uint64_t *values, size_t count, unsigned width) {
     for (; 2 * width <= SOL_MAX_PACKED_WIDTH && count % 2 == 0 && count; width *= 2) {
         count /= 2;
-#pragma GCC ivdep
         for (size_t i = 0; i < count; i++)
             values[i] = values[2 * i] | values[2 * i + 1] << width;
     }
