@@ -130,6 +130,9 @@ static void rewrite(Planner *planner, SolPlan **slot) {
 
 static void note(Planner *planner, const char *text) {
     SolOptimizer *optimizer = planner->optimizer;
+    SOL_EACH (known, optimizer->notes)
+        if (!strcmp(*known, text))
+            return;
     SOL_PUSH(optimizer->context->arena, &optimizer->notes, text);
 }
 

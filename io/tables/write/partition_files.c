@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { GROUP_ROWS = 1 << 19, FEWEST_GROUP_ROWS = 100000, FILE_BYTES = 1 << 29 };
+enum { GROUP_ROWS = 1 << 19, FEWEST_GROUP_ROWS = 60000, FILE_BYTES = 1 << 29 };
 
 /* A place in the rows' order. */
 typedef struct Place {
