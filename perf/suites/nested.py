@@ -1,4 +1,4 @@
-"""Array, map, lambda and JSON functions beside DuckDB, on large and small input. A cheap aggregate folds each result."""
+"""Array, map, lambda and JSON functions beside DuckDB, on large and small input. A sum folds each result."""
 
 import functools
 from collections.abc import Iterator

@@ -223,3 +223,7 @@ SELECT id, array_append(a, id), array_append(s, CAST(NULL AS STRING)) FROM t;
 --> 3 | [3] | [null]
 --> 4 | NULL | NULL
 
+-- @manual
+SELECT sort_array(array('a long string z', 'é', 'a long string b', '', 'a long s', 'a long st'), false) AS s, sort_array(array(1D, double('NaN'), -2D, double('-Infinity'), 0D)) AS d;
+--> s array<string> | d array<double>
+--> [é, a long string z, a long string b, a long st, a long s, ] | [-Infinity, -2.0, 0.0, 1.0, NaN]

@@ -1,6 +1,8 @@
 /* Functions that read an array: its size, its elements, and searches in it. */
 #include "kernels/functions/nested/nested.h"
 
+enum { FEW_ELEMENTS = 48 };
+
 SOL_INLINE SolValue size(SolCall *call SOL_UNUSED, const SolValue *args) {
     return SOL_VALUE(i32, (int32_t)args[0].nested.length);
 }
@@ -207,30 +209,51 @@ static bool goes_after(void *state, uint32_t first, uint32_t second) {
     return compare(order->array->fields->type, &a, &b) == order->sign;
 }
 
-/* Each element's place is the number that go before it, which takes no branch to count. */
-static SolValue sort_few_integers(SolCall *call, const SolNested *array, int64_t *keys, bool descending) {
-    SolEntries sorted = sol_entries_new(call->arena, call->expr->type, array->length);
-    sorted.count = array->length;
-    for (size_t i = 0; i < array->length; i++)
-        keys[i] = integer_at(array->fields, array->offset + i);
-    for (size_t i = 0; i < array->length; i++) {
-        size_t place = 0;
-        for (size_t j = 0; j < i; j++)
-            place += keys[j] <= keys[i];
-        for (size_t j = i + 1; j < array->length; j++)
-            place += keys[j] < keys[i];
-        SolValue element = integer_value(array->fields->type, keys[i]);
-        sol_entries_set(&sorted, 0, descending ? array->length - 1 - place : place, &element);
+/* A number that orders elements as they are ordered, except that longer strings may tie. */
+SOL_INLINE int64_t sort_key(const SolVector *vector, size_t slot) {
+    if (vector->type->layout == SOL_LAYOUT_STRING) {
+        uint64_t first_bytes = sol_load64(sol_string_data(&SOL_SLOTS(SolString, vector)[slot]));
+        return (int64_t)(__builtin_bswap64(first_bytes) ^ (UINT64_C(1) << 63));
     }
-    return sol_entries_value(&sorted);
+    if (vector->type->layout != SOL_LAYOUT_F64)
+        return integer_at(vector, slot);
+    double number = sol_double_canonical(SOL_SLOTS(double, vector)[slot]);
+    int64_t bits = (int64_t)sol_load64(&number);
+    return bits < 0 ? bits ^ INT64_MAX : bits;
+}
+
+static bool has_sort_keys(const SolNested *array) {
+    return array->length && (holds_integers(array) || ((array->fields->type->layout == SOL_LAYOUT_STRING ||
+                                                        array->fields->type->layout == SOL_LAYOUT_F64) &&
+                                                       !has_null(array)));
+}
+
+/* Each element's place is the number of keys that go before its own, which takes no branch to count. */
+static void place_by_keys(Order *order, uint32_t *positions) {
+    const SolNested *array = order->array;
+    int64_t keys[FEW_ELEMENTS];
+    for (size_t i = 0; i < array->length; i++)
+        keys[i] = sort_key(array->fields, array->offset + i) ^ (order->sign < 0 ? -1 : 0);
+    for (uint32_t i = 0; i < array->length; i++) {
+        size_t place = 0;
+        for (uint32_t j = 0; j < array->length; j++)
+            place += (keys[j] < keys[i]) | ((keys[j] == keys[i]) & (j < i));
+        positions[place] = i;
+    }
+    for (size_t i = 1; array->fields->type->layout == SOL_LAYOUT_STRING && i < array->length; i++)
+        for (size_t j = i;
+             j && keys[positions[j - 1]] == keys[positions[j]] && goes_after(order, positions[j - 1], positions[j]);
+             j--)
+            SOL_SWAP(positions[j - 1], positions[j]);
 }
 
 static SolValue sort(SolCall *call, Order order) {
-    int64_t keys[64];
+    uint32_t positions[FEW_ELEMENTS];
     size_t count = order.array->length;
-    if (count <= SOL_COUNT_OF(keys) && holds_integers(order.array))
-        return sort_few_integers(call, order.array, keys, order.sign < 0);
-    return sol_entries_at(call, order.array, sol_sorted_positions(call, count, goes_after, &order), count);
+    if (count > FEW_ELEMENTS || !has_sort_keys(order.array))
+        return sol_entries_at(call, order.array, sol_sorted_positions(call, count, goes_after, &order), count);
+    place_by_keys(&order, positions);
+    return sol_entries_at(call, order.array, positions, count);
 }
 
 static SolValue sort_array(SolCall *call, const SolValue *args) {

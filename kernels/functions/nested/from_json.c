@@ -58,6 +58,14 @@ static SolValue from_string(Reader *reader, const SolType *type, SolSpan text) {
     return is_special || is_spelled ? parse_as(reader, type, text) : misfit(reader);
 }
 
+static bool read_short_integer(SolSpan text, int64_t *number) {
+    SolScanner scanner = sol_scanner(text.data, text.length);
+    bool negative = sol_scan_char(&scanner, '-');
+    sol_scan_digits(&scanner, SOL_MAX_NARROW_PRECISION, number);
+    *number = negative ? -*number : *number;
+    return sol_scan_done(&scanner);
+}
+
 /* `text` is any value but a string. */
 static SolValue from_text(Reader *reader, const SolType *type, SolSpan text) {
     int64_t number;
@@ -65,6 +73,9 @@ static SolValue from_text(Reader *reader, const SolType *type, SolSpan text) {
         return SOL_NULL_VALUE;
     if (type->id == SOL_BOOLEAN && (*text.data == 't' || *text.data == 'f'))
         return SOL_VALUE(boolean, *text.data == 't');
+    if (sol_type_is_integer(type) && read_short_integer(text, &number) &&
+        (type->width == 8 || (type->width == 4 && number == (int32_t)number)))
+        return SOL_VALUE(i128, type->width == 4 ? (uint32_t)number : (uint64_t)number);
     if (sol_type_is_numeric(type) && (sol_type_is_integer(type) ? sol_json_is_integer(text) : sol_json_is_number(text)))
         return parse_as(reader, type, text);
     if (type->id == SOL_TIMESTAMP && sol_json_is_integer(text) && sol_parse_integer(text.data, text.length, &number) &&

@@ -5,9 +5,9 @@
 
 #include <utf8proc.h>
 
-enum { DEEPEST = 1000, UNCHECKED_DEPTH = 16 };
+enum { DEEPEST = 1000, UNCHECKED_DEPTH = 16, SHORTEST_MEMBER = 5 };
 
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
+typedef uint8_t Block __attribute__((vector_size(16)));
 
 static __attribute__((cold)) bool fail(SolJson *json) {
     json->failed = true;
@@ -15,15 +15,24 @@ static __attribute__((cold)) bool fail(SolJson *json) {
     return false;
 }
 
-/* The first quote, backslash or control character, eight bytes at a time; or the end. */
+/* The index of the first quote, backslash or control character among the next 16 bytes, or 16. */
+SOL_INLINE size_t find_in_block(const char *at, char quote) {
+    Block block;
+    uint64_t halves[2];
+    memcpy(&block, at, sizeof block);
+    block = (Block)((block == (uint8_t)quote) | (block == '\\') | (block < ' '));
+    memcpy(halves, &block, sizeof halves);
+    return halves[0]   ? (size_t)__builtin_ctzll(halves[0]) / 8
+           : halves[1] ? 8 + (size_t)__builtin_ctzll(halves[1]) / 8
+                       : sizeof block;
+}
+
+/* The first such character, or the end. */
 SOL_INLINE const char *find_special(const char *at, const char *end, char quote) {
-    for (; end - at >= 8; at += 8) {
-        uint64_t word = sol_load64(at);
-        uint64_t below = ((word ^ EACH_BYTE(quote)) - EACH_BYTE(1)) | ((word ^ EACH_BYTE('\\')) - EACH_BYTE(1)) |
-                         (word - EACH_BYTE(' '));
-        uint64_t found = below & ~word & EACH_BYTE(0x80);
-        if (found)
-            return at + __builtin_ctzll(found) / 8;
+    for (; (size_t)(end - at) >= sizeof(Block); at += sizeof(Block)) {
+        size_t index = find_in_block(at, quote);
+        if (index < sizeof(Block))
+            return at + index;
     }
     while (at < end && *at != quote && *at != '\\' && (uint8_t)*at >= ' ')
         at++;
@@ -129,7 +138,7 @@ SOL_INLINE bool next(SolJson *json, char closer) {
 
 bool sol_json_next_element(SolJson *json) { return next(json, ']'); }
 
-bool sol_json_next_member(SolJson *json, SolSpan *name) {
+static SOL_NOINLINE bool next_member_in_full(SolJson *json, SolSpan *name) {
     if (!next(json, '}'))
         return false;
     if (!sol_json_at_string(json))
@@ -138,6 +147,28 @@ bool sol_json_next_member(SolJson *json, SolSpan *name) {
     if (sol_json_peek(json) != ':')
         return fail(json);
     json->at++;
+    return true;
+}
+
+/* Most members start `,"name":`. Names repeat from row to row, so a loop whose end is predicted beats a block search.
+ */
+bool sol_json_next_member(SolJson *json, SolSpan *name) {
+    const char *at = json->at;
+    const char *end = json->end;
+    if (at < end && *at == '}')
+        return next(json, '}');
+    if (end - at < SHORTEST_MEMBER || (!json->just_opened && *at++ != ','))
+        return next_member_in_full(json, name);
+    if (*at == ' ')
+        at++;
+    const char *stop = at + 1;
+    while (stop < end - 2 && (uint8_t)*stop > '"' && *stop != '\\')
+        stop++;
+    if (*at != '"' || memcmp(stop, "\":", 2))
+        return next_member_in_full(json, name);
+    *name = (SolSpan){at + 1, (size_t)(stop - at - 1)};
+    json->at = stop + 2;
+    json->just_opened = false;
     return true;
 }
 
@@ -160,34 +191,39 @@ SOL_INLINE bool skip_number(SolScanner *scanner) {
     return skip_digits(scanner);
 }
 
-static void skip_scalar(SolJson *json) {
+/* The end of the word that is next, or NULL. */
+static const char *find_word_end(const SolJson *json) {
+    static const char *const words[] = {"true", "false", "null", "NaN", "Infinity", "-Infinity"};
     SolScanner scanner = {json->at, json->end};
-    bool is_valid = skip_number(&scanner);
-    if (!is_valid) {
-        scanner.at = json->at;
-        is_valid =
-            sol_scan_text(&scanner, "true") || sol_scan_text(&scanner, "false") || sol_scan_text(&scanner, "null");
-    }
-    if (!is_valid && !json->is_for_paths)
-        is_valid = sol_scan_text(&scanner, "NaN") || sol_scan_text(&scanner, "Infinity") ||
-                   sol_scan_text(&scanner, "-Infinity");
-    json->at = scanner.at;
-    if (!is_valid || (!sol_scan_done(&scanner) && sol_digit_value(*scanner.at) < 36))
+    for (size_t i = 0; i < (json->is_for_paths ? 3 : SOL_COUNT_OF(words)); i++)
+        if (!sol_scan_done(&scanner) && *scanner.at == words[i][0] && sol_scan_text(&scanner, words[i]))
+            return scanner.at;
+    return NULL;
+}
+
+SOL_INLINE void skip_scalar(SolJson *json) {
+    SolScanner scanner = {json->at, json->end};
+    const char *end = skip_number(&scanner) ? scanner.at : find_word_end(json);
+    if (!end || (end < json->end && sol_digit_value(*end) < 36))
         fail(json);
+    else
+        json->at = end;
+}
+
+static SOL_NOINLINE void skip_container(SolJson *json, char bracket) {
+    SolSpan name;
+    sol_json_open(json, bracket);
+    while (bracket == '{' ? sol_json_next_member(json, &name) : next(json, ']'))
+        sol_json_skip(json);
 }
 
 SolSpan sol_json_skip(SolJson *json) {
     char first = sol_json_peek(json);
     const char *start = json->at;
-    SolSpan name;
     if (first == '"' || first == '\'')
         read_string(json);
-    else if (first == '{' && sol_json_open(json, first))
-        while (sol_json_next_member(json, &name))
-            sol_json_skip(json);
-    else if (first == '[' && sol_json_open(json, first))
-        while (sol_json_next_element(json))
-            sol_json_skip(json);
+    else if (first == '{' || first == '[')
+        skip_container(json, first);
     else
         skip_scalar(json);
     return (SolSpan){start, json->failed ? 0 : (size_t)(json->at - start)};
@@ -205,6 +241,12 @@ bool sol_json_is_integer(SolSpan text) {
 
 void sol_json_quote(SolText *text, SolSpan string) {
     const char *end = string.data + string.length;
+    if (find_special(string.data, end, '"') == end) {
+        char *target = sol_json_extend(text, string.length + 2);
+        *target = '"';
+        *sol_put_bytes(target + 1, string) = '"';
+        return;
+    }
     sol_text_putc(text, '"');
     for (const char *at = string.data; at < end;) {
         const char *stop = find_special(at, end, '"');
@@ -219,11 +261,6 @@ void sol_json_quote(SolText *text, SolSpan string) {
         at = stop + 1;
     }
     sol_text_putc(text, '"');
-}
-
-void sol_json_separate(SolText *text) {
-    if (text->length && text->data[text->length - 1] != '[' && text->data[text->length - 1] != '{')
-        sol_text_putc(text, ',');
 }
 
 static void copy_scalar(SolSpan scalar, SolText *text) {

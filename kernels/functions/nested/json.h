@@ -46,8 +46,32 @@ bool sol_json_is_integer(SolSpan text);
 /* Writes the next value again, without white space, and with numbers and escapes as Spark writes them. */
 void sol_json_copy(SolJson *json, SolText *text);
 void sol_json_quote(SolText *text, SolSpan string);
+
+/* Adds `size` bytes to the text, for the caller to fill. */
+SOL_INLINE char *sol_json_extend(SolText *text, size_t size) {
+    char *room = text->capacity - text->length > size ? text->data + text->length : sol_text_reserve(text, size);
+    text->length += size;
+    return room;
+}
+
 /* Writes the comma that a value needs, unless it is the first. */
-void sol_json_separate(SolText *text);
+SOL_INLINE void sol_json_separate(SolText *text) {
+    if (text->length && text->data[text->length - 1] != '[' && text->data[text->length - 1] != '{')
+        *sol_json_extend(text, 1) = ',';
+}
+
+/* The call's own text, emptied, so that rows share one buffer; and a copy of it as the body's result. */
+SOL_INLINE SolText *sol_json_start(SolCall *call) {
+    SolText *text = SOL_STATE(call, SolText);
+    text->arena = call->lasting;
+    text->length = 0;
+    return text;
+}
+
+SOL_INLINE SolValue sol_json_finish(SolCall *call, const SolText *text) {
+    sol_put_bytes(sol_string_start(call, text->length), (SolSpan){text->data, text->length});
+    return sol_string_finish(call, text->length);
+}
 
 /* The options of from_json and to_json. */
 typedef struct SolJsonOptions {

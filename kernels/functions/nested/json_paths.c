@@ -53,6 +53,14 @@ static const Step *parse_path(SolArena *arena, SolSpan path) {
     return steps.items;
 }
 
+/* sol_span_equal, without a call. */
+SOL_INLINE bool same_name(SolSpan a, SolSpan b) {
+    size_t same = 0;
+    while (a.length == b.length && same < a.length && a.data[same] == b.data[same])
+        same++;
+    return a.length == b.length && same == a.length;
+}
+
 /* How a match is written: a lone string without its quotes, as JSON, or with arrays opened up. */
 typedef enum Style { RAW, QUOTED, FLATTENED } Style;
 
@@ -86,7 +94,8 @@ static bool write_match(SolJson *json, const Step *end, Style style, SolText *te
     if (style == FLATTENED && sol_json_open(json, '['))
         return follow_each(json, end, style, text);
     if (style == RAW && sol_json_at_string(json)) {
-        sol_text_add(text, sol_json_string(json));
+        SolSpan string = sol_json_string(json);
+        sol_put_bytes(sol_json_extend(text, string.length), string);
     } else {
         sol_json_separate(text);
         sol_json_copy(json, text);
@@ -105,7 +114,7 @@ static bool follow(SolJson *json, const Step *step, Style style, SolText *text) 
         found = follow_wildcard(json, step, style, text);
     } else if (step->kind == MEMBER) {
         for (SolSpan name; sol_json_next_member(json, &name);)
-            if (!found && sol_span_equal(name, step->name) && sol_json_peek(json) != 'n')
+            if (!found && same_name(name, step->name) && sol_json_peek(json) != 'n')
                 found = follow(json, step + 1, style, text);
             else
                 sol_json_skip(json);
@@ -127,8 +136,8 @@ static void bind_get_json_object(SolBinding *binding) {
 static SolValue get_json_object(SolCall *call, const SolValue *args) {
     const Step *path = call->data ? call->data : parse_path(call->arena, sol_span(&args[1]));
     SolJson json = sol_json(call->arena, &args[0], true);
-    SolText text = {.arena = call->arena};
-    return path && follow(&json, path, RAW, &text) && !json.failed ? sol_text_value(&text) : SOL_NULL_VALUE;
+    SolText *text = sol_json_start(call);
+    return path && follow(&json, path, RAW, text) && !json.failed ? sol_json_finish(call, text) : SOL_NULL_VALUE;
 }
 
 /* The generator's one row, as an array of one struct. */
@@ -143,7 +152,7 @@ static void bind_json_tuple(SolBinding *binding) {
 static void read_tuple_member(SolCall *call, const SolValue *names, SolJson *json, SolSpan name, SolEntries *row) {
     SolValue value = SOL_NULL_VALUE;
     for (size_t i = 0; i < row->field_count && sol_json_peek(json) != 'n'; i++) {
-        if (names[i].is_null || !sol_span_equal(name, sol_span(&names[i])))
+        if (names[i].is_null || !same_name(name, sol_span(&names[i])))
             continue;
         if (value.is_null) {
             SolText text = {.arena = call->arena};

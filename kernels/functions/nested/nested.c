@@ -102,11 +102,16 @@ SolValue sol_concat_entries(SolCall *call, const SolValue *args) {
 
 SolValue sol_entries_at(SolCall *call, const SolNested *source, const uint32_t *positions, size_t count) {
     SolEntries picked = sol_entries_new(call->arena, call->expr->type, count);
-    for (size_t field = 0; field < picked.field_count; field++)
-        for (size_t i = 0; i < count; i++) {
-            SolValue value = sol_entry(source, field, positions[i]);
-            sol_entries_set(&picked, field, i, &value);
-        }
+    for (size_t field = 0; count && field < picked.field_count; field++) {
+        const SolVector *from = &source->fields[field];
+        SolVector *to = &picked.fields[field];
+        sol_gather(to->data, (const char *)from->data + (size_t)source->offset * to->type->width, positions, count,
+                   to->type->width);
+        if (from->valid)
+            sol_gather(to->valid, from->valid + source->offset, positions, count, 1);
+        else
+            to->valid = NULL;
+    }
     picked.count = count;
     return sol_entries_value(&picked);
 }

@@ -4,7 +4,7 @@
 #include "kernels/functions/nested/json.h"
 #include "kernels/functions/spelling.h"
 
-static void write_value(SolCall *call, SolText *text, const SolType *type, const SolValue *value);
+static void write_slot(SolCall *call, SolText *text, const SolType *type, const SolVector *vector, size_t slot);
 
 static void write_datetime(SolCall *call, SolText *text, const SolType *type, const SolValue *value) {
     const SolJsonOptions *options = call->data;
@@ -48,11 +48,11 @@ static void write_entries(SolCall *call, SolText *text, const SolType *type, con
     const SolJsonOptions *options = call->data;
     bool is_struct = type->id == SOL_STRUCT;
     sol_check_stack();
-    sol_text_putc(text, type->id == SOL_ARRAY ? '[' : '{');
+    *sol_json_extend(text, 1) = type->id == SOL_ARRAY ? '[' : '{';
     for (size_t i = 0; i < (is_struct ? type->field_count : nested->length); i++) {
         size_t field = is_struct ? i : type->id == SOL_MAP;
-        SolValue value = sol_entry(nested, field, is_struct ? 0 : i);
-        if (is_struct && value.is_null && !options->keeps_null_fields)
+        size_t slot = nested->offset + (is_struct ? 0 : i);
+        if (is_struct && !sol_vector_is_valid(&nested->fields[field], slot) && !options->keeps_null_fields)
             continue;
         sol_json_separate(text);
         if (is_struct) {
@@ -62,35 +62,48 @@ static void write_entries(SolCall *call, SolText *text, const SolType *type, con
             write_key(call, text, type->fields[0].type, &key);
         }
         if (type->id != SOL_ARRAY)
-            sol_text_putc(text, ':');
-        write_value(call, text, type->fields[field].type, &value);
+            *sol_json_extend(text, 1) = ':';
+        write_slot(call, text, type->fields[field].type, &nested->fields[field], slot);
     }
-    sol_text_putc(text, type->id == SOL_ARRAY ? ']' : '}');
+    *sol_json_extend(text, 1) = type->id == SOL_ARRAY ? ']' : '}';
 }
 
-static void write_value(SolCall *call, SolText *text, const SolType *type, const SolValue *value) {
-    if (value->is_null)
+static void write_slot(SolCall *call, SolText *text, const SolType *type, const SolVector *vector, size_t slot) {
+    if (!sol_vector_is_valid(vector, slot)) {
         sol_text_puts(text, "null");
-    else if (type->id == SOL_STRING)
-        sol_json_quote(text, sol_span(value));
-    else if (type->id == SOL_BINARY)
-        write_bytes(call, text, value);
-    else if (sol_type_is_nested(type))
-        write_entries(call, text, type, &value->nested);
-    else if (sol_type_is_datetime(type))
-        write_datetime(call, text, type, value);
-    else
-        write_scalar(text, type, value);
+    } else if (type->id == SOL_STRING) {
+        const SolString *string = &SOL_SLOTS(SolString, vector)[slot];
+        sol_json_quote(text, (SolSpan){sol_string_data(string), string->length});
+    } else if (sol_type_is_nested(type)) {
+        write_entries(call, text, type, &SOL_SLOTS(SolNested, vector)[slot]);
+    } else {
+        SolValue value = sol_slot_load(vector->data, slot, type->width);
+        if (type->id == SOL_BINARY)
+            write_bytes(call, text, &value);
+        else if (sol_type_is_datetime(type))
+            write_datetime(call, text, type, &value);
+        else
+            write_scalar(text, type, &value);
+    }
 }
 
 SolValue sol_to_json(SolCall *call, const SolValue *args) {
-    SolText text = {.arena = call->arena};
-    write_value(call, &text, sol_arg_type(call, 0), args);
-    return sol_text_value(&text);
+    SolText *text = sol_json_start(call);
+    write_entries(call, text, sol_arg_type(call, 0), &args->nested);
+    return sol_json_finish(call, text);
+}
+
+/* Spark writes such keys as dumps of its own memory. */
+static void check_map_keys(const SolType *type) {
+    if (type->id == SOL_MAP && (sol_type_is_nested(type->fields[0].type) || type->fields[0].type->id == SOL_BINARY))
+        sol_raise(SOL_UNSUPPORTED, "`to_json` does not support a map with nested or binary keys.");
+    for (size_t i = 0; i < type->field_count; i++)
+        check_map_keys(type->fields[i].type);
 }
 
 void sol_bind_to_json(SolBinding *binding) {
     if (!sol_type_is_nested(sol_bind_type(binding, 0)))
         sol_raise("DATATYPE_MISMATCH.INVALID_JSON_SCHEMA", "`to_json` takes a struct, an array or a map.");
+    check_map_keys(sol_bind_type(binding, 0));
     binding->data = sol_bind_json_options(binding, 1, false);
 }
