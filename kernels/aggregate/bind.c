@@ -15,7 +15,20 @@ static const SolAggregateEntry *find_entry(const char *name) {
     return NULL;
 }
 
-bool sol_aggregate_exists(const char *name) { return find_entry(name) != NULL; }
+/* Spark's aggregates that give or take a sketch in another library's binary format. */
+static bool is_foreign_sketch(const char *name) {
+    static const char *const names[] = {
+        "approx_top_k_accumulate", "approx_top_k_combine",  "count_min_sketch",      "hll_sketch_agg",
+        "hll_union_agg",           "kll_sketch_agg_bigint", "kll_sketch_agg_double", "kll_sketch_agg_float",
+        "theta_intersection_agg",  "theta_sketch_agg",      "theta_union_agg",
+    };
+    for (size_t i = 0; i < SOL_COUNT_OF(names); i++)
+        if (!strcmp(names[i], name))
+            return true;
+    return false;
+}
+
+bool sol_aggregate_exists(const char *name) { return find_entry(name) || is_foreign_sketch(name); }
 
 const char *sol_aggregate_name_at(size_t index) {
     for (size_t family = 0; family < SOL_COUNT_OF(families); family++)
@@ -177,7 +190,7 @@ static const SolAggregateRequest *copy_request(SolContext *context, const SolAgg
 SolAggregateCall sol_aggregate_bind(SolContext *context, const SolAggregateRequest *request) {
     const SolAggregateEntry *entry = find_entry(request->name);
     if (!entry)
-        sol_raise("UNRESOLVED_ROUTINE", "There is no aggregate function `%s`.", request->name);
+        sol_raise(SOL_UNSUPPORTED, "The aggregate function `%s` is not supported.", request->name);
     check_form(entry, request);
     request = copy_request(context, entry, request);
     SolAggregateBinding binding = {

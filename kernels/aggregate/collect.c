@@ -1,8 +1,7 @@
 /* collect_list and listagg, whose states are the bytes of every row's arguments. */
 #include "kernels/aggregate/bind.h"
 #include "kernels/aggregate/value_bytes.h"
-
-#include <stdlib.h>
+#include "kernels/sort/sort.h"
 
 static void append_row(const SolAggregateCall *call, SolArena *arena, void *state, const SolValue *args) {
     for (size_t i = 0; i < call->input_types.count; i++)
@@ -27,21 +26,6 @@ static SolValue list_result(const SolAggregateCall *call, SolArena *arena, void 
     return (SolValue){.nested = {sol_arena_copy(arena, &elements, sizeof elements), 0, (uint32_t)count}};
 }
 
-static int compare_rows(const void *left, const void *right, void *call) {
-    const SolValue *a = *(const SolValue *const *)left;
-    const SolValue *b = *(const SolValue *const *)right;
-    SolSortKeyList keys = sol_parameters(call)->order;
-    for (size_t i = 1; i <= keys.count; i++) {
-        const SolSortKey *key = &keys.items[i - 1];
-        if (a[i].is_null != b[i].is_null)
-            return a[i].is_null == key->nulls_first ? -1 : 1;
-        int order = sol_value_compare(sol_input_type(call, i), &a[i], &b[i]);
-        if (order)
-            return key->descending ? -order : order;
-    }
-    return SOL_ORDER(a, b);
-}
-
 /* The strings of a listagg that has WITHIN GROUP, in that order. */
 static const SolString *sorted_strings(const SolAggregateCall *call, SolArena *arena, const SolStateBuffer *buffer,
                                        size_t *count) {
@@ -49,20 +33,23 @@ static const SolString *sorted_strings(const SolAggregateCall *call, SolArena *a
     size_t value_count = 0;
     for (const char *bytes = buffer->bytes; bytes < buffer->bytes + buffer->length; value_count++)
         bytes = sol_value_bytes_skip(sol_input_type(call, value_count % width), bytes);
-    SolValue *values = SOL_BUFFER(arena, SolValue, value_count);
+    size_t rows = *count = value_count / width;
+    SolSortColumn *columns = SOL_BUFFER(arena, SolSortColumn, width);
+    for (size_t i = 0; i < width; i++) {
+        SolSortKey key = i ? sol_parameters(call)->order.items[i - 1] : (SolSortKey){0};
+        columns[i] = (SolSortColumn){sol_vector_new_nulls(arena, sol_input_type(call, i), rows), key.descending,
+                                     key.nulls_first};
+    }
     const char *bytes = buffer->bytes;
-    for (size_t i = 0; i < value_count; i++)
-        values[i] = sol_value_bytes_read(arena, sol_input_type(call, i % width), &bytes);
-
-    *count = value_count / width;
-    const SolValue **rows = SOL_BUFFER(arena, const SolValue *, *count);
-    for (size_t i = 0; i < *count; i++)
-        rows[i] = values + i * width;
-    qsort_r(rows, *count, sizeof *rows, compare_rows, (void *)call);
-    SolString *strings = SOL_BUFFER(arena, SolString, *count);
-    for (size_t i = 0; i < *count; i++)
-        strings[i] = rows[i]->string;
-    return strings;
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t i = 0; i < width; i++) {
+            SolValue value = sol_value_bytes_read(arena, sol_input_type(call, i), &bytes);
+            sol_vector_set(&columns[i].values, row, &value);
+        }
+    }
+    SolSortKeys keys = {columns + 1, width - 1, rows};
+    const uint32_t *order = sol_sort_rows(sol_parameters(call)->context, arena, &keys);
+    return sol_vector_take(arena, &columns[0].values, order, rows).data;
 }
 
 static SolValue joined_result(const SolAggregateCall *call, SolArena *arena, void *state) {

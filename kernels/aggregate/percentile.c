@@ -3,9 +3,9 @@
 #include "kernels/aggregate/loops.h"
 #include "kernels/aggregate/ordinal.h"
 #include "kernels/aggregate/sketch.h"
+#include "kernels/sort/sort.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { DEFAULT_ACCURACY = 10000 };
 
@@ -109,14 +109,22 @@ static SolValue exact_percentile(const SolAggregateCall *call, const SolType *ty
     return sol_value_from_double(type, ((double)(lower + 1) - position) * values[descends] + above * values[!descends]);
 }
 
-static int compare_repeated(const void *a, const void *b) {
-    return SOL_ORDER(((const Repeated *)a)->ordinal, ((const Repeated *)b)->ordinal);
+static void sort_repeated(const SolAggregateCall *call, SolArena *arena, SolStateBuffer *buffer) {
+    SolArenaMark mark = sol_arena_mark(arena);
+    size_t count = buffer->length / sizeof(Repeated);
+    const Repeated *items = sol_arena_copy(arena, buffer->bytes, buffer->length);
+    SolSortColumn ordinals = {.values = sol_vector_new(arena, sol_type(SOL_BIGINT), count)};
+    for (size_t i = 0; i < count; i++)
+        SOL_SLOTS(int64_t, &ordinals.values)[i] = items[i].ordinal;
+    const uint32_t *order = sol_sort_rows(sol_parameters(call)->context, arena, &(SolSortKeys){&ordinals, 1, count});
+    sol_gather(buffer->bytes, items, order, count, sizeof *items);
+    sol_arena_rewind(arena, mark);
 }
 
 static SolValue exact_result(const SolAggregateCall *call, SolArena *arena, void *state) {
     SolStateBuffer *buffer = sol_buffer_of(state);
     if (buffer && has_frequencies(call))
-        qsort(buffer->bytes, buffer->length / sizeof(Repeated), sizeof(Repeated), compare_repeated);
+        sort_repeated(call, arena, buffer);
     return for_each_fraction(call, arena, state, exact_percentile);
 }
 

@@ -4,8 +4,7 @@
 #include "kernels/aggregate/buffer.h"
 #include "kernels/aggregate/value_bytes.h"
 #include "kernels/hash.h"
-
-#include <stdlib.h>
+#include "kernels/sort/sort.h"
 
 enum { FIRST_JOIN_BYTES = 512, DEFAULT_TOP_ITEMS = 5, DEFAULT_TRACKED_ITEMS = 10000, MAX_TRACKED_ITEMS = 1000000 };
 
@@ -170,24 +169,17 @@ static const SolAggregateFunction mode_of_counts = {
     .update_batch = leader_update_batch,
 };
 
-static int compare_frequencies(const void *left, const void *right) {
-    const int64_t *a = *(const int64_t *const *)left;
-    const int64_t *b = *(const int64_t *const *)right;
-    return *a != *b ? SOL_ORDER(*b, *a) : SOL_ORDER(a, b);
-}
-
 /* The counts are exact, which is within any error that Spark's sketch allows. */
 static SolValue top_result(const SolAggregateCall *call, SolArena *arena, void *state) {
     Counted counted = read_tally(call, arena, state);
-    const int64_t **ranking = SOL_BUFFER(arena, const int64_t *, counted.count);
-    for (size_t i = 0; i < counted.count; i++)
-        ranking[i] = &counted.frequencies[i];
-    qsort(ranking, counted.count, sizeof *ranking, compare_frequencies);
+    SolSortColumn by_frequency = {{sol_type(SOL_BIGINT), .data = counted.frequencies}, .descending = true};
+    const uint32_t *ranking =
+        sol_sort_rows(sol_parameters(call)->context, arena, &(SolSortKeys){&by_frequency, 1, counted.count});
     size_t count = SOL_MIN(counted.count, (size_t)sol_parameters(call)->number);
     SolValue *pairs = SOL_BUFFER(arena, SolValue, 2 * count);
     for (size_t i = 0; i < count; i++) {
-        pairs[2 * i] = counted.values[ranking[i] - counted.frequencies];
-        pairs[2 * i + 1] = (SolValue){.i128 = *ranking[i]};
+        pairs[2 * i] = counted.values[ranking[i]];
+        pairs[2 * i + 1] = (SolValue){.i128 = counted.frequencies[ranking[i]]};
     }
     return sol_array_of_pairs(arena, call->type, pairs, count);
 }

@@ -9,14 +9,14 @@
 
 enum {
     MIN_PARTITION_BITS = 4,
-    USUAL_ROWS = 1 << 24, /* assumed when the planner has no estimate */
+    USUAL_ROWS = 1 << 24, /* assumed if the planner's estimate is too low for a table to have filled */
     ROWS_PER_PARTITION = 1 << 16,
     CELLS_PER_ROW = 4,  /* an array may have this many times as many cells as there are rows */
     SCOUT_SPACING = 64, /* one hashed partition in this many folds regardless, to learn whether that pays */
 };
 
 static double expected_rows(const SolGroupingSpec *spec) {
-    return spec->expected_rows > 0 ? spec->expected_rows : USUAL_ROWS;
+    return spec->expected_rows > ROWS_PER_PARTITION ? spec->expected_rows : USUAL_ROWS;
 }
 
 /* A worker's open chunks take at most half of its allowance. */

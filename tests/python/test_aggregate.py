@@ -86,7 +86,7 @@ SETTINGS = [
 MATRIX = [(keys, settings) for keys in KEYS for settings in SETTINGS]
 
 
-@pytest.mark.parametrize(("keys", "settings"), sample(MATRIX, MATRIX[::3]), ids=str)
+@pytest.mark.parametrize(("keys", "settings"), sample(MATRIX, MATRIX[::4]), ids=str)
 def test_groups_match(events, tmp_path, keys, settings):
     check(f"SELECT {keys}, {CALLS} FROM t GROUP BY {keys}", events, tmp_path, **settings)
 
@@ -100,6 +100,7 @@ def test_distinct_and_filter(events, tmp_path, settings):
 
 @pytest.mark.parametrize("settings", sample(SETTINGS, SETTINGS[2:3]), ids=str)
 def test_states_that_grow(events, tmp_path, settings):
+    check("SELECT dense, median(f) FROM t GROUP BY dense", events, tmp_path, **settings)
     calls = "sum(CAST(n AS DECIMAL(30, 0))), median(f), max_by(url, unique_sparse) FILTER (WHERE url IS NOT NULL)"
     check(f"SELECT sparse, {calls} FROM t GROUP BY sparse", events, tmp_path, **settings)
 
@@ -130,6 +131,17 @@ def test_approx_percentile_is_within_its_rank_bound(events, engine, column):
 def test_the_mode_follows_the_data(events, keys, settings, path):
     sql = f"EXPLAIN ANALYZE SELECT {keys}, sum(v), min(f) FROM t GROUP BY {keys}"
     assert path in rows(sql, {"t": events}, threads=2, **settings)[0][0]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_sets_and_modes(events, engine):
+    sql = "SELECT dense, sort_array(collect_set(text)), mode(v, true) FROM t GROUP BY dense ORDER BY dense"
+    expected = duckdb.sql(f"""
+        SELECT dense, any_value(texts), arg_min(v, (-n, v))
+        FROM (SELECT dense, v, count(*) AS n FROM '{events}' GROUP BY ALL)
+        JOIN (SELECT dense, list(DISTINCT text ORDER BY text) AS texts FROM '{events}' GROUP BY ALL) USING (dense)
+        GROUP BY dense ORDER BY dense""")
+    assert rows(sql, {"t": events}, engine=engine, threads=3) == [list(row) for row in expected.fetchall()]
 
 
 def test_one_group_that_cannot_fit_is_a_clean_error():

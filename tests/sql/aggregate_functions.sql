@@ -316,3 +316,7 @@ SELECT hex(substring(bitmap_or_agg(x), 1, 3)), hex(substring(bitmap_and_agg(x), 
 
 SELECT bitmap_construct_agg(32768);
 --! INVALID_BITMAP_POSITION
+
+-- @manual
+SELECT hll_sketch_agg(i) FROM t;
+--! UNSUPPORTED_FEATURE
