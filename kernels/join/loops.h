@@ -96,6 +96,10 @@ typedef struct SolJoinLoops {
      * rows that would leave it, which cannot happen if it has all the buckets, and returns their number. */
     size_t (*insert)(const SolBuckets *buckets, SolBucketShard *shard, size_t first, size_t rows, uint32_t *overflow);
 
+    /* Shrinks each of up to SOL_BATCH_ROWS stretches of ascending words, a start and an end, to the words that are at
+     * most its limit, or else to those that are at least it. */
+    void (*search)(const int64_t *words, const int64_t *limits, bool at_most, uint32_t *stretches, size_t count);
+
     /* Writes the positions of the entries that are matches, and those entries. Both need SOL_POSITIONS_SLACK. */
     size_t (*select_matches)(const uint32_t *entries, size_t rows, uint32_t *positions, uint32_t *matches);
     /* For each entry, whether it is a match. */

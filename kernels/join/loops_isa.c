@@ -297,6 +297,34 @@ static size_t insert(const SolBuckets *table, SolBucketShard *shard, size_t firs
     return overflow_count;
 }
 
+/* The binary searches advance in step and without branches, so that their cache misses overlap. */
+static void search(const int64_t *words, const int64_t *limits, bool at_most, uint32_t *stretches, size_t count) {
+    uint32_t firsts[SOL_BATCH_ROWS];
+    uint32_t lengths[SOL_BATCH_ROWS];
+    uint32_t middles[SOL_BATCH_ROWS];
+    int64_t found[SOL_BATCH_ROWS];
+    uint32_t remaining = 0;
+    for (size_t i = 0; i < count; i++) {
+        firsts[i] = stretches[2 * i];
+        lengths[i] = stretches[2 * i + 1] - firsts[i];
+        middles[i] = firsts[i] + lengths[i] / 2;
+        remaining |= lengths[i];
+    }
+    /* Complementing both sides reverses a comparison, and complementing its result makes it inclusive. */
+    int64_t flip = -(int64_t)at_most;
+    for (; remaining; remaining /= 2) {
+        sol_gather(found, words, middles, count, sizeof *found);
+        for (size_t i = 0; i < count; i++) {
+            uint32_t lies_before = (uint32_t)(-(int64_t)((found[i] ^ flip) < (limits[i] ^ flip)) ^ flip);
+            firsts[i] += (lengths[i] - lengths[i] / 2) & lies_before;
+            lengths[i] /= 2;
+            middles[i] = firsts[i] + lengths[i] / 2;
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        stretches[2 * i + at_most] = firsts[i];
+}
+
 static size_t select_matches(const uint32_t *entries, size_t rows, uint32_t *positions, uint32_t *matches) {
     size_t count = 0;
     size_t i = 0;
@@ -359,6 +387,7 @@ const SolJoinLoops SOL_KERNELS(join) = {
     .find_candidates = find_candidates,
     .find_one = find_one,
     .insert = insert,
+    .search = search,
     .select_matches = select_matches,
     .flag_matches = flag_matches,
     .replace_misses = replace_misses,

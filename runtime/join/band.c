@@ -1,6 +1,7 @@
 /* Finds bounds in a join's conditions, orders the build rows by them, and searches that order. */
 #include "runtime/join/band.h"
 
+#include "kernels/hash_kernels.h"
 #include "kernels/sort/sort.h"
 
 enum { MIN_ROWS_PER_ENTRY = 16 };
@@ -75,6 +76,20 @@ static int64_t order_word(const SolType *type, const SolValue *value) {
     return (int64_t)SOL_MAX(SOL_MIN(number, INT64_MAX), INT64_MIN);
 }
 
+static void order_words(SolArena *scratch, const SolVector *values, size_t rows, int64_t null_word, int64_t *words) {
+    SolVector flat = sol_vector_flatten(scratch, values, rows);
+    if (sol_type_is_int64_backed(flat.type)) {
+        sol_hash_kernels()->widen((uint64_t *)words, flat.data, flat.type->width, rows);
+    } else {
+        for (size_t row = 0; row < rows; row++) {
+            SolValue value = sol_vector_get(&flat, row);
+            words[row] = order_word(flat.type, &value);
+        }
+    }
+    for (size_t row = 0; flat.valid && row < rows; row++)
+        words[row] = flat.valid[row] ? words[row] : null_word;
+}
+
 typedef struct Evaluation {
     const SolBand *band;
     SolJoinRole role;
@@ -94,10 +109,8 @@ static void write_words(void *state) {
         for (Bound bound = LOW; bound < BOUND_COUNT; values += evaluation->band->has[bound++]) {
             /* A NULL satisfies no bound. */
             int64_t null_word = (bound == LOW) == (evaluation->role == SOL_BUILD) ? INT64_MAX : INT64_MIN;
-            for (size_t row = 0; evaluation->band->has[bound] && row < rows; row++) {
-                SolValue value = sol_vector_get(values, row);
-                evaluation->words[bound][first + row] = value.is_null ? null_word : order_word(values->type, &value);
-            }
+            if (evaluation->band->has[bound])
+                order_words(evaluation->scratch, values, rows, null_word, evaluation->words[bound] + first);
         }
         sol_arena_rewind(evaluation->scratch, mark);
     }
@@ -180,31 +193,6 @@ SolEvaluator *sol_band_evaluator(const SolBand *band, const SolContext *context,
     return sol_evaluator_create(context, arena, band->exprs[SOL_PROBE], band->inputs[SOL_PROBE]);
 }
 
-/* Shrinks each stretch, a start and an end, to the words that are at most its limit (LOW) or at least it (HIGH).
- * The searches advance in step and without branches, so that their cache misses overlap. */
-static void search(SolArena *scratch, const int64_t *words, Bound bound, const int64_t *limits, uint32_t *stretches,
-                   size_t count) {
-    uint32_t *restrict firsts = SOL_BUFFER(scratch, uint32_t, count);
-    uint32_t *restrict lengths = SOL_BUFFER(scratch, uint32_t, count);
-    uint32_t remaining = 0;
-    for (size_t i = 0; i < count; i++) {
-        firsts[i] = stretches[2 * i];
-        lengths[i] = stretches[2 * i + 1] - firsts[i];
-        remaining |= lengths[i];
-    }
-    for (; remaining; remaining /= 2) {
-        for (size_t i = 0; i < count; i++) {
-            uint32_t half = lengths[i] / 2;
-            int64_t word = words[firsts[i] + half];
-            bool lies_before = (word < limits[i]) | ((word == limits[i]) & (bound == LOW));
-            firsts[i] += (lengths[i] - half) & -(uint32_t)lies_before;
-            lengths[i] = half;
-        }
-    }
-    for (size_t i = 0; i < count; i++)
-        stretches[2 * i + (bound == LOW)] = firsts[i];
-}
-
 const uint32_t *sol_band_narrow(const SolBand *band, SolEvaluator *evaluator, SolArena *scratch, const SolBatch *batch,
                                 const uint32_t *rows, uint32_t *entries, size_t count) {
     Evaluation limits = {band, SOL_PROBE, evaluator, scratch, sol_batch_take(scratch, batch, rows, count), {NULL}};
@@ -217,6 +205,6 @@ const uint32_t *sol_band_narrow(const SolBand *band, SolEvaluator *evaluator, So
     }
     for (Bound bound = LOW; bound < BOUND_COUNT; bound++)
         if (band->has[bound])
-            search(scratch, band->words[bound], bound, limits.words[bound], stretches, count);
+            sol_join_kernels()->search(band->words[bound], limits.words[bound], bound == LOW, stretches, count);
     return stretches;
 }

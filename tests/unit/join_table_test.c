@@ -168,12 +168,39 @@ static void rows_overflow_a_shard(void **state) {
     }
 }
 
+static void searches_stop_at_their_limits(void **state SOL_UNUSED) {
+    enum { WORDS = 100, MOST = 70 };
+    int64_t words[WORDS + 1];
+    for (int64_t i = 0; i <= WORDS; i++)
+        words[i] = i / 3 * 2 - 20;
+    uint64_t seed = 1;
+    FOR_EACH_ISA (isa) {
+        for (size_t count = 1; count <= MOST; count++) {
+            int64_t limits[MOST];
+            uint32_t stretches[2 * MOST];
+            uint32_t expected[2 * MOST];
+            bool at_most = test_random(&seed) % 2;
+            for (size_t i = 0; i < count; i++) {
+                limits[i] = (int64_t)(test_random(&seed) % 80) - 25;
+                uint32_t end = stretches[2 * i + 1] = (uint32_t)(test_random(&seed) % (WORDS + 1));
+                uint32_t start = stretches[2 * i] = (uint32_t)(test_random(&seed) % (end + 1));
+                while (at_most && start < end && words[end - 1] > limits[i])
+                    end--;
+                while (!at_most && start < end && words[start] < limits[i])
+                    start++;
+                expected[2 * i] = start;
+                expected[2 * i + 1] = end;
+            }
+            sol_join_kernels()->search(words, limits, at_most, stretches, count);
+            assert_memory_equal(stretches, expected, 2 * count * sizeof *expected);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(tables_find_what_a_loop_does),
-        TEST(extreme_integers_are_keys_too),
-        TEST(threads_build_one_table),
-        TEST(rows_overflow_a_shard),
+        TEST(tables_find_what_a_loop_does), TEST(extreme_integers_are_keys_too), TEST(threads_build_one_table),
+        TEST(rows_overflow_a_shard),        TEST(searches_stop_at_their_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
