@@ -56,7 +56,6 @@ struct SolFileTable {
     SolTable table;
     const SolFieldMapping *mappings; /* NULL, or one for each field of the schema */
     SOL_LIST(SolDataFile) files;
-    bool widens_types; /* files may hold any type that the format lets a column widen from */
     /* The rest may be NULL, and are thread-safe. */
     SolDeletedRows (*load_deletes)(const SolFileTable *table, const SolContext *context, SolArena *arena,
                                    const SolDataFile *file);
@@ -79,7 +78,7 @@ int64_t sol_file_table_rows(SolFileTable *table, SolContext *context, size_t fil
 /* Whether each row group of a file declares that it ascends by `fields` of the schema. Nothing has checked that. */
 bool sol_file_table_declares_order(SolFileTable *table, SolContext *context, size_t file, SolIndexList fields);
 
-/* What footers state exactly about one column, in the rows that pass a request's filters. */
+/* What footers state exactly about one column. */
 typedef struct SolColumnSummary {
     int64_t values; /* that are not NULL; -1 if unknown */
     bool has_extremes;
@@ -87,8 +86,8 @@ typedef struct SolColumnSummary {
     SolValue max;
 } SolColumnSummary;
 
-/* The exact number of rows that pass the request's filters, or -1 unless statistics settle them for every row group and
- * no file has deletes or shares. On success, fills a summary for each of the request's output columns. */
+/* For a request without filters: fills a summary for each output column, and returns the exact number of rows.
+ * Returns -1 instead if a file has deletes or shares. */
 int64_t sol_file_table_summarize(SolFileTable *table, SolContext *context, const SolScanRequest *request,
                                  SolColumnSummary *summaries);
 

@@ -8,6 +8,7 @@
 
 /* With more files than this, a table that knows its files' rows is planned without their footers. */
 enum { MAX_FILES_TO_OPEN = 256 };
+enum { RECENT_ESTIMATES = 16, MANY_ENTRIES = 256 };
 
 typedef struct SolEstimate {
     SolExprList filters;
@@ -28,9 +29,10 @@ static bool answers(const SolEstimate *estimate, const SolScanRequest *request) 
 }
 
 static SolEstimate *find_estimate(SolFileTable *table, SolContext *context, const SolScanRequest *request) {
-    SOL_EACH (known, table->state->estimates)
-        if (answers(*known, request))
-            return *known;
+    size_t kept = table->state->estimates.count;
+    for (size_t age = 1; age <= SOL_MIN(kept, (size_t)RECENT_ESTIMATES); age++)
+        if (answers(table->state->estimates.items[kept - age], request))
+            return table->state->estimates.items[kept - age];
 
     SolScanRequest without_keys = *request;
     without_keys.key_filters = (SolScanKeyFilterList){0};
@@ -141,6 +143,13 @@ static double population(double seen, double draws, double most) {
     return round(high);
 }
 
+/* How many integers lie within the bounds, or 0 if that is not known. */
+static double integer_range(const SolType *type, const SolBounds *bounds) {
+    if (!sol_type_is_int64_backed(type) || !bounds->has_min || !bounds->has_max)
+        return 0;
+    return (double)(sol_value_to_integer(type, &bounds->max) - sol_value_to_integer(type, &bounds->min)) + 1;
+}
+
 static void estimate_from_sample(SolContext *context, const char *path, Sample sample, const Coverage *coverage,
                                  double rows, SolColumnStatistics *statistics) {
     const SolParquetChunk *chunk = sample.chunk;
@@ -163,15 +172,13 @@ static void estimate_from_sample(SolContext *context, const char *path, Sample s
         return;
     bool is_clustered = coverage->separate_parts * 2 >= coverage->parts;
     statistics->distinct = is_clustered || rows <= values ? seen / draws * rows : population(seen, draws, rows);
+    /* Values that come in runs are fewer draws than rows, and so hide how many more other row groups have. */
+    double code_bytes = (double)chunk->uncompressed_size - dictionary.uncompressed_size;
+    if (entries > MANY_ENTRIES && code_bytes < 0.9 * values * sol_bit_width((uint64_t)entries - 1) / 8) {
+        double unshared = SOL_MIN(integer_range(coverage->type, &coverage->total), seen * rows / values);
+        statistics->distinct = SOL_MAX(statistics->distinct, unshared / 2);
+    }
     statistics->distinct = SOL_MAX(1, SOL_MIN(statistics->distinct, rows));
-}
-
-static void cap_by_range(const SolType *type, SolColumnStatistics *statistics, double rows) {
-    const SolBounds *bounds = &statistics->bounds;
-    if (!sol_type_is_int64_backed(type) || !bounds->has_min || !bounds->has_max)
-        return;
-    double range = (double)(sol_value_to_integer(type, &bounds->max) - sol_value_to_integer(type, &bounds->min)) + 1;
-    statistics->distinct = SOL_MIN(range, statistics->distinct ? statistics->distinct : rows);
 }
 
 static SolColumnStatistics compute_statistics(SolFileTable *table, SolContext *context, const SolScanRequest *request,
@@ -191,7 +198,9 @@ static SolColumnStatistics compute_statistics(SolFileTable *table, SolContext *c
                              &statistics);
     else if (coverage.total.has_min)
         statistics.distinct = (double)coverage.separate_parts + 1;
-    cap_by_range(type, &statistics, estimate->rows);
+    double range = integer_range(type, &statistics.bounds);
+    if (range)
+        statistics.distinct = SOL_MIN(range, statistics.distinct ? statistics.distinct : estimate->rows);
     return statistics;
 }
 

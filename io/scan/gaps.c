@@ -63,11 +63,13 @@ SolRowRanges sol_find_gaps(const SolParquetInput *input, SolArena *arena, const 
                            SolIndexList columns) {
     SolRowRanges gaps = {0};
     BloomProbe probe = {input, request, group, bindings};
-    SOL_EACH (filter, request->filters) {
-        if (!may_hold(&probe, *filter)) {
-            SOL_PUSH(arena, &gaps, (SolRowRange){0, group->rows});
-            return gaps;
-        }
+    /* A cutoff may have tightened since the scan was opened. */
+    bool may_match = !request->cutoff || sol_request_may_match(input->context, arena, request, bounds);
+    SOL_EACH (filter, request->filters)
+        may_match = may_match && may_hold(&probe, *filter);
+    if (!may_match) {
+        SOL_PUSH(arena, &gaps, (SolRowRange){0, group->rows});
+        return gaps;
     }
     SOL_EACH (column, columns) {
         if (!sol_binding_is_leaf(&bindings[*column]))
@@ -77,7 +79,7 @@ SolRowRanges sol_find_gaps(const SolParquetInput *input, SolArena *arena, const 
         SOL_EACH (page, pages) {
             bounds[*column] = page->bounds;
             SolArenaMark mark = sol_arena_mark(arena);
-            bool may_match = sol_request_may_match(input->context, arena, request, bounds);
+            may_match = sol_request_may_match(input->context, arena, request, bounds);
             sol_arena_rewind(arena, mark);
             if (!may_match)
                 SOL_PUSH(arena, &gaps, (SolRowRange){page->first_row, page->first_row + page->rows});

@@ -69,6 +69,9 @@ SolFileRequest sol_file_request(SolArena *arena, const SolFileTable *table, cons
     /* With no spare capacity, a push leaves the caller's lists as they are. */
     made.scan.columns.capacity = 0;
     made.scan.fields.capacity = 0;
+    /* What rand() gives a row must not depend on timing. */
+    SOL_EACH (filter, request->filters)
+        made.scan.cutoff = (*filter)->is_volatile ? NULL : made.scan.cutoff;
     bool has_structs = false;
     SOL_EACH (column, request->columns) {
         SOL_PUSH(arena, &made.bound_types, column->type);
@@ -91,7 +94,7 @@ SolIndexList sol_request_filter_columns(SolArena *arena, const SolScanRequest *r
     SolIndexList places = {0};
     for (size_t i = 0; i < request->columns.count; i++) {
         SolColumnId id = request->columns.items[i].id;
-        bool is_read = sol_column_find(&read, id) >= 0;
+        bool is_read = sol_column_find(&read, id) >= 0 || (request->cutoff && request->cutoff->column.id == id);
         SOL_EACH (key, request->key_filters)
             is_read |= key->column == id;
         if (is_read)
@@ -111,5 +114,6 @@ bool sol_request_may_match(const SolContext *context, SolArena *scratch, const S
         if (column >= 0 && !sol_key_filter_may_match(key->filter, &bounds[column]))
             return false;
     }
-    return true;
+    const SolCutoff *cutoff = request->cutoff;
+    return !cutoff || sol_cutoff_may_match(cutoff, &bounds[sol_column_find(&request->columns, cutoff->column.id)]);
 }

@@ -9,12 +9,12 @@ typedef struct SolFileRequest {
     /* For each column, the type to bind its field of the schema as. For a struct field that was made a column, that is
      * structs of one field each, down to the column's own type. */
     SolTypeList bound_types;
-    SolIndexList filter_columns; /* the places of the columns that filters and key filters read */
+    SolIndexList filter_columns; /* the places of the columns that filters of any kind read */
 } SolFileRequest;
 
 SolFileRequest sol_file_request(SolArena *arena, const SolFileTable *table, const SolScanRequest *request);
 
-/* The places in a request of the columns that its filters and key filters read. */
+/* The places in a request of the columns that its filters of any kind read. */
 SolIndexList sol_request_filter_columns(SolArena *arena, const SolScanRequest *request);
 /* False only if no row can pass. `bounds` has an entry for each of the request's columns. */
 bool sol_request_may_match(const SolContext *context, SolArena *scratch, const SolScanRequest *request,

@@ -1,7 +1,10 @@
 /* Cuts the row groups that a scan needs into morsels, and gives each thread a cursor. */
 #include "io/scan/scan.h"
 
+#include "io/parquet/bounds.h"
 #include "io/scan/cursor.h"
+
+#include <stdlib.h>
 
 /* Each thread that enters a row group decodes its dictionaries, so parts are no smaller than keeps threads busy. */
 enum { MORSELS_PER_THREAD = 4, MIN_PART_ROWS = 64 << 10, MAX_PART_ROWS = 1 << 20, MAX_PARTS = 1024 };
@@ -44,6 +47,39 @@ static void cut_morsels(FileScan *scan, SolArena *arena, SolLiveGroups groups) {
     }
 }
 
+typedef struct RankedGroup {
+    SolLiveGroup live;
+    size_t place;
+    SolBounds bounds;
+} RankedGroup;
+
+static int compare_promise(const void *first, const void *second, void *cutoff) {
+    const RankedGroup *a = first;
+    const RankedGroup *b = second;
+    int order = sol_cutoff_compare_promise(cutoff, &a->bounds, &b->bounds);
+    return order ? order : SOL_ORDER(a->place, b->place);
+}
+
+/* Puts first the row groups that are likeliest to hold the top rows, which then rule out the others. */
+static void order_for_cutoff(FileScan *scan, SolArena *arena, SolLiveGroups groups) {
+    const SolCutoff *cutoff = scan->request.scan.cutoff;
+    size_t column = (size_t)sol_column_find(&scan->request.scan.columns, cutoff->column.id);
+    RankedGroup *ranked = SOL_BUFFER(arena, RankedGroup, groups.count);
+    SolBinding binding = {0};
+    for (size_t i = 0; i < groups.count; i++) {
+        const SolLiveGroup *live = &groups.items[i];
+        /* Deletes are loaded again whenever a thread comes back to a file. */
+        if (scan->table->files.items[live->file].deletes)
+            return;
+        if (!i || live->file != live[-1].file)
+            binding = sol_data_file_bind(scan->table, scan->options.context, arena, live->file, &scan->request, column);
+        ranked[i] = (RankedGroup){*live, i, sol_row_group_bounds(arena, &binding, live->group)};
+    }
+    qsort_r(ranked, groups.count, sizeof *ranked, compare_promise, (void *)cutoff);
+    for (size_t i = 0; i < groups.count; i++)
+        groups.items[i] = ranked[i].live;
+}
+
 static void count_pruned(const FileScan *scan, SolIndexList files, SolLiveGroups groups) {
     const SolScanRequest *request = &scan->request.scan;
     uint64_t pruned_groups = 0;
@@ -76,6 +112,8 @@ SolScan *sol_file_table_open_scan(SolTable *table, const SolScanOptions *options
     SolLiveGroups groups =
         sol_survey_row_groups(scan->table, options->context, arena, options->threads, &scan->request, files);
     count_pruned(scan, files, groups);
+    if (scan->request.scan.cutoff)
+        order_for_cutoff(scan, arena, groups);
     cut_morsels(scan, arena, groups);
     scan->scan = (SolScan){.morsel_count = scan->morsels.count, .begin_morsel = begin_morsel, .next_batch = next_batch};
     return &scan->scan;

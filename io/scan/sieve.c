@@ -7,16 +7,17 @@
 
 enum {
     BATCHES_PER_REVIEW = 8,
-    /* A key filter that drops too little rests for this many reviews, and is then tried again. */
+    /* An optional step that drops too little rests for this many reviews, and is then tried again. */
     REVIEWS_OF_REST = 24,
 };
 
-static const double max_useful_key_pass_rate = 0.7;
+static const double max_useful_pass_rate = 0.7;
 
-/* Conditions on the same columns, or one key filter. */
+/* Conditions on the same columns, or else something that is optional: one key filter, or the cutoff. */
 typedef struct Step {
     SolExprList conditions;
     const SolKeyFilter *key_filter;
+    const SolCutoff *cutoff;
     SolColumnList columns;
     SolIndexList places; /* of those columns in the request */
     SolEvaluator *evaluator;
@@ -68,7 +69,7 @@ static void add_condition(SolSieve *sieve, const SolExpr *condition, bool keeps_
     Step step = {.keeps_its_place = keeps_its_place};
     sol_expr_collect_columns(sieve->arena, condition, &step.columns);
     SOL_EACH (other, sieve->steps) {
-        if (!keeps_its_place && !other->key_filter && same_columns(&other->columns, &step.columns)) {
+        if (!keeps_its_place && other->conditions.count && same_columns(&other->columns, &step.columns)) {
             SOL_PUSH(sieve->arena, &other->conditions, condition);
             return;
         }
@@ -97,6 +98,8 @@ SolSieve *sol_sieve_create(const SolContext *context, SolArena *arena, const Sol
             add_step(sieve, (Step){.key_filter = request->key_filters.items[i].filter,
                                    .columns = {&request->columns.items[place], 1, 1}});
     }
+    if (request->cutoff)
+        add_step(sieve, (Step){.cutoff = request->cutoff, .columns = {(SolColumn *)&request->cutoff->column, 1, 1}});
     SOL_EACH (condition, conditions)
         if (is_volatile || (*condition)->can_raise)
             add_condition(sieve, *condition, true);
@@ -126,7 +129,7 @@ static void review_steps(SolSieve *sieve) {
     SOL_EACH (step, sieve->steps) {
         if (step->rest) {
             step->rest--;
-        } else if (step->key_filter && step->rows_seen > 256 && pass_rate(step) > max_useful_key_pass_rate) {
+        } else if (!step->conditions.count && step->rows_seen > 256 && pass_rate(step) > max_useful_pass_rate) {
             step->rest = REVIEWS_OF_REST;
             step->rows_seen = step->rows_passed = 0;
         }
@@ -156,7 +159,7 @@ static bool is_proven(const SolSieve *sieve, SolArena *scratch, const Step *step
     SOL_EACH (condition, step->conditions)
         if (sol_expr_verdict(sieve->context, scratch, *condition, &known) != SOL_ALL_ROWS)
             return false;
-    return !step->key_filter;
+    return step->conditions.count;
 }
 
 SolIndexList sol_sieve_begin_group(SolSieve *sieve, SolArena *scratch, const SolRowGroup *group,
@@ -200,6 +203,8 @@ static size_t test_rows(const Pass *pass, Step *step, const SolBatch *input, uin
     SolSieve *sieve = pass->sieve;
     if (step->key_filter)
         return sol_key_filter_select(step->key_filter, pass->scratch, input->columns, input->rows, positions);
+    if (step->cutoff)
+        return sol_cutoff_select(step->cutoff, pass->scratch, input->columns, input->rows, positions);
     if (!step->evaluator)
         step->evaluator = sol_evaluator_create(sieve->context, sieve->arena, step->conditions, step->columns);
     sol_evaluator_seek(step->evaluator, sieve->morsel);

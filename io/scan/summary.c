@@ -1,7 +1,6 @@
 /* Counts and extremes from footers alone. */
 #include "io/parquet/bounds.h"
 #include "io/scan/survey.h"
-#include "kernels/expr/ranges.h"
 
 static void add_extremes(SolArena *arena, const SolType *type, SolColumnSummary *summary, const SolBounds *bounds) {
     if (summary->min.is_null || sol_value_compare(type, &bounds->min, &summary->min) < 0)
@@ -26,20 +25,10 @@ static void add_row_group(SolArena *arena, SolColumnSummary *summary, const SolB
         add_extremes(arena, binding->type, summary, bounds);
 }
 
-static bool all_rows_pass(const SolContext *context, SolArena *scratch, const SolScanRequest *request,
-                          const SolBounds *bounds) {
-    SolKnownBounds known = {request->columns, bounds};
-    SOL_EACH (filter, request->filters)
-        if (sol_expr_verdict(context, scratch, *filter, &known) != SOL_ALL_ROWS)
-            return false;
-    return true;
-}
-
 static int64_t summarize_groups(SolFileTable *table, SolContext *context, SolArena *scratch,
                                 const SolFileRequest *request, SolLiveGroups groups, SolColumnSummary *summaries) {
-    size_t column_count = request->scan.columns.count;
+    size_t column_count = request->scan.output_count;
     SolBinding *bindings = SOL_BUFFER(scratch, SolBinding, column_count);
-    SolBounds *bounds = SOL_BUFFER(scratch, SolBounds, column_count);
     SolArenaMark mark = sol_arena_mark(scratch);
     int64_t rows = 0;
     SOL_EACH (live, groups) {
@@ -49,19 +38,19 @@ static int64_t summarize_groups(SolFileTable *table, SolContext *context, SolAre
             for (size_t i = 0; i < column_count; i++)
                 bindings[i] = sol_data_file_bind(table, context, scratch, live->file, request, i);
         }
-        for (size_t i = 0; i < column_count; i++)
-            bounds[i] = sol_row_group_bounds(scratch, &bindings[i], live->group);
-        if (!all_rows_pass(context, scratch, &request->scan, bounds) ||
-            __builtin_add_overflow(rows, live->group->rows, &rows))
+        if (__builtin_add_overflow(rows, live->group->rows, &rows))
             return -1;
-        for (size_t i = 0; i < request->scan.output_count; i++)
-            add_row_group(context->arena, &summaries[i], &bindings[i], live->group, &bounds[i]);
+        for (size_t i = 0; i < column_count; i++) {
+            SolBounds bounds = sol_row_group_bounds(scratch, &bindings[i], live->group);
+            add_row_group(context->arena, &summaries[i], &bindings[i], live->group, &bounds);
+        }
     }
     return rows;
 }
 
 int64_t sol_file_table_summarize(SolFileTable *table, SolContext *context, const SolScanRequest *request,
                                  SolColumnSummary *summaries) {
+    SOL_ASSERT(!request->filters.count);
     SolIndexList files = sol_file_table_prune(table, context, request);
     SOL_EACH (file, files)
         if (table->files.items[*file].deletes || table->files.items[*file].share_count)

@@ -57,6 +57,14 @@ def test_a_proven_filter_reads_nothing(path):
     assert (answer, counters["read_bytes"]) == (30_000, 0)
 
 
+def test_extremes_and_counts_come_from_footers(tmp_path):
+    for name, values in {"a": [5, None, 9, 7], "b": [None, None], "c": [-3, 2]}.items():
+        pq.write_table(pa.table({"v": pa.array(values, pa.int32())}), tmp_path / f"{name}.parquet", row_group_size=2)
+    pq.write_table(pa.table({"other": [1]}), tmp_path / "d.parquet")
+    answer, counters = measure("SELECT array(min(v), max(v), count(v), count(*)) FROM t", tmp_path)
+    assert (answer, counters["read_rows"]) == ([-3, 9, 5, 9], 0)
+
+
 def test_only_the_pages_of_surviving_rows_are_read(path):
     answer, counters = measure("SELECT max(text) FROM t WHERE even % 80000 = 124", path)
     assert answer == f"{124:0100}"
@@ -83,6 +91,26 @@ def test_unused_struct_fields_are_not_read(path):
 def test_struct_fields_prune_too(path):
     answer, counters = measure("SELECT max(pair.text) IS NOT NULL FROM t WHERE pair.id = 12500", path)
     assert (answer, counters["read_row_groups"], counters["read_rows"]) == (True, 1, 1000)
+
+
+@pytest.mark.parametrize(("direction", "first"), [("ASC", 0), ("DESC", ROWS - 1)])
+def test_a_top_n_reads_only_the_row_groups_that_can_matter(path, direction, first):
+    answer, counters = measure(f"SELECT id, text FROM t ORDER BY id {direction} LIMIT 3", path)
+    assert (answer, counters["read_row_groups"]) == (first, 1)
+
+
+@pytest.mark.parametrize("name", ["int16", "double", "decimal38_small", "string", "boolean"])
+@pytest.mark.parametrize("null_share", [0.02, 0.98])
+def test_a_top_n_agrees_with_a_whole_sort(tmp_path, name, null_share):
+    table = flat_table(null_share, 40, 1000).select(["id", "dice", name]).rename_columns(["id", "dice", "v"])
+    pq.write_table(table.slice(0, 500), tmp_path / "a.parquet", row_group_size=100)
+    pq.write_table(table.slice(500).sort_by("v"), tmp_path / "b.parquet", row_group_size=50, use_dictionary=False)
+    orders = [f"{direction} NULLS {place}" for direction in ("ASC", "DESC") for place in ("FIRST", "LAST")]
+    queries = [f"SELECT id FROM t WHERE dice < 90 ORDER BY v {order}, id DESC" for order in orders]
+    whole = shell.results(";".join(queries), {"t": tmp_path})
+    for limit in (3, 40):
+        tops = shell.results(";".join(f"{query} LIMIT {limit}" for query in queries), {"t": tmp_path}, batch_rows=16)
+        assert [top["rows"] for top in tops] == [result["rows"][:limit] for result in whole]
 
 
 def test_a_joins_keys_prune(path):
