@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "planner/cost/cost.h"
 #include "planner/rules/rules.h"
+#include "planner/rules/sharing_errors.h"
 
 /* Each trial rewrites all the queries once more. The size limit stops chains of CTEs from doubling at each link. */
 enum { MAX_TRIALS = 6, MAX_INLINED_NODES = 20000 };
@@ -110,6 +111,41 @@ static SolRewriter attempt(const Decision *decision) {
     return rewriter;
 }
 
+/* Whether the last attempt, which gave `outcome`, shares the subplan freely though that may add an error. */
+static bool is_unsafe(const Choice *choice, const SolRewriter *outcome) {
+    return !choice->is_forced && choice->copy && sol_sharing_may_raise(outcome, choice->copy);
+}
+
+static bool has_unsafe_choice(const Decision *decision, const SolRewriter *outcome) {
+    SOL_EACH (use, decision->uses) {
+        if (is_unsafe(choice_of(&decision->choices, (*use)->shared), outcome))
+            return true;
+    }
+    return false;
+}
+
+static void refuse_as_unsafe(SolRewriter *report, const Choice *choice) {
+    report->rule = SOL_REWRITE_SHARE_SUBPLANS;
+    sol_rule_refused(report, "%s could raise an error on a row that a reader filters out", choice->use->shared->name);
+}
+
+/* Attempts the first choices, and inlines for good those that turn out unsafe. */
+static SolRewriter attempt_safely(const Decision *decision, SolRewriter *report) {
+    SolRewriter outcome = attempt(decision);
+    while (has_unsafe_choice(decision, &outcome)) {
+        SOL_EACH (use, decision->uses) {
+            Choice *choice = choice_of(&decision->choices, (*use)->shared);
+            if (is_unsafe(choice, &outcome)) {
+                choice->is_kept = false;
+                choice->is_forced = true;
+                refuse_as_unsafe(report, choice);
+            }
+        }
+        outcome = attempt(decision);
+    }
+    return outcome;
+}
+
 /* What kept the inlined readers from fusing is the reason why sharing won, so those notes outlive their attempt. */
 static void explain_choice(SolRewriter *report, const Choice *choice, const SolRewriter *loser, double ratio) {
     const char *name = choice->use->shared->name;
@@ -131,7 +167,7 @@ static void explain_choice(SolRewriter *report, const Choice *choice, const SolR
 
 /* Tries the other way for each free choice in turn, readers before what they read. */
 static SolRewriter choose_by_cost(Decision *decision, SolRewriter *report) {
-    SolRewriter best = attempt(decision);
+    SolRewriter best = attempt_safely(decision, report);
     size_t trials = 0;
     for (size_t i = decision->uses.count; i-- > 0 && trials < MAX_TRIALS;) {
         Choice *choice = choice_of(&decision->choices, decision->uses.items[i]->shared);
@@ -141,6 +177,12 @@ static SolRewriter choose_by_cost(Decision *decision, SolRewriter *report) {
         double best_cost = sol_queries_cost(best.estimator, best.queries);
         choice->is_kept = !choice->is_kept;
         SolRewriter other = attempt(decision);
+        if (has_unsafe_choice(decision, &other)) {
+            choice->is_kept = !choice->is_kept;
+            if (!choice->is_kept)
+                refuse_as_unsafe(report, choice);
+            continue;
+        }
         double other_cost = sol_queries_cost(other.estimator, other.queries);
         if (other_cost < best_cost) {
             SOL_SWAP(best, other);

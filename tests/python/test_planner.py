@@ -113,6 +113,17 @@ def test_no_rewrite_adds_an_error(sql, tables):
     assert rows(sql, tables)[0][0] > 0
 
 
+@pytest.mark.parametrize(
+    "definition",
+    ["SELECT b, MAX(99 DIV b) AS r FROM fact GROUP BY b", "SELECT b, 99 DIV b AS r FROM fact JOIN twice ON a = k"],
+)
+def test_sharing_adds_no_error(definition, tables):
+    guarded, plain = "SELECT MAX(r) FROM w WHERE b > 0", "SELECT MAX(b) FROM w"
+    assert rows(f"WITH w AS ({definition}) {guarded} UNION ALL {plain}", tables) == [[99], [14]]
+    script = results(f"WITH w AS ({definition}) {guarded}; WITH w AS ({definition}) {plain}", tables)
+    assert [result["rows"] for result in script] == [[[99]], [[14]]]
+
+
 @pytest.mark.parametrize("share", [True, False])
 def test_a_random_cte_is_computed_once(share, tables):
     sql = "WITH r AS (SELECT id, rand() AS x FROM range(50)) SELECT COUNT(*) FROM r p JOIN r q ON p.x = q.x"
