@@ -142,9 +142,10 @@ int64_t sol_truncate_date(int32_t days, SolTimeUnit unit) {
 
 static SolValue truncate_date(SolCall *call, const SolValue *args) {
     SolTimeUnit unit = sol_time_unit(call, &args[1]);
-    return unit < SOL_UNIT_WEEK || unit == SOL_UNIT_UNKNOWN
-               ? SOL_NULL_VALUE
-               : SOL_VALUE(i32, (int32_t)sol_truncate_date(args[0].i32, unit));
+    if (unit < SOL_UNIT_WEEK || unit == SOL_UNIT_UNKNOWN)
+        return SOL_NULL_VALUE;
+    int64_t days = sol_truncate_date(args[0].i32, unit);
+    return SOL_VALUE(i32, (int32_t)SOL_MAX(days, INT32_MIN));
 }
 
 static bool truncate_date_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {

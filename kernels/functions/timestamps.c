@@ -38,12 +38,17 @@ SOL_LOOP(hour, int32_t, int64_t)
 SOL_LOOP(minute, int32_t, int64_t)
 SOL_LOOP(second, int32_t, int64_t)
 
+/* Saturates, so that it never decreases. */
 SOL_INLINE int64_t truncated(const SolZone *zone, int64_t micros, SolTimeUnit unit, int64_t size) {
     int64_t local = sol_zone_to_local(zone, micros);
+    int64_t start;
     if (unit <= SOL_UNIT_DAY)
-        return sol_zone_to_utc_near(zone, (int64_t)((uint64_t)local - (uint64_t)sol_floor_mod(local, size)), micros);
-    return sol_zone_to_utc(
-        zone, (int64_t)((uint64_t)sol_truncate_date(sol_days_from_micros(local), unit) * SOL_MICROS_PER_DAY));
+        return __builtin_sub_overflow(local, sol_floor_mod(local, size), &start)
+                   ? INT64_MIN
+                   : sol_zone_to_utc_near(zone, start, micros);
+    return sol_micros_from_days(sol_truncate_date(sol_days_from_micros(local), unit), 0, &start)
+               ? sol_zone_to_utc(zone, start)
+               : INT64_MIN;
 }
 
 static SolValue date_trunc(SolCall *call, const SolValue *args) {
