@@ -22,10 +22,10 @@ SOL_INLINE int64_t sol_floor_mod(int64_t value, int64_t divisor) {
     return value % divisor + (value % divisor < 0 ? divisor : 0);
 }
 
-SOL_INLINE bool sol_is_leap_year(int64_t year) { return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0); }
+SOL_INLINE bool sol_is_leap_year(int64_t year) { return (year & (year % 25 ? 3 : 15)) == 0; }
 
 SOL_INLINE int sol_days_in_month(int64_t year, int month) {
-    return month == 2 ? 28 + sol_is_leap_year(year) : 30 + ((month + month / 8) & 1);
+    return 30 + ((month + month / 8) & 1) - (month == 2) * (2 - sol_is_leap_year(year));
 }
 
 /* Years are counted from March, so that the leap day is the last, in eras of 400. */
@@ -76,8 +76,7 @@ SOL_INLINE int64_t sol_add_months(int32_t days, int64_t months) {
     int64_t total = (int64_t)date.year * 12 + date.month - 1 + months;
     int64_t year = sol_floor_div(total, 12);
     int month = (int)(total - year * 12) + 1;
-    return sol_days_from_date(year, month,
-                              date.day <= 28 ? date.day : SOL_MIN(date.day, sol_days_in_month(year, month)));
+    return sol_days_from_date(year, month, SOL_MIN(date.day, sol_days_in_month(year, month)));
 }
 
 /* days * SOL_MICROS_PER_DAY + micros, or false on overflow. */

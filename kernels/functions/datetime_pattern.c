@@ -62,6 +62,27 @@ static void reserve_digits(SolDatetimePattern *pattern) {
     }
 }
 
+static SolFixedPattern fix_places(const SolDatetimePattern *pattern) {
+    static const char letters[] = "yMdHms";
+    SolFixedPattern fixed = {.offsets = {-1, -1, -1, -1, -1, -1}};
+    SOL_EACH (item, pattern->items) {
+        const char *letter = strchr(letters, item->letter);
+        bool is_literal = item->letter == '\'';
+        bool is_field = letter && item->count == (*letter == 'y' ? 4 : 2) && fixed.offsets[letter - letters] < 0;
+        if (!(is_literal || is_field) || fixed.length + 4 > SOL_FIXED_PATTERN_BYTES)
+            return (SolFixedPattern){0};
+        if (is_literal) {
+            fixed.sample[fixed.length++] = item->literal;
+            continue;
+        }
+        fixed.offsets[letter - letters] = (int)fixed.length;
+        memset(fixed.sample + fixed.length, '0', item->count);
+        memset(fixed.leeway + fixed.length, 9, item->count);
+        fixed.length += item->count;
+    }
+    return fixed;
+}
+
 SolDatetimePattern sol_pattern_compile(SolArena *arena, SolSpan source, bool for_parsing) {
     SolDatetimePattern pattern = {0};
     SolScanner scanner = sol_scanner(source.data, source.length);
@@ -88,6 +109,7 @@ SolDatetimePattern sol_pattern_compile(SolArena *arena, SolSpan source, bool for
         }
     }
     reserve_digits(&pattern);
+    pattern.fixed = fix_places(&pattern);
     return pattern;
 }
 
@@ -188,12 +210,28 @@ SOL_INLINE char *put_item(char *at, SolPatternItem item, const Moment *moment, b
     }
 }
 
+static size_t format_fixed(const SolFixedPattern *fixed, SolDate date, uint32_t second_of_day, char *buffer) {
+    uint32_t year = (uint32_t)date.year;
+    uint32_t fields[] = {year / 100,           (uint32_t)date.month,    (uint32_t)date.day,
+                         second_of_day / 3600, second_of_day / 60 % 60, second_of_day % 60};
+    memcpy(buffer, fixed->sample, sizeof fixed->sample);
+#pragma GCC unroll 6
+    for (size_t i = 0; i < SOL_FIXED_FIELDS; i++)
+        if (fixed->offsets[i] >= 0)
+            put_number(buffer + fixed->offsets[i], fields[i], 2);
+    if (fixed->offsets[0] >= 0)
+        put_number(buffer + fixed->offsets[0] + 2, year % 100, 2);
+    return fixed->length;
+}
+
 size_t sol_pattern_format(const SolDatetimePattern *pattern, const SolZone *zone, int64_t micros, char *buffer) {
     Moment moment = {zone, micros, .offset = sol_zone_offset(zone, micros)};
     int64_t local = sol_micros_shifted(micros, moment.offset);
     moment.days = sol_days_from_micros(local);
     moment.date = sol_date_from_days(moment.days);
     moment.second_of_day = (uint32_t)(sol_floor_mod(local, SOL_MICROS_PER_DAY) / SOL_MICROS_PER_SECOND);
+    if (pattern->fixed.length && moment.date.year >= 0 && moment.date.year <= 9999)
+        return format_fixed(&pattern->fixed, moment.date, moment.second_of_day, buffer);
     char *at = buffer;
     for (size_t i = 0, count = pattern->items.count; i < count; i++) {
         SolPatternItem item = pattern->items.items[i];

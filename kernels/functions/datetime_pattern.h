@@ -12,7 +12,18 @@ typedef struct SolPatternItem {
     uint8_t reserved; /* digits that a number of varying width leaves to the fixed ones right after it */
 } SolPatternItem;
 
+enum { SOL_FIXED_PATTERN_BYTES = 32, SOL_FIXED_FIELDS = 6 };
+
+/* A pattern of only literals and yyyy, MM, dd, HH, mm and ss, which puts each field at a fixed place. */
+typedef struct SolFixedPattern {
+    size_t length;                           /* 0 if the pattern is of another kind */
+    char sample[SOL_FIXED_PATTERN_BYTES];    /* the literals, with `0` for each digit */
+    uint8_t leeway[SOL_FIXED_PATTERN_BYTES]; /* by how much a byte may exceed the sample's */
+    int offsets[SOL_FIXED_FIELDS];           /* in the order above; -1 for a field that is absent */
+} SolFixedPattern;
+
 typedef struct SolDatetimePattern {
+    SolFixedPattern fixed;
     SOL_LIST(SolPatternItem) items;
     bool has_era;
     const char *error_class; /* NULL if the pattern is sound */

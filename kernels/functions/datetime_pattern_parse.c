@@ -205,8 +205,35 @@ static bool resolve(Reading *reading, int64_t *local) {
            sol_micros_from_days(sol_days_from_date(year, fields[MONTH], fields[DAY]), time, local);
 }
 
+SOL_INLINE int pair_at(const char *text, int offset, int absent) {
+    return offset < 0 ? absent : 10 * (text[offset] - '0') + text[offset + 1] - '0';
+}
+
+/* What it does not accept may still be valid. */
+static bool parse_fixed(const SolFixedPattern *fixed, SolSpan text, int64_t *local) {
+    if (!fixed->length || text.length != fixed->length)
+        return false;
+    uint8_t strays = 0;
+    for (size_t i = 0; i < text.length; i++)
+        strays |= (uint8_t)(text.data[i] - fixed->sample[i]) > fixed->leeway[i];
+    const int *offsets = fixed->offsets;
+    int year = offsets[0] < 0 ? 1970 : 100 * pair_at(text.data, offsets[0], 0) + pair_at(text.data, offsets[0] + 2, 0);
+    int month = pair_at(text.data, offsets[1], 1);
+    int day = pair_at(text.data, offsets[2], 1);
+    int hour = pair_at(text.data, offsets[3], 0);
+    int minute = pair_at(text.data, offsets[4], 0);
+    int second = pair_at(text.data, offsets[5], 0);
+    if (strays || hour > 23 || minute > 59 || second > 59 || !sol_date_is_valid(year, month, day))
+        return false;
+    *local = (sol_days_from_date(year, month, day) * SOL_SECONDS_PER_DAY + hour * 3600 + minute * 60 + second) *
+             SOL_MICROS_PER_SECOND;
+    return true;
+}
+
 bool sol_pattern_parse(const SolContext *context, const SolDatetimePattern *pattern, SolSpan text, int64_t *local,
                        const SolZone **zone) {
+    if (parse_fixed(&pattern->fixed, text, local))
+        return true;
     Reading reading = {context, sol_scanner(text.data, text.length), *zone,
                        .fields = {[YEAR] = 1970, [MONTH] = 1, [DAY] = 1}};
     if ((pattern->items.count &&

@@ -55,7 +55,7 @@ SOL_LOOP(from_unixtime, SolString, int64_t, SolString)
 static void bind_from_unixtime(SolBinding *binding) { bind_format(binding, sol_zone_session(binding->context), false); }
 
 /* Gives the call's type: a timestamp, a date, a time, or a BIGINT of seconds. */
-static SolValue parse(SolCall *call, const SolValue *args) {
+SOL_INLINE SolValue parse(SolCall *call, const SolValue *args) {
     const Format *format = call->data;
     const SolZone *zone = format->zone;
     SolTypeId id = call->expr->type->id;
@@ -73,6 +73,10 @@ static SolValue parse(SolCall *call, const SolValue *args) {
     case SOL_BIGINT: return SOL_VALUE(i64, sol_zone_to_utc(zone, local) / SOL_MICROS_PER_SECOND);
     default: return SOL_VALUE(i64, sol_zone_to_utc(zone, local));
     }
+}
+
+static bool parse_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
+    return sol_loop(call, args, rows, result, parse, result->type->width, sizeof(SolString), sizeof(SolString), 0);
 }
 
 /* Without a pattern, or on a date or timestamp, these functions are casts. */
@@ -108,7 +112,7 @@ static void bind_unix_timestamp(SolBinding *binding) {
     binding->function = &of_timestamp;
 }
 
-#define PARSE(type) "any, string? -> " type, parse, .bind = bind_parse
+#define PARSE(type) "any, string? -> " type, parse, parse_kernel, .bind = bind_parse
 #define DATE_FORMAT(type) type ", string -> string", SOL_LOOPED(date_format), .bind = bind_date_format
 
 static const SolFunction functions[] = {
@@ -125,7 +129,7 @@ static const SolFunction functions[] = {
     {"to_time", PARSE("time")},
     {"try_to_time", PARSE("time"), .flags = SOL_TRY},
     {"unix_timestamp", "-> bigint", .bind = bind_unix_timestamp},
-    {"unix_timestamp", "any, string='yyyy-MM-dd HH:mm:ss' -> bigint", parse, .bind = bind_unix_timestamp,
+    {"unix_timestamp", "any, string='yyyy-MM-dd HH:mm:ss' -> bigint", parse, parse_kernel, .bind = bind_unix_timestamp,
      .aliases = "to_unix_timestamp"},
 };
 

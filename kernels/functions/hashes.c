@@ -1,5 +1,6 @@
 /* Spark's hash and xxhash64 bit for bit, checksums and digests. */
 #include "kernels/functions/families.h"
+#include "kernels/functions/md5.h"
 #include "kernels/functions/murmur.h"
 #include "kernels/functions/text.h"
 
@@ -140,6 +141,17 @@ static SolValue digest_with(SolCall *call, const struct nettle_hash *algorithm, 
 static SolValue md5(SolCall *call, const SolValue *args) { return digest_with(call, &nettle_md5, args); }
 static SolValue sha1(SolCall *call, const SolValue *args) { return digest_with(call, &nettle_sha1, args); }
 
+static bool md5_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
+    const size_t length = 2 * SOL_MD5_BYTES;
+    char *digests = SOL_BUFFER(call->arena, char, rows *SOL_MD5_BYTES);
+    char *text = SOL_BUFFER(call->arena, char, rows *length);
+    sol_md5_kernels()->digest(args->data, rows, digests);
+    sol_put_hex(text, (SolSpan){digests, rows * SOL_MD5_BYTES}, false);
+    for (size_t row = 0; row < rows; row++)
+        SOL_SLOTS(SolString, result)[row] = sol_padded_string(text + row * length, length);
+    return true;
+}
+
 static SolValue sha2(SolCall *call, const SolValue *args) {
     switch (args[1].i32) {
     case 224: return digest_with(call, &nettle_sha224, args);
@@ -159,7 +171,7 @@ SOL_LOOP(crc32, int64_t, SolString)
 static const SolFunction functions[] = {
     {"hash", "any... -> int", hash, hash_kernel, bind_hash, .flags = SOL_SEES_NULLS},
     {"xxhash64", "any... -> bigint", hash, hash_kernel, bind_hash, .flags = SOL_SEES_NULLS},
-    {"md5", "binary -> string", .body = md5},
+    {"md5", "binary -> string", md5, .kernel = md5_kernel},
     {"sha1", "binary -> string", sha1, .aliases = "sha"},
     {"sha2", "binary, int -> string", .body = sha2},
     {"crc32", "binary -> bigint", SOL_LOOPED(crc32)},

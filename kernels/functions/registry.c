@@ -1,7 +1,9 @@
 /* Finding a function by name, and binding a call of it. */
 #include "kernels/expr/build.h"
 #include "kernels/functions/families.h"
+#include "kernels/functions/murmur.h"
 #include "kernels/functions/signature.h"
+#include "kernels/functions/text.h"
 
 #include <stdlib.h>
 
@@ -18,42 +20,55 @@ const SolFamily *sol_family(size_t index) {
     return index < SOL_COUNT_OF(families) ? families[index] : sol_nested_families[index - SOL_COUNT_OF(families)];
 }
 
-/* Steps through a list of names separated by spaces; returns the length of the next, or 0 at the end. */
-static size_t next_alias(const char **aliases) {
-    if (!*aliases)
-        return 0;
-    *aliases += strspn(*aliases, " ");
-    return strcspn(*aliases, " ");
+typedef struct Entry {
+    SolSpan name;
+    const SolFunction *function;
+} Entry;
+
+enum { INDEX_SIZE = 1024 }; /* about twice the number of names */
+
+/* Every name and alias, by hash. It is filled once and then only read. */
+static Entry entries[INDEX_SIZE];
+static pthread_once_t entries_filled = PTHREAD_ONCE_INIT;
+
+static size_t first_slot(SolSpan name) { return sol_murmur(name.data, name.length, 0) % INDEX_SIZE; }
+
+static void add_entry(SolSpan name, const SolFunction *function) {
+    size_t slot = first_slot(name);
+    while (entries[slot].function)
+        slot = (slot + 1) % INDEX_SIZE;
+    entries[slot] = (Entry){name, function};
 }
 
-static bool is_called(const SolFunction *function, const char *name) {
-    if (function->name[0] == name[0] && !strcmp(function->name, name))
-        return true;
-    const char *alias = function->aliases;
-    if (!alias || !strstr(alias, name))
-        return false;
-    for (size_t length; (length = next_alias(&alias)); alias += length)
-        if (!strncmp(alias, name, length) && !name[length])
-            return true;
-    return false;
-}
-
-/* The function of that name that fits the arguments best, or NULL. */
-static const SolFunction *find(const char *name, SolExprList args) {
-    const SolFunction *best = NULL;
+static void fill_entries(void) {
     const SolFamily *family;
     for (size_t index = 0; (family = sol_family(index)); index++) {
         for (const SolFunction *function = family->functions; function < family->functions + family->count;
              function++) {
-            if (is_called(function, name) && (!best || sol_signature_distance(function->signature, args) <
-                                                           sol_signature_distance(best->signature, args)))
-                best = function;
+            add_entry(sol_span_of(function->name), function);
+            for (const char *alias = function->aliases; alias && *alias; alias += strspn(alias, " ")) {
+                size_t length = strcspn(alias, " ");
+                add_entry((SolSpan){alias, length}, function);
+                alias += length;
+            }
         }
+    }
+}
+
+/* The function of that name that fits the arguments best, or NULL. Of equal fits, it is the first in the tables. */
+static const SolFunction *find(SolSpan name, SolExprList args) {
+    pthread_once(&entries_filled, fill_entries);
+    const SolFunction *best = NULL;
+    for (size_t slot = first_slot(name); entries[slot].function; slot = (slot + 1) % INDEX_SIZE) {
+        const SolFunction *function = entries[slot].function;
+        if (sol_span_equal(entries[slot].name, name) && (!best || sol_signature_distance(function->signature, args) <
+                                                                      sol_signature_distance(best->signature, args)))
+            best = function;
     }
     return best;
 }
 
-bool sol_function_exists(const char *name) { return find(name, (SolExprList){0}); }
+bool sol_function_exists(const char *name) { return find(sol_span_of(name), (SolExprList){0}); }
 
 static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
@@ -61,15 +76,10 @@ static int compare_names(const void *a, const void *b) {
 
 SolNameList sol_function_names(SolArena *arena) {
     SolNameList all = {0};
-    const SolFamily *family;
-    for (size_t index = 0; (family = sol_family(index)); index++) {
-        for (size_t i = 0; i < family->count; i++) {
-            SOL_PUSH(arena, &all, family->functions[i].name);
-            const char *alias = family->functions[i].aliases;
-            for (size_t length; (length = next_alias(&alias)); alias += length)
-                SOL_PUSH(arena, &all, sol_strndup(arena, alias, length));
-        }
-    }
+    pthread_once(&entries_filled, fill_entries);
+    for (const Entry *entry = entries; entry < entries + INDEX_SIZE; entry++)
+        if (entry->function)
+            SOL_PUSH(arena, &all, sol_strndup(arena, entry->name.data, entry->name.length));
     qsort(all.items, all.count, sizeof *all.items, compare_names);
     SolNameList names = {0};
     SOL_EACH (name, all)
@@ -112,7 +122,7 @@ const SolExpr *sol_expr_apply(SolContext *context, const SolFunction *function, 
 }
 
 const SolExpr *sol_expr_call(SolContext *context, const char *name, SolExprList args) {
-    const SolFunction *function = find(name, args);
+    const SolFunction *function = find(sol_span_of(name), args);
     if (!function)
         sol_raise("UNRESOLVED_ROUTINE", "Cannot resolve routine `%s`.", name);
     return bind_call(context, function, function->name, args);
