@@ -214,6 +214,15 @@ SolVector sol_vector_copy(SolArena *arena, const SolVector *vector, size_t rows)
     return copy;
 }
 
+/* Built with stores as wide as the loads that copy it. A load that spans several recent stores stalls. */
+SOL_INLINE SolValue whole_value(uint64_t low, uint64_t high, uint64_t is_null) {
+    typedef uint64_t Pair __attribute__((vector_size(16), aligned(8)));
+    SolValue value;
+    *(Pair *)&value = (Pair){low, high};
+    memcpy((char *)&value + offsetof(SolValue, is_null), &is_null, sizeof is_null);
+    return value;
+}
+
 SolValue sol_vector_get(const SolVector *vector, size_t row) {
     if (vector->form == SOL_CODED) {
         row = vector->codes[row];
@@ -222,13 +231,18 @@ SolValue sol_vector_get(const SolVector *vector, size_t row) {
         row = 0;
     }
     if (!sol_vector_is_valid(vector, row))
-        return SOL_NULL_VALUE;
-    if (vector->form == SOL_NARROW)
-        return (SolValue){.i128 = SOL_SLOTS(int64_t, vector)[row]};
-    SolValue value = {0};
-#define LOAD(Slot) memcpy(&value, SOL_SLOTS(Slot, vector) + row, sizeof(Slot))
-    FOR_WIDTH(vector->type->width, LOAD)
-    return value;
+        return whole_value(0, 0, true);
+    switch (slot_width(vector)) {
+    case 1: return whole_value(SOL_SLOTS(uint8_t, vector)[row], 0, false);
+    case 2: return whole_value(SOL_SLOTS(uint16_t, vector)[row], 0, false);
+    case 4: return whole_value(SOL_SLOTS(uint32_t, vector)[row], 0, false);
+    case 8: {
+        int64_t word = SOL_SLOTS(int64_t, vector)[row];
+        return whole_value((uint64_t)word, vector->form == SOL_NARROW ? (uint64_t)(word >> 63) : 0, false);
+    }
+    default:
+        return whole_value(SOL_SLOTS(Slot16, vector)[row].halves[0], SOL_SLOTS(Slot16, vector)[row].halves[1], false);
+    }
 }
 
 void sol_vector_set(SolVector *vector, size_t row, const SolValue *value) {

@@ -153,15 +153,21 @@ uint32_t *sol_sort_rows(const SolContext *context, SolArena *scratch, const SolS
 }
 
 void sol_mark_changes(const SolVector *vector, size_t rows, uint8_t *changed) {
-    if (vector->type->layout <= SOL_LAYOUT_I128) {
+    if (!sol_type_is_nested(vector->type)) {
         sol_sort_kernels()->mark_changes(vector, rows, changed);
-    } else if (vector->type->layout == SOL_LAYOUT_STRING && !vector->valid) {
-        const SolString *strings = vector->data;
-        for (size_t i = 1; i < rows; i++)
-            changed[i] |= !sol_string_equal(&strings[i], &strings[i - 1]);
-    } else {
-        SolSortKeys keys = {&(SolSortColumn){.values = *vector}, 1, rows};
-        for (size_t i = 1; i < rows; i++)
-            changed[i] = changed[i] || sol_compare_rows(&keys, i, &keys, i - 1, 0);
+        return;
     }
+    SolSortKeys keys = {&(SolSortColumn){.values = *vector}, 1, rows};
+    for (size_t i = 1; i < rows; i++)
+        changed[i] = changed[i] || sol_compare_rows(&keys, i, &keys, i - 1, 0);
+}
+
+uint64_t *sol_leading_words(SolArena *scratch, const SolSortColumn *column, size_t rows) {
+    uint64_t *words = SOL_BUFFER(scratch, uint64_t, rows);
+    sol_sort_kernels()->normalize(column, 1, sol_all_positions(scratch, rows), rows, words);
+    const uint8_t *valid = column->values.valid;
+    uint64_t null_word = column->nulls_first ? 0 : UINT64_MAX;
+    for (size_t i = 0; valid && i < rows; i++)
+        words[i] = valid[i] ? words[i] : null_word;
+    return words;
 }

@@ -26,6 +26,10 @@ void sol_place_rows(SolArena *scratch, const SolSortKeys *keys, const SolSortKey
 /* Sets `changed[i]` to 1 where row i of a flat vector differs from row i - 1, and leaves the rest alone. */
 void sol_mark_changes(const SolVector *vector, size_t rows, uint8_t *changed);
 
+/* A word for each row of a column that is not nested. A row with a lesser word sorts earlier; equal words say nothing.
+ */
+uint64_t *sol_leading_words(SolArena *scratch, const SolSortColumn *column, size_t rows);
+
 /* Writes to `positions` the rows grouped by their `places`, each group in row order, and to `starts` where each of
  * the `place_count` groups starts, and last where they end. */
 void sol_group_by_place(const uint32_t *places, size_t rows, size_t place_count, uint32_t *positions, uint32_t *starts);

@@ -55,7 +55,7 @@ typedef struct SolSortKernels {
     /* For each word, twice the number of bounds below it, plus 1 if it equals the next.
      * `bounds` ascends, and is padded with UINT64_MAX to a power of two above `bound_count`. */
     void (*locate)(const uint64_t *words, size_t count, const uint64_t *bounds, size_t bound_count, uint32_t *places);
-    /* Sets `changed[i]` where row i of a flat vector of integers differs from row i - 1. */
+    /* Sets `changed[i]` where row i of a flat vector that is not nested differs from row i - 1. */
     void (*mark_changes)(const SolVector *vector, size_t rows, uint8_t *changed);
 } SolSortKernels;
 

@@ -93,20 +93,29 @@ static void locate(const uint64_t *restrict words, size_t count, const uint64_t 
 }
 
 static void mark_changes(const SolVector *vector, size_t rows, uint8_t *restrict changed) {
-    const void *slots = vector->data;
-    const uint8_t *valid = vector->valid;
-#define MARK(Slot)                                                                                                     \
-    for (size_t i = 1; i < rows; i++) {                                                                                \
-        uint8_t differs = ((const Slot *)slots)[i] != ((const Slot *)slots)[i - 1];                                    \
-        changed[i] |= valid ? (differs & valid[i]) | (valid[i] ^ valid[i - 1]) : differs;                              \
-    }                                                                                                                  \
-    break
-    switch (vector->type->width) {
-    case 1: MARK(uint8_t);
-    case 2: MARK(uint16_t);
-    case 4: MARK(uint32_t);
-    case 8: MARK(uint64_t);
-    default: MARK(SolUint128);
+    const uint8_t *restrict valid = vector->valid;
+#define MARK(Slot, differs)                                                                                            \
+    do {                                                                                                               \
+        const Slot *restrict a = vector->data;                                                                         \
+        const Slot *restrict b = a + 1;                                                                                \
+        if (valid)                                                                                                     \
+            for (size_t i = 0; i + 1 < rows; i++)                                                                      \
+                changed[i + 1] |= ((differs)&valid[i]) | (valid[i] ^ valid[i + 1]);                                    \
+        else                                                                                                           \
+            for (size_t i = 0; i + 1 < rows; i++)                                                                      \
+                changed[i + 1] |= (differs);                                                                           \
+    } while (0)
+#define FLOATS_DIFFER ((a[i] != b[i]) & !(__builtin_isnan(a[i]) && __builtin_isnan(b[i])))
+    switch (vector->type->layout) {
+    case SOL_LAYOUT_I8: MARK(uint8_t, a[i] != b[i]); break;
+    case SOL_LAYOUT_I16: MARK(uint16_t, a[i] != b[i]); break;
+    case SOL_LAYOUT_I32: MARK(uint32_t, a[i] != b[i]); break;
+    case SOL_LAYOUT_I64: MARK(uint64_t, a[i] != b[i]); break;
+    case SOL_LAYOUT_I128: MARK(SolInt128, a[i] != b[i]); break;
+    case SOL_LAYOUT_F32: MARK(float, FLOATS_DIFFER); break;
+    case SOL_LAYOUT_F64: MARK(double, FLOATS_DIFFER); break;
+    case SOL_LAYOUT_STRING: MARK(SolString, !sol_string_equal(&a[i], &b[i])); break;
+    case SOL_LAYOUT_NESTED: SOL_UNREACHABLE();
     }
 }
 

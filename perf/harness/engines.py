@@ -91,7 +91,12 @@ def open_duckdb(tables: Tables, threads: int, _: Settings) -> Run:
             connection.read_parquet(glob(table)).create_view(name)
         else:
             connection.register(name, table)
-    return by_statement(lambda text: connection.execute(text).to_arrow_table())
+
+    def execute(text: str) -> pa.Table | None:
+        relation = connection.sql(text)
+        return None if relation is None else relation.to_arrow_table()
+
+    return by_statement(execute)
 
 
 def open_polars(tables: Tables, threads: int, _: Settings) -> Run:

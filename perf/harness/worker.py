@@ -4,7 +4,8 @@ import multiprocessing
 import os
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -40,6 +41,12 @@ def peak_bytes() -> int:
     return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
 
+def requests(pipe: Connection) -> Iterator[tuple[str, bool]]:
+    with suppress(EOFError):
+        while True:
+            yield pipe.recv()
+
+
 def serve(pipe: Connection, setup: Setup) -> None:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: setup.threads])
     Path("/proc/self/oom_score_adj").write_text("1000")
@@ -50,8 +57,7 @@ def serve(pipe: Connection, setup: Setup) -> None:
     except Exception as error:
         pipe.send(RunFailed(str(error)))
         return
-    while True:
-        script, fetch = pipe.recv()
+    for script, fetch in requests(pipe):
         Path("/proc/self/clear_refs").write_text("5")  # resets the peak
         try:
             start = time.perf_counter()

@@ -22,16 +22,6 @@ void sol_ranges_start(SolRanges *ranges) {
     sol_start_input(op, 0);
 }
 
-void sol_ranges_open_local(SolOperator *op, void *local, SolArena *arena) {
-    *(SolEvaluator **)local = sol_layout_evaluator(&((SolRanges *)op)->layout, arena);
-}
-
-void sol_ranges_push(SolOperator *op, SolWorker *worker, SOL_UNUSED size_t input, const SolBatch *batch) {
-    SolRanges *ranges = (SolRanges *)op;
-    SolBatch kept = sol_layout_evaluate(&ranges->layout, worker, *(SolEvaluator **)sol_local(op, worker), batch);
-    sol_collector_add(ranges->collector, worker, &kept);
-}
-
 /* What one worker may hold of a block or a range, of which it makes a few copies. */
 static size_t worker_bytes(const SolOperator *op) {
     return op->context->settings.force_spill == SOL_ON ? SOL_KIB : sol_memory_limit(op->memory) / op->threads / 24;

@@ -21,11 +21,8 @@ typedef struct SolRanges {
     SOL_LIST(struct SolRangeBlock) blocks;
 } SolRanges;
 
-/* For the operator's class. Call sol_ranges_start once the layout is complete. */
-enum { SOL_RANGES_LOCAL_SIZE = sizeof(SolEvaluator *) };
+/* Starts the input, once the layout is complete. The operator then adds the kept columns to `collector`. */
 void sol_ranges_start(SolRanges *ranges);
-void sol_ranges_open_local(SolOperator *op, void *local, SolArena *arena);
-void sol_ranges_push(SolOperator *op, SolWorker *worker, size_t input, const SolBatch *batch);
 
 /* Cuts the input, which has ended, by its first `key_count` keys. */
 void sol_ranges_cut(SolRanges *ranges, size_t key_count);

@@ -11,6 +11,16 @@ static void sort_start(SolOperator *op) {
     sol_ranges_start(ranges);
 }
 
+static void sort_open(SolOperator *op, void *local, SolArena *arena) {
+    *(SolEvaluator **)local = sol_layout_evaluator(&((SolRanges *)op)->layout, arena);
+}
+
+static void sort_push(SolOperator *op, SolWorker *worker, SOL_UNUSED size_t input, const SolBatch *batch) {
+    SolRanges *ranges = (SolRanges *)op;
+    SolBatch kept = sol_layout_evaluate(&ranges->layout, worker, *(SolEvaluator **)sol_local(op, worker), batch);
+    sol_collector_add(ranges->collector, worker, &kept);
+}
+
 static void sort_input_ended(SolOperator *op, SOL_UNUSED size_t input) {
     SolRanges *ranges = (SolRanges *)op;
     sol_ranges_cut(ranges, ranges->layout.keys.count);
@@ -52,9 +62,9 @@ static void sort_produce(SolOperator *op, SolWorker *worker, size_t range) {
 }
 
 const SolOperatorClass sol_sort_class = {.size = sizeof(SolRanges),
-                                         .local_size = SOL_RANGES_LOCAL_SIZE,
+                                         .local_size = sizeof(SolEvaluator *),
                                          .start = sort_start,
-                                         .open_local = sol_ranges_open_local,
-                                         .push = sol_ranges_push,
+                                         .open_local = sort_open,
+                                         .push = sort_push,
                                          .input_ended = sort_input_ended,
                                          .produce = sort_produce};

@@ -1,5 +1,6 @@
 /* Aggregates over frames. A frame is a queue, kept as two stacks: one state for each suffix of its older rows, and
  * one state for its newer rows. So any aggregate that can merge slides at a constant cost for each row. */
+#include "kernels/aggregate/function.h"
 #include "runtime/window/functions.h"
 
 typedef struct Queue {
@@ -50,8 +51,8 @@ static SolValue frame_result(Queue *queue, SolArena *scratch, size_t start) {
     return sol_aggregate_result(queue->call, queue->arena, state);
 }
 
-SolVector sol_window_aggregate(const SolWindowRows *rows, const SolAggregateCall *call,
-                               const SolWindowArguments *arguments, SolFrames frames) {
+static SolVector slide(const SolWindowRows *rows, const SolAggregateCall *call, const SolWindowArguments *arguments,
+                       SolFrames frames) {
     SolMemory *memory = sol_arena_memory(rows->arena);
     Queue queue = {.call = call,
                    .arguments = arguments,
@@ -82,4 +83,54 @@ SolVector sol_window_aggregate(const SolWindowRows *rows, const SolAggregateCall
     sol_arena_destroy(scratch);
     sol_arena_destroy(queue.arena);
     return result;
+}
+
+static void update_groups(const SolWindowRows *rows, const SolAggregateCall *call, const SolWindowArguments *arguments,
+                          SolStates states) {
+    SolArena *scratch = sol_arena_create(sol_arena_memory(rows->arena));
+    SolBatch args = {rows->count, call->args.count, (SolVector *)arguments->args};
+    for (size_t first = 0; first < rows->count; first += SOL_BATCH_ROWS, states.groups += SOL_BATCH_ROWS) {
+        sol_check_interrupt(rows->context);
+        SolBatch batch = sol_batch_slice(scratch, &args, first, SOL_MIN(rows->count - first, SOL_BATCH_ROWS));
+        SolOperand filter = {.vector =
+                                 arguments->filter.type ? sol_vector_slice(&arguments->filter, first) : (SolVector){0}};
+        SolUpdate update = {.arena = rows->arena,
+                            .scratch = scratch,
+                            .states = states,
+                            .rows = batch.rows,
+                            .args = sol_operands(scratch, &batch),
+                            .few = &(SolFewGroups){0}};
+        sol_aggregate_update_batch(call, update, filter.vector.type ? &filter : NULL);
+        sol_arena_reset(scratch);
+    }
+    sol_arena_destroy(scratch);
+}
+
+/* Where frames do not overlap, they are the groups of an ordinary aggregate. */
+static SolVector aggregate_runs(const SolWindowRows *rows, const SolAggregateCall *call,
+                                const SolWindowArguments *arguments, const uint8_t *starts) {
+    uint32_t *groups = SOL_BUFFER(rows->arena, uint32_t, rows->count);
+    uint32_t count = 0;
+    for (size_t row = 0; row < rows->count; row++) {
+        count += starts[row];
+        groups[row] = count - 1;
+    }
+    size_t stride = sol_round_up(sol_aggregate_state_size(call), 8);
+    SolStates states = {sol_arena_calloc(rows->arena, count, stride), stride, groups};
+    update_groups(rows, call, arguments, states);
+    uint32_t *each = SOL_BUFFER(rows->arena, uint32_t, count);
+    for (uint32_t group = 0; group < count; group++)
+        each[group] = group;
+    states.groups = each;
+    SolVector results = sol_aggregate_result_batch(call, rows->arena, states, count);
+    return sol_vector_take(rows->arena, &results, groups, rows->count);
+}
+
+SolVector sol_window_aggregate(const SolWindowRows *rows, const SolWindowCall *call,
+                               const SolWindowArguments *arguments) {
+    bool spans_partition = call->start.kind == SOL_EDGE_UNBOUNDED && call->end.kind == SOL_EDGE_UNBOUNDED;
+    if (spans_partition || (call->start.kind == SOL_EDGE_CURRENT && call->end.kind == SOL_EDGE_CURRENT))
+        return aggregate_runs(rows, &call->aggregate, arguments,
+                              spans_partition ? rows->starts_partition : rows->starts_peers);
+    return slide(rows, &call->aggregate, arguments, sol_window_frames(rows, call, arguments));
 }

@@ -136,8 +136,7 @@ SolVector sol_window_evaluate(const SolWindowRows *rows, const SolWindowCall *ca
     case SOL_WINDOW_NTILE: return divide_partitions(rows, call);
     case SOL_WINDOW_LEAD: return lead(rows, call, arguments);
     case SOL_WINDOW_NTH_VALUE: return nth_value(rows, call, arguments);
-    case SOL_WINDOW_AGGREGATE:
-        return sol_window_aggregate(rows, &call->aggregate, arguments, sol_window_frames(rows, call, arguments));
+    case SOL_WINDOW_AGGREGATE: return sol_window_aggregate(rows, call, arguments);
     }
     SOL_UNREACHABLE();
 }

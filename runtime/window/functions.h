@@ -38,5 +38,5 @@ SolVector sol_window_evaluate(const SolWindowRows *rows, const SolWindowCall *ca
                               const SolWindowArguments *arguments);
 
 SolFrames sol_window_frames(const SolWindowRows *rows, const SolWindowCall *call, const SolWindowArguments *arguments);
-SolVector sol_window_aggregate(const SolWindowRows *rows, const SolAggregateCall *call,
-                               const SolWindowArguments *arguments, SolFrames frames);
+SolVector sol_window_aggregate(const SolWindowRows *rows, const SolWindowCall *call,
+                               const SolWindowArguments *arguments);

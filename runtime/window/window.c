@@ -2,6 +2,7 @@
  * rows and runs the calls. With no partition keys, ranges of the order keys are sorted in parallel first. */
 #include "runtime/classes.h"
 #include "runtime/sort/ranges.h"
+#include "runtime/window/contenders.h"
 #include "runtime/window/functions.h"
 
 /* Where a call's expressions are kept; -1 for one that it lacks. */
@@ -44,6 +45,25 @@ static void window_start(SolOperator *op) {
     for (size_t i = 0; i < plan->calls.count; i++)
         window->calls[i] = keep_arguments(layout, &plan->calls.items[i]);
     sol_ranges_start(&window->ranges);
+}
+
+typedef struct Intake {
+    SolEvaluator *evaluator;
+    SolContenders *contenders; /* may be NULL */
+} Intake;
+
+static void window_open(SolOperator *op, void *local, SolArena *arena) {
+    const SolSortLayout *layout = &((SolRanges *)op)->layout;
+    *(Intake *)local = (Intake){sol_layout_evaluator(layout, arena), sol_contenders_create(layout, arena)};
+}
+
+static void window_push(SolOperator *op, SolWorker *worker, SOL_UNUSED size_t input, const SolBatch *batch) {
+    SolRanges *ranges = (SolRanges *)op;
+    Intake *intake = sol_local(op, worker);
+    SolBatch kept = sol_layout_evaluate(&ranges->layout, worker, intake->evaluator, batch);
+    if (intake->contenders)
+        kept = sol_contenders_admit(intake->contenders, worker->scratch, &kept);
+    sol_collector_add(ranges->collector, worker, &kept);
 }
 
 /* The range's rows in order; their slots are in `arena`, and what those point to is in the worker's scratch. */
@@ -149,9 +169,9 @@ static void window_produce(SolOperator *op, SolWorker *worker, size_t range) {
 }
 
 const SolOperatorClass sol_window_class = {.size = sizeof(Window),
-                                           .local_size = SOL_RANGES_LOCAL_SIZE,
+                                           .local_size = sizeof(Intake),
                                            .start = window_start,
-                                           .open_local = sol_ranges_open_local,
-                                           .push = sol_ranges_push,
+                                           .open_local = window_open,
+                                           .push = window_push,
                                            .input_ended = window_input_ended,
                                            .produce = window_produce};

@@ -1,0 +1,110 @@
+"""Queries on a real Spark, whose two executors are processes of their own on this machine."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import pyspark
+import pytest
+from binding import PACKAGE_FOLDER, soliton
+from cluster_queries import QUERIES, assert_same_table, make_tables
+from pyspark.sql import SparkSession
+from shell import sample
+
+pytestmark = pytest.mark.xdist_group("spark")
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable, "SPARK_SCALA_VERSION": "2.13"}
+    os.environ |= {"SPARK_HOME": os.path.dirname(pyspark.__file__), "PYTHONPATH": str(PACKAGE_FOLDER)}
+    settings = {
+        "spark.executor.memory": "512m",
+        "spark.executorEnv.PYTHONPATH": str(PACKAGE_FOLDER),
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.sql.session.timeZone": "UTC",
+        "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
+    }
+    session = SparkSession.builder.master("local-cluster[2,1,512]").config(map=settings).getOrCreate()
+    yield session
+    session.stop()
+
+
+@pytest.fixture(scope="module")
+def tables(tmp_path_factory):
+    return make_tables(tmp_path_factory.mktemp("spark"))
+
+
+def on_one_machine(sql, tables):
+    connection = soliton.connect(time_zone="UTC")
+    for name, path in tables.items():
+        connection.register(name, path)
+    return connection.sql(sql).to_arrow()
+
+
+@pytest.mark.parametrize("name", sample(QUERIES, ["values_union", "left", "q15"]))
+def test_answers_are_those_of_one_machine(spark, tables, name):
+    expected = on_one_machine(QUERIES[name], tables)
+    rows = soliton.spark.sql(spark, QUERIES[name], tables, partitions=3)
+    assert rows.columns == expected.column_names
+    assert_same_table(rows.toArrow(), expected, name)
+
+
+def test_types_order_and_the_row_engine(spark):
+    view = """CREATE TEMP VIEW v AS SELECT id, id * 1.5 d, timestamp_seconds(id) t, timestamp_ntz'2031-01-02 03:04:05' n,
+              array(id) a, map('k', id) m, named_struct('x', string(id)) s, NULL z, make_dt_interval(1) i FROM range(9)"""
+    query = "SELECT *, id FROM v ORDER BY d DESC"
+    spark.sql(view)
+    rows, expected = soliton.spark.sql(spark, f"{view}; {query}", engine="row"), spark.sql(query)
+    assert rows.dtypes == expected.dtypes
+    assert rows.collect() == expected.collect()
+
+
+def test_a_partition_join_has_no_exchange(spark, tables):
+    sql = "SET spark.sql.autoBroadcastJoinThreshold = -1; SELECT paid FROM placed JOIN payments USING (day, order_id)"
+
+    def spark_plan(**settings):
+        return soliton.spark.sql(spark, sql, tables, **settings)._jdf.queryExecution().executedPlan().toString()
+
+    assert "Exchange" not in spark_plan()
+    assert "Exchange" in spark_plan(partition_join=False)
+
+
+@pytest.mark.parametrize("sql", ["SELECT no_such_function(1)", "SELECT make_interval(1, 2)", "DROP TABLE sales"])
+def test_an_unsupported_query_starts_no_job(spark, tables, sql):
+    jobs = spark.sparkContext.statusTracker().getJobIdsForGroup
+    before = jobs()
+    with pytest.raises(soliton.Error):
+        soliton.spark.sql(spark, sql, tables)
+    assert jobs() == before
+
+
+def test_killing_an_executor_changes_no_answer(spark):
+    sql = """WITH c AS (SELECT id % 1000 k, floor(rand() * 99) r FROM range(3000000))
+             SELECT k, sum(r) total, rand() again FROM c GROUP BY k"""
+    rows = soliton.spark.sql(spark, sql, partitions=12)
+    expected = sorted(rows.select("*").collect())
+    tracker = spark.sparkContext.statusTracker()
+    killed = []
+
+    def kill_once_some_tasks_are_done():
+        deadline = time.monotonic() + 120
+        while time.monotonic() < deadline and not killed:
+            stages = [tracker.getStageInfo(stage) for stage in tracker.getActiveStageIds()]
+            if any(stage and 4 <= stage.numCompletedTasks < stage.numTasks for stage in stages):
+                gateway = str(spark.sparkContext._gateway.proc.pid)
+                ours = subprocess.check_output(["pgrep", "--parent", gateway, "--full", "CoarseGrainedExecutorBackend"])
+                killed.append(int(ours.split()[0]))
+                os.kill(killed[0], signal.SIGKILL)
+            time.sleep(0.005)
+
+    killer = threading.Thread(target=kill_once_some_tasks_are_done)
+    killer.start()
+    actual = sorted(rows.select("*").collect())
+    killer.join()
+    assert killed
+    assert actual == expected
