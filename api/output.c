@@ -8,7 +8,7 @@
 enum { PIECE_ROWS = 1 << 16 };
 #define PIECE_BYTES (4 * SOL_MIB)
 #define WAITING_BYTES_PER_THREAD (8 * SOL_MIB)
-#define LEAST_BUDGET (32 * SOL_MIB)
+#define LEAST_BUDGET (8 * SOL_MIB)
 
 /* Rows that one worker made in a row: encoded in `piece`, or past the budget kept in `store`. */
 typedef struct Segment {

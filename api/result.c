@@ -11,7 +11,7 @@ SolResult *sol_result_create(SolRun *run, const SolType *schema) {
     return result;
 }
 
-static void fill(SolResult *result) {
+void sol_result_fill(SolResult *result) {
     SolRun *run = result->run;
     while (result->execution && sol_output_is_empty(result->output)) {
         bool ended = sol_run_advance(run, result->execution);
@@ -31,7 +31,6 @@ SolResult *sol_result_start(SolRun *run, const SolType *schema, SolPlan *plan) {
     SolSink sink = sol_output_sink(result->output);
     result->execution = sol_run_start(run, (SolPlanList){&result->plan, 1, 1}, &sink);
     sol_output_throttle(result->output, result->execution);
-    fill(result);
     return result;
 }
 
@@ -60,7 +59,7 @@ typedef struct Step {
 static void take_step(void *argument) {
     Step *step = argument;
     sol_check_interrupt(step->result->run->context);
-    fill(step->result);
+    sol_result_fill(step->result);
     if (!sol_output_is_empty(step->result->output))
         step->piece = sol_output_take(step->result->output);
 }

@@ -18,8 +18,10 @@ typedef struct SolResult {
 
 /* An empty result, whose output the caller fills. */
 SolResult *sol_result_create(SolRun *run, const SolType *schema);
-/* Runs a physical plan until it has rows to give or has ended. */
+/* The result of a physical plan, which has yet to run. */
 SolResult *sol_result_start(SolRun *run, const SolType *schema, SolPlan *plan);
+/* While the clock is running: works until there are rows to give, or the plan has ended. */
+void sol_result_fill(SolResult *result);
 /* A result of the values, given row after row. */
 SolResult *sol_result_of_values(SolRun *run, const SolField *fields, size_t field_count, const SolValue *values,
                                 size_t value_count);

@@ -10,12 +10,15 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { ERROR_TEXT_CAPACITY = sizeof(SolError) };
+enum { ERROR_TEXT_CAPACITY = sizeof(SolError), LONGEST_RECORDED_TEXT = 1 << 16 };
 
 static void *allocate_record(SolArena *arena, const void *text) {
     SolRecord *record = SOL_NEW(arena, SolRecord);
     record->arena = arena;
-    record->text = sol_strdup(arena, text);
+    size_t length = strnlen(text, LONGEST_RECORDED_TEXT);
+    while (length && (((const unsigned char *)text)[length] & 0xC0) == 0x80)
+        length--;
+    record->text = sol_strndup(arena, text, length);
     /* Taken now, so that even running out of memory can be recorded. */
     record->error = sol_arena_alloc(arena, ERROR_TEXT_CAPACITY);
     return record;

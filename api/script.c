@@ -163,6 +163,9 @@ static void run_next(void *argument) {
     else
         run_alone(step);
     sol_unlock(&script->connection->turn);
+    /* Most errors come before the first row, and the host should learn of those now. */
+    if (step->result)
+        sol_result_fill(step->result);
 }
 
 static void raise_earlier_failure(soliton_script *script) {
@@ -179,6 +182,7 @@ SolResult *sol_script_step(soliton_script *script) {
     Step step = {.script = script};
     SolError error;
     bool succeeded = sol_try(run_next, &step, &error);
+    step.result = succeeded ? step.result : NULL;
     if (step.run) {
         sol_run_suspend(step.run);
         if (!step.result || !step.result->execution)

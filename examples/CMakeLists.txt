@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 project(SolitonExamples C)
 
 find_package(Soliton REQUIRED)
-foreach(example query function plan)
+foreach(example query script function plan)
     add_executable(${example} ${example}.c)
     target_link_libraries(${example} PRIVATE Soliton::soliton)
 endforeach()

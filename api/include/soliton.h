@@ -3,8 +3,8 @@
  * Errors.     A function that can fail returns a soliton_status, and on failure fills `error` unless that is NULL.
  * Ownership.  Text and values that you pass are copied. Whatever you receive, you free with the function named
  *             beside it, in any order: scripts, streams and arrays all outlive the handle that they came from.
- * Threads.    Any thread may call any function. Calls on one connection take turns, except those that cancel or ask
- *             for progress, which never wait for a query. One script, plan or stream serves one thread at a time.
+ * Threads.    Any thread may call any function. On one connection, planning and commands take turns, while queries run
+ *             side by side; cancelling and progress never wait. One script, plan or stream serves one thread at a time.
  *             All connections share one bounded pool of workers, which start on first use.
  * The host.   The library installs no signal handler, prints nothing, never exits, and ignores the locale. A forked
  *             child may open connections of its own, and use those of its parent that were idle.

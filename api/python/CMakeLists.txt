@@ -12,13 +12,13 @@ set_target_properties(soliton_python PROPERTIES
     INSTALL_RPATH $ORIGIN)
 
 if(SKBUILD)
-    install(TARGETS soliton_python soliton_shared soliton_shell LIBRARY DESTINATION soliton RUNTIME DESTINATION soliton/bin)
+    install(TARGETS soliton_python soliton_shared soliton_shell LIBRARY DESTINATION soliton
+        RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})
     install(FILES ../include/soliton.h DESTINATION soliton/include)
     return()
 endif()
 
-file(MAKE_DIRECTORY ${package}/bin)
-file(CREATE_LINK ${PROJECT_BINARY_DIR}/soliton ${package}/bin/soliton SYMBOLIC)
+file(MAKE_DIRECTORY ${package})
 file(CREATE_LINK ${PROJECT_BINARY_DIR}/libsoliton.so ${package}/libsoliton.so SYMBOLIC)
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/soliton soliton/*)
 list(REMOVE_ITEM entries __pycache__)

@@ -6,6 +6,7 @@
 #include "planner/sql/syntax.h"
 
 #include <editline/readline.h>
+#include <glob.h>
 #include <strings.h>
 
 static const char keywords[] =
@@ -16,9 +17,10 @@ static const char keywords[] =
     ".format .help .profile .quit .read .table .tables .timer";
 
 /* The line editor's callbacks take no argument. */
-static struct {
+static struct Completion {
     soliton_connection *connection;
     SolArena *arena;
+    bool is_path;
     const char *prefix;
     SolNameList matches;
     size_t given;
@@ -49,8 +51,21 @@ static void offer_columns(void *table) {
         offer(schema->fields[i].name);
 }
 
+static void offer_paths(void) {
+    glob_t found;
+    if (glob(sol_sprintf(completion.arena, "%s*", completion.prefix), GLOB_MARK, NULL, &found))
+        return;
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        offer(sol_strdup(completion.arena, found.gl_pathv[i]));
+    globfree(&found);
+}
+
 static void find_matches(SOL_UNUSED void *argument) {
     SolArena *arena = completion.arena = sol_free_arena_create();
+    if (completion.is_path) {
+        offer_paths();
+        return;
+    }
     offer_keywords();
     offer_all(sol_function_names(arena));
     for (size_t i = 0; sol_aggregate_name_at(i); i++)
@@ -66,10 +81,9 @@ static void find_matches(SOL_UNUSED void *argument) {
         sol_try(offer_columns, (void *)*name, &unreadable);
 }
 
-static char *next_match(const char *prefix, int state) {
+static char *next_match(SOL_UNUSED const char *prefix, int state) {
     if (!state) {
         SolError ignored;
-        completion = (__typeof__(completion)){.connection = completion.connection, .prefix = prefix};
         sol_try(find_matches, NULL, &ignored);
     }
     while (completion.given < completion.matches.count) {
@@ -81,11 +95,12 @@ static char *next_match(const char *prefix, int state) {
     return NULL;
 }
 
-/* Paths are left to the editor, which completes file names when this gives nothing. */
 static char **complete(const char *prefix, int start, SOL_UNUSED int end) {
     bool is_path = start > 0 && (rl_line_buffer[0] == '.' || strchr("`'", rl_line_buffer[start - 1]));
-    rl_attempted_completion_over = !is_path;
-    return is_path || !*prefix ? NULL : rl_completion_matches(prefix, next_match);
+    completion = (struct Completion){.connection = completion.connection, .is_path = is_path, .prefix = prefix};
+    rl_attempted_completion_over = true;
+    rl_completion_append_character = is_path ? '\0' : ' ';
+    return is_path || *prefix ? rl_completion_matches(prefix, next_match) : NULL;
 }
 
 void sol_shell_enable_completion(soliton_connection *connection) {

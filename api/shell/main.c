@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <getopt.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -135,6 +136,8 @@ static void run_shell(void *argument) {
 
 int main(int argc, char **argv) {
     Invocation invocation = {.argc = argc, .argv = argv, .shell = {.format = &sol_table_format}};
+    /* A launcher in Python leaves it ignored, and `soliton | head` should end quietly. */
+    signal(SIGPIPE, SIG_DFL);
     SolError error;
     bool raised = !sol_try(run_shell, &invocation, &error);
     if (raised)

@@ -1,6 +1,11 @@
 /* The memory under an exported schema or array. */
 #include "core/arrow/owner.h"
 
+#include "core/pages.h"
+
+/* A huge result comes back in many small scopes, none of which would trim the pool by itself. */
+#define KEPT_AFTER_RELEASE SOL_GIB
+
 SolArrowOwner *sol_arrow_owner_create(SolArena *arena) {
     SolArrowOwner *owner = SOL_NEW(arena, SolArrowOwner);
     owner->arena = arena;
@@ -8,8 +13,10 @@ SolArrowOwner *sol_arrow_owner_create(SolArena *arena) {
 }
 
 static void drop_reference(SolArrowOwner *owner) {
-    if (atomic_fetch_sub(&owner->references, 1) == 1)
-        sol_free_arena_destroy(owner->arena);
+    if (atomic_fetch_sub(&owner->references, 1) > 1)
+        return;
+    sol_free_arena_destroy(owner->arena);
+    sol_pages_trim(KEPT_AFTER_RELEASE);
 }
 
 static void release_schema(struct ArrowSchema *schema) {

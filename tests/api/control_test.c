@@ -34,11 +34,14 @@ static void another_thread_cancels_a_query_that_shows_progress(void **state) {
         assert_int_equal(pthread_create(&thread, NULL, run_job, &job), 0);
         while (soliton_progress(fixture->connection) < 0)
             usleep(1000);
+        if (i == 0)
+            assert_string_equal(answer(fixture, "SELECT 'meanwhile'"), "meanwhile");
         assert_true(soliton_cancel(fixture->connection));
         pthread_join(thread, NULL);
         assert_int_equal(job.status, SOLITON_CANCELLED);
     }
-    assert_string_equal(answer(fixture, "SELECT DISTINCT execution_status FROM system.query.history"), "CANCELED");
+    assert_string_equal(answer(fixture, "SELECT count_if(execution_status = 'CANCELED') FROM system.query.history"),
+                        "4");
     assert_string_equal(answer(fixture, "SHOW TABLES"), "");
 }
 

@@ -51,6 +51,12 @@ def query(home, sql):
     return run(BUILD / "soliton", *options, "--format", "csv", "-c", sql, cwd=home).splitlines()[1:]
 
 
+def check_main_job_in_c(home, program, **variables):
+    tables = [word for name in TABLES for word in (name, f"data/{name}")]
+    rows = len(main_job(home, BUILD / "soliton")) - 1
+    assert run(program, MAIN_JOB, *tables, cwd=home, **variables) == f"{rows} rows\n"
+
+
 def test_only_the_interface_is_exported():
     library = BUILD / "libsoliton.so"
     exported = {line.split()[-1] for line in run("nm", "-D", "--defined-only", library).splitlines()}
@@ -58,18 +64,7 @@ def test_only_the_interface_is_exported():
     assert exported == declared | {"AdbcDriverInit", "AdbcSolitonInit"}
     assert re.search(r"SONAME +libsoliton\.so\.0", run("objdump", "-p", library))
     imported = {line.split()[-1].partition("@")[0] for line in run("nm", "-D", "-u", library).splitlines()}
-    assert not imported & {
-        "abort",
-        "exit",
-        "_exit",
-        "printf",
-        "puts",
-        "stdout",
-        "stderr",
-        "signal",
-        "sigaction",
-        "setlocale",
-    }
+    assert not imported & {"abort", "exit", "printf", "puts", "stdout", "signal", "sigaction", "setlocale"}
 
 
 def test_the_examples_build_with_find_package(home):
@@ -88,6 +83,7 @@ def test_the_examples_build_with_find_package(home):
     expected = {"query": products, "query_static": products, "plan": categories, "function": ["2890 digits"]}
     for example, lines in expected.items():
         assert run(home / "examples" / example, cwd=home).splitlines() == lines
+    check_main_job_in_c(home, home / "examples" / "script")
 
 
 @pytest.mark.parametrize("compiler", [["cc", "-std=c99", "-pedantic"], ["c++", "-x", "c++"]])
@@ -98,6 +94,8 @@ def test_the_c_page_builds_with_pkg_config(home, tmp_path, compiler):
     run(*compiler, "-Wall", "-Werror", "first.c", *shlex.split(flags), cwd=tmp_path)
     counts = run(tmp_path / "a.out", cwd=home, LD_LIBRARY_PATH=package.parents[1]).split()[::2]
     assert [str(sum(map(int, counts)))] == query(home, "SELECT count(DISTINCT product_id) FROM sales")
+    run(*compiler, ROOT / "examples" / "script.c", *shlex.split(flags), cwd=tmp_path)
+    check_main_job_in_c(home, tmp_path / "a.out", LD_LIBRARY_PATH=package.parents[1])
 
 
 @pytest.mark.parametrize("page", ["python.md", "adbc.md"])

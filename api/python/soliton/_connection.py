@@ -33,7 +33,7 @@ class _Batch:
 
 
 class Connection:
-    """Settings, registered tables and functions, and temporary objects. Threads may share one, and take turns."""
+    """Settings, registered tables and functions, and temporary objects. Threads may share one."""
 
     def __init__(self, **settings: Setting) -> None:
         self._handle: _native.Connection | None = _native.Connection()
