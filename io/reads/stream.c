@@ -1,5 +1,5 @@
 /* Cached bytes are copied on demand, a page at a time, so that they are still in L2 when they are decoded.
- * Once a read has to wait for the device, every stream keeps its next blocks in flight. */
+ * Once a read has to wait for the device, or always on a ring, every stream keeps its next blocks in flight. */
 #include "io/reads/stream.h"
 
 #include "io/reads/ring.h"
@@ -58,7 +58,7 @@ SolReader *sol_reader_create(const SolContext *context, SolMemory *memory, SolCo
     reader->context = context;
     reader->memory = memory;
     reader->counters = counters;
-    reader->may_use_ring = context->settings.io != SOL_IO_PREAD;
+    reader->may_use_ring = context->settings.io == SOL_IO_URING;
     reader->unused = &reader->streams;
     sol_memory_defer(memory, sol_input_close, &reader->file);
     sol_memory_defer(memory, sol_input_close, &reader->hinted_file);
@@ -188,7 +188,7 @@ static size_t take_from_block(SolStream *stream, uint64_t offset, uint8_t *targe
 
 static void fetch(SolStream *stream, uint64_t offset, uint8_t *target, size_t size) {
     SolReader *reader = stream->reader;
-    if (reader->streams_are_cold || reader->context->settings.io == SOL_IO_URING) {
+    if (reader->streams_are_cold || reader->may_use_ring) {
         if (stream->requested_until <= offset)
             request_for_all_streams(reader);
         while (size) {
