@@ -4,7 +4,7 @@
 #include "kernels/hash_kernels.h"
 #include "kernels/sort/sort.h"
 
-enum { MIN_ROWS_PER_ENTRY = 16 };
+enum { MIN_ROWS_PER_ENTRY = 16, BYTES_PER_ROW = 96 /* words, the sort's work space, and a second index */ };
 
 /* A build row can match only if its LOW is at most the probe row's, and its HIGH at least the probe row's. */
 typedef enum Bound { LOW, HIGH, BOUND_COUNT } Bound;
@@ -164,9 +164,20 @@ static void adopt_words(SolBand *band, const SolJoinTable *table, const SolVecto
     band->words[HIGH] = highs;
 }
 
+static bool has_inequality(const SolJoinShape *shape) {
+    SOL_EACH (condition, shape->conditions)
+        if (is_inequality(*condition))
+            return true;
+    return false;
+}
+
+size_t sol_band_bytes(const SolJoinShape *shape, uint64_t rows, size_t row_bytes) {
+    return has_inequality(shape) ? 2 * row_bytes + rows * BYTES_PER_ROW : 0;
+}
+
 const SolBand *sol_band_build(const SolJoinBuilder *builder, const SolJoinShape *shape, SolJoinTableRequest request,
                               const SolJoinTable **table) {
-    if (!shape->conditions.count)
+    if (!has_inequality(shape))
         return NULL;
     SolBand *band = SOL_NEW(builder->arena, SolBand);
     for (SolJoinRole role = SOL_PROBE; role <= SOL_BUILD; role++)

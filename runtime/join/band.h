@@ -9,6 +9,9 @@
 
 typedef struct SolBand SolBand;
 
+/* The memory that a band may take beside the plain table. */
+size_t sol_band_bytes(const SolJoinShape *shape, uint64_t rows, size_t row_bytes);
+
 /* Builds the table again with each entry's rows in order, and replaces `*table`, if the conditions bound the build
  * rows and an entry has enough of them. Otherwise returns NULL. */
 const SolBand *sol_band_build(const SolJoinBuilder *builder, const SolJoinShape *shape, SolJoinTableRequest request,

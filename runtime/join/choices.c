@@ -47,8 +47,9 @@ static size_t choose_partition_count(const SolHashJoin *join, double expected_ro
     size_t run_bytes = SOL_MAX(run_bytes_of(&sides[SOL_PROBE]), run_bytes_of(&sides[SOL_BUILD]));
     size_t buffer_bytes = (size_t)op->context->settings.threads * run_bytes;
     size_t affordable = sol_memory_limit(op->memory) / BUFFER_SHARE / buffer_bytes;
-    size_t count = SOL_MIN(sol_next_power_of_two(2 * op->threads), SOL_MAX_PARTITIONS);
-    while (count < SOL_MAX_PARTITIONS && 2 * count <= affordable && expected_rows > (double)(count * PARTITION_ROWS))
+    double wanted = SOL_MAX(expected_rows / PARTITION_ROWS, (double)(2 * op->threads));
+    size_t count = 2;
+    while (count < SOL_MAX_PARTITIONS && 2 * count <= affordable && (double)count < wanted)
         count *= 2;
     return count;
 }
@@ -97,7 +98,7 @@ static bool radix_pays(const SolHashJoin *join, const SolStore *sample, SolArena
 }
 
 static size_t kept_table_bytes(const SolHashJoin *join, SolJoinRole role) {
-    return sol_join_table_bytes(join->kept_rows[role], join->kept_bytes[role]);
+    return sol_join_table_bytes(join->base.shape, join->kept_rows[role], join->kept_bytes[role]);
 }
 
 static bool lacks_room(const SolOperator *op, size_t bytes) {

@@ -2,7 +2,7 @@
  * rows have one key or the join has none, the build side is taken in pieces and the probe side is read for each. */
 #include "runtime/join/pairs.h"
 
-#include "kernels/join/table.h"
+#include "runtime/join/band.h"
 
 enum {
     TABLE_BYTES_PER_ROW = 28, /* words, slots, places and starts */
@@ -12,10 +12,14 @@ enum {
     MIN_BUDGET_SHARE = 16, /* of the memory limit, however little others leave */
 };
 
-size_t sol_join_table_bytes(uint64_t rows, size_t row_bytes) { return 2 * row_bytes + rows * TABLE_BYTES_PER_ROW; }
+size_t sol_join_table_bytes(const SolJoinShape *shape, uint64_t rows, size_t row_bytes) {
+    size_t arranged = row_bytes + rows * TABLE_BYTES_PER_ROW;
+    size_t tables = shape->plain_key_count < shape->key_count ? 2 : 1;
+    return row_bytes + tables * arranged + sol_band_bytes(shape, rows, row_bytes);
+}
 
 static size_t table_bytes(const SolJoinPair *pair) {
-    return sol_join_table_bytes(pair->sides[SOL_BUILD].rows, sol_span_bytes(pair->sides[SOL_BUILD]));
+    return sol_join_table_bytes(pair->shape, pair->sides[SOL_BUILD].rows, sol_span_bytes(pair->sides[SOL_BUILD]));
 }
 
 const SolBuildSide *sol_join_build(const SolJoinEngine *engine, const SolJoinBuilder *builder,

@@ -24,7 +24,7 @@ typedef struct SolJoinPairs {
 } SolJoinPairs;
 
 /* The memory that a table of so many rows takes beside the store that they come from. */
-size_t sol_join_table_bytes(uint64_t rows, size_t row_bytes);
+size_t sol_join_table_bytes(const SolJoinShape *shape, uint64_t rows, size_t row_bytes);
 /* The engine's table of loaded rows. */
 const SolBuildSide *sol_join_build(const SolJoinEngine *engine, const SolJoinBuilder *builder,
                                    const SolJoinShape *shape, SolBatch rows, bool is_sorted);

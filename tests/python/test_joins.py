@@ -186,6 +186,19 @@ def test_build_side_larger_than_memory(engine, heavy_share):
     assert rows(sql, **settings) == [[total, total, count * (count - 1) // 2, count * 41 // 2]]
 
 
+@pytest.mark.parametrize(("key", "count"), [("TRUE", 999_999), ("l.id % 3 = r.id % 3", 500_000)])
+def test_range_join_larger_than_memory(key, count):
+    sql = f"SELECT COUNT(*) FROM range(500000) l JOIN range(500000) r ON {key} AND l.id >= r.id AND l.id < r.id + 2"
+    assert rows(sql, memory_limit="16MB", threads=2, timeout="60s") == [[count]]
+
+
+def test_many_threads_share_little_memory():
+    sql = """
+        SELECT COUNT(*), SUM(length(text)) FROM (SELECT id * 1000003 AS k FROM range(2000000))
+        JOIN (SELECT id * 1000003 AS k, repeat('x', 50 + id % 2) AS text FROM range(1000000)) USING (k)"""
+    assert rows(sql, memory_limit="64MB", threads=16) == [[1_000_000, 50_500_000]]
+
+
 def test_spilling_shows_in_the_plan():
     sql = "SELECT SUM(l.id - r.id) FROM range(2000000) l JOIN range(1000000) r ON l.id * 1000003 = r.id * 1000003"
     assert "spilled partitions" in analyzed(sql, memory_limit="32MB", threads=2)
