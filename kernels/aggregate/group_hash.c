@@ -1,5 +1,5 @@
 /* Hash tables of groups, with linear probing. A batch probes in rounds: each round takes every unsettled row one slot
- * further without a branch, so cache misses overlap and nothing is mispredicted. */
+ * further without a branch, so nothing is mispredicted. */
 #include "kernels/aggregate/group_hash.h"
 
 #include "kernels/filter.h"
@@ -126,8 +126,8 @@ SOL_INLINE void insert_round(SolGroupTable *table, Probe *probe, size_t width) {
     probe->count = unsettled;
 }
 
-/* A store in a round has an address that earlier loads decide, which holds later loads back. So what a round will read
- * is fetched before it, by loops that wait for nothing. */
+/* A round's stores have addresses that its loads decide, so few of its cache misses overlap. What it will read is
+ * therefore fetched before it, by loops that wait for nothing. */
 static void fetch_slots(const SolGroupTable *table, const Probe *probe) {
     for (size_t i = 0; i < probe->count; i++)
         __builtin_prefetch(&table->slots[probe->slots[i]]);

@@ -1,5 +1,5 @@
-/* Gives the values of a key small, dense numbers, once for each dictionary entry, so that strings and scattered
- * integers can index an array. NULL gets a number like any value. Thread-safe. */
+/* Gives the values of a key small, dense numbers, if it can once for each dictionary entry, so that strings and
+ * scattered integers can index an array. NULL gets a number like any value. Thread-safe. */
 #pragma once
 
 #include "core/context.h"

@@ -9,7 +9,7 @@
 
 enum { DEFAULT_ACCURACY = 10000 };
 
-static const SolAggregateFunction discrete;
+static const SolAggregateFunction discrete, discrete_of_counts;
 
 /* One fraction's result. */
 typedef SolValue Percentile(const SolAggregateCall *call, const SolType *type, void *state, double fraction);
@@ -34,7 +34,9 @@ typedef struct Repeated {
     int64_t frequency;
 } Repeated;
 
-static bool has_frequencies(const SolAggregateCall *call) { return call->input_types.count > 1; }
+static bool has_frequencies(const SolAggregateCall *call) {
+    return call->input_types.count > 1 || call->function->takes_counts;
+}
 
 static void exact_update(const SolAggregateCall *call, SolArena *arena, void *state, const SolValue *args) {
     Repeated item = {sol_ordinal(sol_input_type(call, 0), args), has_frequencies(call) ? args[1].i64 : 1};
@@ -95,9 +97,9 @@ static void find_ranks(const SolAggregateCall *call, SolStateBuffer *buffer, uin
 
 static SolValue exact_percentile(const SolAggregateCall *call, const SolType *type, void *state, double fraction) {
     SolStateBuffer *buffer = sol_buffer_of(state);
+    bool is_discrete = call->function == &discrete || call->function == &discrete_of_counts;
     uint64_t last = exact_count(call, buffer) - 1;
-    double position =
-        call->function == &discrete ? fmax(ceil(fraction * (double)(last + 1)) - 1, 0) : fraction * (double)last;
+    double position = is_discrete ? fmax(ceil(fraction * (double)(last + 1)) - 1, 0) : fraction * (double)last;
     uint64_t lower = SOL_MIN((uint64_t)position, last);
     size_t count = position > (double)lower && lower < last ? 2 : 1;
     bool descends = sol_parameters(call)->order.count && sol_parameters(call)->order.items[0].descending;
@@ -157,15 +159,17 @@ static SolValue approximate_result(const SolAggregateCall *call, SolArena *arena
     return for_each_fraction(call, arena, state, approximate_percentile);
 }
 
-#define EXACT(function_name)                                                                                           \
+#define EXACT(function_name, ...)                                                                                      \
     {                                                                                                                  \
         .name = (function_name), .state_size = sizeof(SolBufferLink), .grows = true, .keeps_rows = true,               \
         .update = exact_update, .merge = sol_merge_by_appending, .result = exact_result,                               \
-        .update_batch = exact_update_batch                                                                             \
+        .update_batch = exact_update_batch, __VA_ARGS__                                                                \
     }
 
-static const SolAggregateFunction continuous = EXACT("percentile");
-static const SolAggregateFunction discrete = EXACT("percentile_disc");
+static const SolAggregateFunction continuous_of_counts = EXACT("percentile", .takes_counts = true);
+static const SolAggregateFunction discrete_of_counts = EXACT("percentile_disc", .takes_counts = true);
+static const SolAggregateFunction continuous = EXACT("percentile", .over_distinct = &continuous_of_counts);
+static const SolAggregateFunction discrete = EXACT("percentile_disc", .over_distinct = &discrete_of_counts);
 
 static const SolAggregateFunction approximate = {
     .name = "approx_percentile",

@@ -147,6 +147,9 @@ static void flush_table(SolGrouping *grouping, Local *local, SolWorker *worker, 
     local->table_rows = 0;
 }
 
+/* Whether at least a tenth of `count` keys had come before. */
+static bool repeats(size_t count, const SolGroupTable *table) { return count * 10 >= table->limit * 11; }
+
 /* Whether a hash table should grow no more. If keys were drawn evenly, a tenth of repeats when it leaves the near
  * cache means that all will fit the far one. */
 static bool is_full(const SolGroupingSpec *spec, const Local *local) {
@@ -156,30 +159,37 @@ static bool is_full(const SolGroupingSpec *spec, const Local *local) {
         return bytes > RUN_TABLE_BYTES;
     if (bytes < NEAR_CACHE_BYTES)
         return false;
-    return bytes > largest_table(spec) || table->is_clustered || local->table_rows * 10 < table->limit * 11 ||
+    return bytes > largest_table(spec) || table->is_clustered || !repeats(local->table_rows, table) ||
            (sol_partitions_use_ranges(spec, table->key) && local->table_rows < table->limit * GOOD_REDUCTION);
+}
+
+/* Empties a full hash table, and decides from how well it did whether the next rows get one. */
+static void retire_table(SolGrouping *grouping, Local *local, SolWorker *worker) {
+    const SolGroupTable *table = local->table;
+    bool is_cheap = table->is_clustered || table->only_joins_runs;
+    bool reduces = local->table_rows >= table->limit * (is_cheap ? RUN_REDUCTION : GOOD_REDUCTION);
+    local->keys_are_sorted = reduces && !repeats(table->lookups, table);
+    if (!reduces)
+        local->bypass_until = local->rows * BYPASS_FACTOR;
+    flush_table(grouping, local, worker, local->coding);
+}
+
+/* Whether appending to so many growing states has begun to miss the cache. */
+static bool scatters_rows(const SolGroupingSpec *spec, const SolGroupTable *table) {
+    return spec->layout->keeps_rows && table->limit > MANY_GROUPS &&
+           sol_memory_used(table->memory) > sol_group_table_bytes(table) + 2 * NEAR_CACHE_BYTES;
 }
 
 static void review_table(SolGrouping *grouping, Local *local, SolWorker *worker) {
     const SolGroupingSpec *spec = &grouping->spec;
     const SolGroupTable *table = local->table;
-    if (spec->layout->keeps_rows && table->limit > MANY_GROUPS &&
-        sol_memory_used(table->memory) > sol_group_table_bytes(table) + 2 * NEAR_CACHE_BYTES) {
+    if (scatters_rows(spec, table)) {
         local->bypass_until = SIZE_MAX;
         flush_table(grouping, local, worker, local->coding);
-        return;
-    }
-    if (table->is_array)
-        return;
-    if (table->limit > SOL_FEW_GROUPS + 1 && array_pays(spec, local)) {
+    } else if (!table->is_array && table->limit > SOL_FEW_GROUPS + 1 && array_pays(spec, local)) {
         rebuild_table(grouping, local, worker, local->coding);
-    } else if (array_bytes(spec, table->key) > largest_table(spec) && is_full(spec, local)) {
-        bool is_cheap = table->is_clustered || table->only_joins_runs;
-        bool reduces = local->table_rows >= table->limit * (is_cheap ? RUN_REDUCTION : GOOD_REDUCTION);
-        local->keys_are_sorted = reduces && table->lookups * 10 < table->limit * 11;
-        if (!reduces)
-            local->bypass_until = local->rows * BYPASS_FACTOR;
-        flush_table(grouping, local, worker, local->coding);
+    } else if (!table->is_array && array_bytes(spec, table->key) > largest_table(spec) && is_full(spec, local)) {
+        retire_table(grouping, local, worker);
     }
 }
 

@@ -59,11 +59,16 @@ static bool is_distinct(const SolAggregatePlan *plan, size_t call) {
     return plan->calls.items[call].distinct && plan->phase != SOL_AGGREGATE_FINAL;
 }
 
-SolAggregatePlan sol_aggregate_over_distinct(SolArena *arena, const SolAggregatePlan *plan) {
+static bool is_better_over_distinct(const SolAggregateCall *call, bool rows_fit) {
+    return call->function->over_distinct && !call->distinct && call->args.count == 1 &&
+           !(call->function->keeps_rows && rows_fit);
+}
+
+SolAggregatePlan sol_aggregate_over_distinct(SolArena *arena, const SolAggregatePlan *plan, bool rows_fit) {
     SolAggregatePlan result = *plan;
     result.calls.items = sol_arena_copy(arena, plan->calls.items, plan->calls.count * sizeof(SolAggregateCall));
     SOL_EACH (call, result.calls) {
-        if (!call->function->over_distinct || call->distinct || plan->phase != SOL_AGGREGATE_WHOLE)
+        if (plan->phase != SOL_AGGREGATE_WHOLE || !is_better_over_distinct(call, rows_fit))
             continue;
         call->function = call->function->over_distinct;
         call->distinct = true;

@@ -25,5 +25,6 @@ typedef struct SolAggregateInputs {
 
 SolAggregateInputs sol_aggregate_inputs(SolArena *arena, const SolAggregatePlan *plan);
 
-/* The same aggregate, with DISTINCT calls in place of those that would each keep a set of values in a state. */
-SolAggregatePlan sol_aggregate_over_distinct(SolArena *arena, const SolAggregatePlan *plan);
+/* The same aggregate, with DISTINCT calls in place of those that would each keep a set of values in a state. If the
+ * rows will not fit in memory, so too for those that would keep every row, in the hope that values repeat. */
+SolAggregatePlan sol_aggregate_over_distinct(SolArena *arena, const SolAggregatePlan *plan, bool rows_fit);

@@ -6,6 +6,9 @@
 #include "runtime/aggregate/inputs.h"
 #include "runtime/classes.h"
 
+/* What a value takes in a state that keeps every row, with the room to grow and to merge. */
+enum { KEPT_ROW_BYTES = 32 };
+
 typedef struct Aggregate {
     SolOperator op;
     SolAggregateInputs inputs;
@@ -34,7 +37,8 @@ static SolGrouping *create_grouping(const SolOperator *op, SolTypeList key_types
 static void start(SolOperator *op) {
     Aggregate *aggregate = (Aggregate *)op;
     SolAggregateInputs *inputs = &aggregate->inputs;
-    SolAggregatePlan plan = sol_aggregate_over_distinct(op->arena, &op->plan->aggregate);
+    bool rows_fit = op->plan->inputs.items[0]->estimated_rows * KEPT_ROW_BYTES < (double)sol_memory_limit(op->memory);
+    SolAggregatePlan plan = sol_aggregate_over_distinct(op->arena, &op->plan->aggregate, rows_fit);
     *inputs = sol_aggregate_inputs(op->arena, &plan);
     aggregate->count_all = sol_count_all();
     aggregate->counting = sol_state_layout(op->arena, &aggregate->count_all, 1);

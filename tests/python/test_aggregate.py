@@ -144,6 +144,11 @@ def test_sets_and_modes(events, engine):
     assert rows(sql, {"t": events}, engine=engine, threads=3) == [list(row) for row in expected.fetchall()]
 
 
+def test_exact_percentiles_of_repeating_values_need_little_memory():
+    calls = "median(id % 1000), percentile_disc(0.25) WITHIN GROUP (ORDER BY id % 1000 DESC)"
+    assert rows(f"SELECT {calls} FROM range(20000000)", memory_limit="32MB") == [[499.5, 750]]
+
+
 def test_one_group_that_cannot_fit_is_a_clean_error():
     with pytest.raises(QueryError) as error:
         run("SELECT id % 1, median(id) FROM range(20000000) GROUP BY 1", memory_limit="32MB")
