@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MOST = 600 };
+enum { MOST = SOL_PACK_BLOCK };
 
 static void widening_drops_nulls_and_keeps_signs(SOL_UNUSED void **state) {
     static const SolTypeId types[] = {SOL_TINYINT, SOL_SMALLINT, SOL_INT, SOL_BIGINT};
@@ -50,7 +50,7 @@ static void packing_holds_every_width(SOL_UNUSED void **state) {
     uint8_t packed[MOST * sizeof(uint64_t)];
     FOR_EACH_ISA (isa) {
         for (unsigned width = 1; width <= SOL_MAX_PACKED_WIDTH; width++) {
-            for (size_t count = 0; count <= MOST; count += count < 72 ? 8 : 176) {
+            for (size_t count = 0; count <= MOST; count += count < 72 ? 8 : 88) {
                 for (size_t i = 0; i < count; i++)
                     narrow[i] = (uint32_t)(ruined[i] = values[i] = test_random(&seed) >> (64 - width));
                 sol_writer_kernels()->pack64(packed, ruined, count, width);

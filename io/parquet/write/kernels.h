@@ -7,7 +7,7 @@ typedef struct SolWordRange {
     int64_t min, max;
 } SolWordRange;
 
-enum { SOL_MAX_PACKED_WIDTH = 56, SOL_PACK_SLACK = 8, SOL_WORDS_SLACK = 8 };
+enum { SOL_MAX_PACKED_WIDTH = 56, SOL_PACK_BLOCK = 512, SOL_PACK_SLACK = 8, SOL_WORDS_SLACK = 8 };
 
 typedef struct SolWriterKernels {
     /* Widens slots of `width` bytes, leaves out NULLs if `valid` is given, and returns the number of words.
@@ -19,8 +19,8 @@ typedef struct SolWriterKernels {
     int64_t (*deltas)(uint64_t *deltas, const int64_t *words, size_t count);
     /* The OR of the values. */
     uint64_t (*bits_used)(const uint64_t *values, size_t count);
-    /* Pack a multiple of 8 values, low bits first, and may write SOL_PACK_SLACK more bytes. `pack64` ruins its input.
-     */
+    /* Pack a multiple of 8 values, low bits first, and may write SOL_PACK_SLACK more bytes. `pack64` takes at most
+     * SOL_PACK_BLOCK, and ruins them. */
     void (*pack32)(uint8_t *target, const uint32_t *values, size_t count, unsigned width);
     void (*pack64)(uint8_t *target, uint64_t *values, size_t count, unsigned width);
     /* Returns the first index from `start` on, in steps of 8, at which `length` values are equal; or `count`. */

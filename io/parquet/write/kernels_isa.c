@@ -3,8 +3,6 @@
 
 #include "kernels/simd/simd.h"
 
-enum { PACK_BLOCK = 512 };
-
 SOL_INLINE SolI64s load_words(const char *slots, size_t width) {
     return width == 1   ? sol_widen_i8_to64(slots)
            : width == 2 ? sol_widen_i16_to64(slots)
@@ -71,12 +69,18 @@ static uint64_t bits_used(const uint64_t *values, size_t count) {
     return bits;
 }
 
+static void join_pairs(uint64_t *restrict pairs, const uint64_t *restrict values, size_t count, unsigned width) {
+    for (size_t i = 0; i < count; i++)
+        pairs[i] = values[2 * i] | values[2 * i + 1] << width;
+}
+
 /* Joins neighbours in vector loops while a pair fits in a store, so that the serial loop takes few steps. */
 static void pack64(uint8_t *target, uint64_t *values, size_t count, unsigned width) {
-    for (; 2 * width <= SOL_MAX_PACKED_WIDTH && count % 2 == 0 && count; width *= 2) {
+    uint64_t buffer[SOL_PACK_BLOCK / 2];
+    for (uint64_t *spare = buffer; 2 * width <= SOL_MAX_PACKED_WIDTH && count % 2 == 0 && count; width *= 2) {
         count /= 2;
-        for (size_t i = 0; i < count; i++)
-            values[i] = values[2 * i] | values[2 * i + 1] << width;
+        join_pairs(spare, values, count, width);
+        SOL_SWAP(spare, values);
     }
     uint64_t pending = 0;
     unsigned filled = 0;
@@ -91,9 +95,9 @@ static void pack64(uint8_t *target, uint64_t *values, size_t count, unsigned wid
 }
 
 static void pack32(uint8_t *target, const uint32_t *values, size_t count, unsigned width) {
-    uint64_t joined[PACK_BLOCK];
-    for (size_t start = 0; start < count; start += PACK_BLOCK) {
-        size_t size = SOL_MIN(count - start, (size_t)PACK_BLOCK);
+    uint64_t joined[SOL_PACK_BLOCK];
+    for (size_t start = 0; start < count; start += SOL_PACK_BLOCK) {
+        size_t size = SOL_MIN(count - start, (size_t)SOL_PACK_BLOCK);
         for (size_t i = 0; i < size; i++)
             joined[i] = values[start + i];
         pack64(target + start / 8 * width, joined, size, width);

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { GROUP_ROWS = 1 << 19, FEWEST_GROUP_ROWS = 60000, FILE_BYTES = 1 << 29 };
+enum { GROUP_ROWS = 1 << 19, LONG_RUN_ROWS = 100000, LONG_RUN_BYTES = 1 << 23, FILE_BYTES = 1 << 29 };
 
 /* A place in the rows' order. */
 typedef struct Place {
@@ -59,7 +59,8 @@ bool sol_run_is_full(const SolFileTarget *target, const SolStore *run) {
 }
 
 bool sol_run_is_long(const SolFileTarget *target, const SolStore *run) {
-    return sol_store_rows(run) >= FEWEST_GROUP_ROWS || sol_run_is_full(target, run);
+    return sol_store_rows(run) >= LONG_RUN_ROWS || sol_store_bytes(run) >= LONG_RUN_BYTES ||
+           sol_run_is_full(target, run);
 }
 
 static File *start_file(SolPartitionFiles *files) {

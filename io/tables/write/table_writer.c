@@ -158,18 +158,6 @@ static void end_run(Thread *thread, Run *run) {
         sol_partition_files_add(run->files, &thread->worker, rows, thread->order);
 }
 
-static void add_rows(void *state, size_t partition, const SolBatch *rows) {
-    Thread *thread = state;
-    SolTableWriter *writer = thread->writer;
-    Run *run = &thread->runs.items[partition];
-    if (!run->rows)
-        run->rows =
-            sol_store_create(writer->write.target.context, thread->run_memory, writer->spill, writer->stored_types);
-    sol_store_append(run->rows, rows, 0);
-    if (sol_run_is_full(&writer->write.target, run->rows))
-        end_run(thread, run);
-}
-
 /* A store spills by itself only between chunks, and the open chunks of many partitions add up. */
 static void spill_if_pressed(Thread *thread) {
     const SolFileTarget *target = &thread->writer->write.target;
@@ -180,6 +168,19 @@ static void spill_if_pressed(Thread *thread) {
         if (run->rows)
             sol_store_spill(run->rows);
     thread->used_after_spill = sol_memory_used(thread->run_memory);
+}
+
+static void add_rows(void *state, size_t partition, const SolBatch *rows) {
+    Thread *thread = state;
+    SolTableWriter *writer = thread->writer;
+    Run *run = &thread->runs.items[partition];
+    if (!run->rows)
+        run->rows =
+            sol_store_create(writer->write.target.context, thread->run_memory, writer->spill, writer->stored_types);
+    sol_store_append(run->rows, rows, 0);
+    spill_if_pressed(thread);
+    if (sol_run_is_full(&writer->write.target, run->rows))
+        end_run(thread, run);
 }
 
 static SolBatch pick_columns(SolArena *scratch, const SolBatch *batch, SolIndexList columns) {
@@ -228,7 +229,6 @@ void sol_table_writer_append(SolTableWriter *writer, size_t thread_index, uint64
     }
     SolBatch stored = pick_columns(scratch, batch, writer->stored);
     sol_batch_deal(scratch, &stored, partitions, thread->runs.count, add_rows, thread);
-    spill_if_pressed(thread);
 }
 
 /* There are more tasks than partitions, so that the threads can share the last ones. */
