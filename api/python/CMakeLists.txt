@@ -3,6 +3,7 @@ set(package ${PROJECT_BINARY_DIR}/python/soliton)
 
 add_library(soliton_python MODULE capsules.c connection.c cursor.c module.c script.c)
 target_compile_definitions(soliton_python PRIVATE Py_LIMITED_API=0x030A0000)
+target_include_directories(soliton_python PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(soliton_python PRIVATE soliton_shared Python::Module)
 set_target_properties(soliton_python PROPERTIES
     PREFIX ""

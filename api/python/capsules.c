@@ -1,5 +1,5 @@
 /* Arrow's PyCapsule protocol. */
-#include "native.h"
+#include "api/python/native.h"
 
 #define DEFINE_WRAPPER(kind, Struct, capsule_name)                                                                     \
     static void destroy_##kind(PyObject *capsule) {                                                                    \

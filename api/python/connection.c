@@ -1,5 +1,5 @@
 /* The type `Connection`. It is closed when the last reference goes, so no call can find it closed. */
-#include "native.h"
+#include "api/python/native.h"
 
 typedef struct Connection {
     PyObject base;

@@ -2,7 +2,7 @@
  *
  * Some consumers export a stream just for its schema, so any number may be exported. The first that asks for rows
  * gets them all, and the others fail: none ever passes for an empty or shorter result. */
-#include "native.h"
+#include "api/python/native.h"
 
 typedef struct Source {
     atomic_size_t references;

@@ -1,5 +1,5 @@
 /* The module `soliton._native`, and what its types share. */
-#include "native.h"
+#include "api/python/native.h"
 
 PyObject *script_type, *cursor_type;
 static PyObject *make_error;

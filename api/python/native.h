@@ -4,7 +4,7 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
-#include "soliton.h"
+#include "api/include/soliton.h"
 
 #include <stdatomic.h>
 

@@ -1,5 +1,5 @@
 /* The type `Script`, and Ctrl-C. */
-#include "native.h"
+#include "api/python/native.h"
 
 #include <signal.h>
 #include <unistd.h>

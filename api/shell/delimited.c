@@ -35,6 +35,31 @@ SOL_INLINE void put(SolText *text, char character) {
     text->data[text->length++] = character;
 }
 
+/* sol_vector_get for a flat vector, inlined. */
+SOL_INLINE SolValue value_at(const SolVector *column, size_t row) {
+    SolValue value = {.is_null = !sol_vector_is_valid(column, row)};
+    size_t width = column->type->width;
+    const char *slot = (const char *)column->data + row * width;
+    if (width == sizeof(int32_t))
+        memcpy(&value, slot, sizeof(int32_t));
+    else if (width == sizeof(int64_t))
+        memcpy(&value, slot, sizeof(int64_t));
+    else
+        memcpy(&value, slot, width);
+    return value;
+}
+
+/* sol_value_spell, with a short way for numbers and dates. */
+SOL_INLINE void spell(const SolContext *context, SolText *text, const SolType *type, const SolValue *value) {
+    if (value->is_null || (!sol_type_is_numeric(type) && type->id != SOL_DATE)) {
+        sol_value_spell(context, text, type, value);
+        return;
+    }
+    if (SOL_UNLIKELY(text->length + SOL_SPELLING_CAPACITY >= text->capacity))
+        sol_text_reserve(text, SOL_SPELLING_CAPACITY);
+    text->length += sol_spell_scalar(NULL, type, value, text->data + text->length);
+}
+
 SOL_INLINE void append_rows(TextPiece *piece, SolArena *scratch, const SolBatch *batch, const char *row_start,
                             CellWriter *write_cell, char row_end) {
     SolVector *columns = SOL_BUFFER(scratch, SolVector, batch->column_count);
@@ -47,7 +72,7 @@ SOL_INLINE void append_rows(TextPiece *piece, SolArena *scratch, const SolBatch 
         for (size_t i = 0; i < batch->column_count; i++) {
             if (i)
                 put(&text, ',');
-            SolValue value = sol_vector_get(&columns[i], row);
+            SolValue value = value_at(&columns[i], row);
             write_cell(piece->context, &text, columns[i].type, &value);
         }
         put(&text, row_end);
@@ -96,8 +121,8 @@ static void write_csv_cell(const SolContext *context, SolText *text, const SolTy
     if (value->is_null)
         return;
     size_t start = text->length;
-    sol_value_spell(context, text, type, value);
-    if (!sol_type_is_numeric(type))
+    spell(context, text, type, value);
+    if (sol_type_is_indirect(type))
         quote_field(text, start);
 }
 
@@ -163,7 +188,7 @@ static bool is_json_literal(const SolType *type, const SolValue *value) {
 
 static void write_json_cell(const SolContext *context, SolText *text, const SolType *type, const SolValue *value) {
     if (value->is_null || is_json_literal(type, value)) {
-        sol_value_spell(context, text, type, value);
+        spell(context, text, type, value);
     } else if (sol_type_is_nested(type)) {
         write_json_nested(context, text, type, &value->nested);
     } else if (type->layout == SOL_LAYOUT_STRING) {
@@ -171,7 +196,7 @@ static void write_json_cell(const SolContext *context, SolText *text, const SolT
     } else {
         /* No other type is spelled with a character that JSON escapes. */
         put(text, '"');
-        sol_value_spell(context, text, type, value);
+        spell(context, text, type, value);
         put(text, '"');
     }
 }
