@@ -101,6 +101,8 @@ void sol_optimize(SolOptimizer *optimizer, SolPlanList *queries) {
     run(&rewriter, SOL_REWRITE_SHARE_SUBPLANS, sol_find_repeated_subplans);
     sol_share_subplans(&rewriter, rewrite);
     replan_between_stages(&rewriter);
+    if (run(&rewriter, SOL_REWRITE_SHARE_SCANS, sol_share_keyed_scans))
+        run(&rewriter, SOL_REWRITE_PRUNE_COLUMNS, sol_prune_columns);
     *queries = rewriter.queries;
     SOL_EACH (note, rewriter.notes) {
         const char *line = sol_sprintf(context->arena, "%s%s: %s", sol_rewrite_name(note->rule),

@@ -2,6 +2,7 @@
 #include "planner/plan_tools.h"
 
 #include "core/error.h"
+#include "io/file_table.h"
 #include "planner/plan_map.h"
 
 /* The parameters of the lambdas around an expression. */
@@ -270,6 +271,12 @@ bool sol_plan_is_constant_row(const SolPlan *plan) {
             return false;
     }
     return sol_plan_input(plan)->kind == SOL_PLAN_VALUES && sol_plan_input(plan)->values.count == 1;
+}
+
+bool sol_is_partitioned_scan(const SolPlan *plan) {
+    const SolFileTable *table = plan->kind == SOL_PLAN_SCAN ? sol_as_file_table(plan->scan.table) : NULL;
+    const SolPartitionSpec *spec = table && table->files.count ? table->files.items[0].spec : NULL;
+    return spec && spec->count;
 }
 
 bool sol_plan_has_node(const SolPlan *plan, bool (*test)(const SolPlan *node)) {

@@ -82,6 +82,7 @@ bool sol_plan_is_empty(const SolPlan *plan);
 SolPlan *sol_plan_empty(SolContext *context, SolColumnList output);
 /* Whether the node is a projection of constants over one row. */
 bool sol_plan_is_constant_row(const SolPlan *plan);
+bool sol_is_partitioned_scan(const SolPlan *plan);
 /* Whether the test holds for the node or one below it. Shared subplans are not entered. */
 bool sol_plan_has_node(const SolPlan *plan, bool (*test)(const SolPlan *node));
 /* One row of no columns. */

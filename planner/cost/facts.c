@@ -194,7 +194,10 @@ static SolColumnFacts joined_facts(SolEstimator *estimator, const SolPlan *join,
         if (!sol_expr_is_column(side ? key->right : key->left, column.id) || key->equality != SOL_KEY_EQUAL)
             continue;
         facts.bounds.no_nulls = !facts.bounds.only_nulls;
-        facts.distinct = fmin(facts.distinct, sol_expr_facts(estimator, join, other).distinct);
+        double matched = sol_expr_facts(estimator, join, other).distinct;
+        facts.distinct = fmin(facts.distinct, matched);
+        if (kind != SOL_JOIN_INNER) /* a semi join is a filter on the key itself */
+            facts.domain = fmin(facts.domain, matched);
     }
     return facts;
 }

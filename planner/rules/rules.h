@@ -25,6 +25,7 @@ void sol_reorder_joins(SolRewriter *rewriter);
 void sol_run_doubtful_stage(SolRewriter *rewriter);
 void sol_run_scalar_subqueries(SolRewriter *rewriter);
 void sol_run_small_inputs(SolRewriter *rewriter);
+void sol_share_keyed_scans(SolRewriter *rewriter);
 void sol_share_scans(SolRewriter *rewriter);
 void sol_simplify_expressions(SolRewriter *rewriter);
 void sol_simplify_joins(SolRewriter *rewriter);

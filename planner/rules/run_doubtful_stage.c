@@ -1,7 +1,6 @@
 /* A part of `adaptive`. A join's build side is held in memory anyway, so one whose size is only a guess is
  * run as a stage of its own. Its real size then decides the order of joins, the build side and the method. */
 #include "core/error.h"
-#include "io/file_table.h"
 #include "planner/cost/cost.h"
 #include "planner/rules/rules.h"
 
@@ -9,13 +8,6 @@
 #define MIN_COST_PER_STAGE_ROW 40.0
 #define MIN_JOIN_COST 1e6
 #define MAX_STAGE_ROWS 1e6
-
-/* A stage would take its partitions away from a partition join. */
-static bool is_partitioned_scan(const SolPlan *plan) {
-    const SolFileTable *table = plan->kind == SOL_PLAN_SCAN ? sol_as_file_table(plan->scan.table) : NULL;
-    const SolPartitionSpec *spec = table && table->files.count ? table->files.items[0].spec : NULL;
-    return spec && spec->count;
-}
 
 /* Whether a key filter on one of `filtered` would reach the build side, which a stage run now could not use. */
 static bool awaits_key_filter(const SolPlan *join, size_t build_side, const SolColumnList *filtered) {
@@ -30,10 +22,11 @@ static bool awaits_key_filter(const SolPlan *join, size_t build_side, const SolC
     return false;
 }
 
+/* A stage would compute a shared subplan again, and take its partitions away from a partition join. */
 static bool is_worth_a_stage(SolEstimator *estimator, const SolPlan *join, const SolPlan *build) {
     double rows = sol_estimate_rows(estimator, build);
     if (rows > MAX_STAGE_ROWS || !build->output.count || !sol_estimate_is_guess(estimator, build) ||
-        sol_plan_has_node(build, sol_plan_is_shared_read) || sol_plan_has_node(build, is_partitioned_scan))
+        sol_plan_has_node(build, sol_plan_is_shared_read) || sol_plan_has_node(build, sol_is_partitioned_scan))
         return false;
     return sol_plan_cost(estimator, join) > SOL_MAX(MIN_JOIN_COST, MIN_COST_PER_STAGE_ROW * rows);
 }

@@ -125,11 +125,20 @@ static void collect_readers(Finder *finder, SolPlan **slot, const Ancestor *pare
         SOL_PUSH(finder->rewriter->arena, &table->readers, climb.reader);
 }
 
-SolTableReadersList sol_find_scan_readers(SolRewriter *rewriter) {
+static Finder count_all_scans(SolRewriter *rewriter, SolPlanSlotList roots) {
     Finder finder = {rewriter, {.arena = rewriter->arena}, {0}};
-    SolPlanSlotList roots = sol_plan_roots(rewriter->arena, rewriter->queries);
     SOL_EACH (root, roots)
         count_scans(&finder, **root);
+    return finder;
+}
+
+bool sol_has_repeated_table(SolRewriter *rewriter) {
+    return count_all_scans(rewriter, sol_plan_roots(rewriter->arena, rewriter->queries)).tables.count;
+}
+
+SolTableReadersList sol_find_scan_readers(SolRewriter *rewriter) {
+    SolPlanSlotList roots = sol_plan_roots(rewriter->arena, rewriter->queries);
+    Finder finder = count_all_scans(rewriter, roots);
     for (size_t i = 0; finder.tables.count && i < roots.count; i++)
         collect_readers(&finder, roots.items[i], NULL, i < rewriter->queries.count);
     return finder.tables;

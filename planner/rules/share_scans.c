@@ -114,7 +114,16 @@ static void start_early(SolContext *context, SolPlan **aggregate) {
         sol_read_instead(context, aggregate, sol_share(context, "aggregate", *aggregate));
 }
 
-static void share(SolRewriter *rewriter, SolTable *table, const Group *group) {
+static SolPlan *keep_only_keys(SolContext *context, SolPlan *scan, const SolTableReaders *readers) {
+    SolPlan *keys = sol_plan_scan(context, readers->keys.table);
+    SolColumn value = scan->output.items[sol_scan_find_field(&scan->scan.request, readers->key_field)];
+    SolPlan *join = sol_plan_join(context, SOL_JOIN_SEMI, scan, keys, (SolExprList){0});
+    SOL_PUSH(context->arena, &join->join.keys, (SolJoinKey){sol_expr_column(context, value), sol_expr_column(context, keys->output.items[readers->keys.field]), SOL_KEY_EQUAL});
+    return join;
+}
+
+static void share(SolRewriter *rewriter, const SolTableReaders *readers, const Group *group) {
+    SolTable *table = readers->table;
     SolContext *context = rewriter->context;
     SolPlan *scan = sol_plan_new(context, SOL_PLAN_SCAN, NULL, NULL);
     scan->scan = (SolScanPlan){table, group->fields};
@@ -137,6 +146,8 @@ static void share(SolRewriter *rewriter, SolTable *table, const Group *group) {
     if (alternatives.count == filters.count)
         SOL_PUSH(rewriter->arena, &common, sol_expr_or(context, alternatives));
     scan->scan.request.filters = common;
+ if (readers->keys.table)
+ shared->plan = keep_only_keys(context, scan, readers);
     sol_rule_fired(rewriter, "%zu readers share one scan of %s", filters.count, table->name);
 }
 
@@ -162,7 +173,7 @@ static void share_table(SolRewriter *rewriter, const SolTableReaders *table) {
     }
     SOL_EACH (group, groups) {
         if (group->readers.count > 1)
-            share(rewriter, table->table, group);
+            share(rewriter, table, group);
     }
     if (table->obstacle)
         sol_rule_refused(rewriter, "a reader of %s %s", table->table->name, table->obstacle);
@@ -170,8 +181,14 @@ static void share_table(SolRewriter *rewriter, const SolTableReaders *table) {
         sol_rule_refused(rewriter, "some readers of %s have too few rows or columns in common", table->table->name);
 }
 
-void sol_share_scans(SolRewriter *rewriter) {
-    SolTableReadersList tables = sol_find_scan_readers(rewriter);
+static void share_all(SolRewriter *rewriter, SolTableReadersList tables) {
     SOL_EACH (table, tables)
         share_table(rewriter, *table);
+}
+
+void sol_share_scans(SolRewriter *rewriter) { share_all(rewriter, sol_find_scan_readers(rewriter)); }
+
+void sol_share_keyed_scans(SolRewriter *rewriter) {
+    if (sol_has_repeated_table(rewriter))
+        share_all(rewriter, sol_find_keyed_readers(rewriter));
 }

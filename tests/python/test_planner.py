@@ -213,6 +213,19 @@ def test_scalar_subqueries_share_a_scan_without_spooling_it(tables, duck):
     oracle.assert_same_rows(rows(sql, tables), duck.execute(sql).fetchall(), sql)
 
 
+@pytest.mark.parametrize(
+    "comparison", ["v > (SELECT AVG(v) {})", "EXISTS (SELECT 1 {} AND v > f.v)", "v NOT IN (SELECT v + 1 {} AND v > 0)"]
+)
+def test_readers_confined_to_the_same_keys_share_a_scan(comparison, tables, duck):
+    inner = comparison.format("FROM fact WHERE m = p.m")
+    sql = f"SELECT COUNT(*), SUM(v) FROM fact f JOIN picks p ON f.m = p.m WHERE {inner}"
+    picks = "CREATE TEMP TABLE picks AS SELECT CAST(x AS DECIMAL(10, 2)) AS m FROM (VALUES (1), (4), (4), (NULL)) t(x);"
+    duck.execute(picks.replace("CREATE", "CREATE OR REPLACE"))
+    oracle.assert_same_rows(rows(picks + sql, tables), duck.execute(sql).fetchall(), sql)
+    if "AVG" in comparison:
+        assert rows(f"{picks} EXPLAIN {sql}", tables)[0][0].count("Scan parquet fact") == 1
+
+
 def test_a_factored_sum_still_overflows(tables):
     with pytest.raises(QueryError, match="ARITHMETIC_OVERFLOW"):
         rows("SELECT SUM(a + 1), SUM(a + 2), SUM(a + 3), SUM(a + 2147483640) FROM fact", tables)
