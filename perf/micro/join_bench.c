@@ -30,7 +30,7 @@ static SolVector make_keys(MicroRun *run, KeyKind kind) {
 static const SolJoinTable *build_table(const MicroRun *run, SolMemory *memory, SolVector *keys) {
     static const bool no[] = {false};
     SolBatch rows = {run->rows, 1, keys};
-    SolJoinTableRequest request = {.index = {rows, no}, .rows = rows, .is_payload = no};
+    SolJoinTableRequest request = {.index = {rows, no, false}, .rows = rows, .is_payload = no};
     return sol_join_table_build(&(SolJoinBuilder){run->context, sol_arena_create(memory), 1}, &request);
 }
 
