@@ -48,7 +48,8 @@ typedef struct SolDeferred {
     long position;
     SolPlan *subquery;
     SolExprList args;
-    const SolExpr *placed; /* what stands for it in the block's plan, once it is there */
+ bool is_negated;
+ const SolExpr *placed; /* what stands for it in the block's plan, once it is there */
 } SolDeferred;
 
 typedef struct SolBoundAggregate {
@@ -83,6 +84,7 @@ typedef struct SolBlock {
     SolNamedList lambda_parameters;
     SolClause clause;
     bool in_aggregate;
+ bool is_negated; /* under an odd number of NOTs, with only AND and OR between */
     const SolExpr *time_window;
     const SolExpr *pivot_filter; /* added to each aggregate */
     SolGrouping grouping;
@@ -119,6 +121,7 @@ typedef struct SolBinder {
     SOL_LIST(SolSpelling) spellings;
     long position; /* given to an error that has none */
     int depth, deepest;
+ bool is_inserting;
 } SolBinder;
 
 #define SOL_FAIL(syntax, ...) sol_raise_at((syntax)->position, __VA_ARGS__)
@@ -137,6 +140,8 @@ SolPlan *sol_source_plan(SolBinder *binder, SolSource source);
 void sol_merge_twins(SolNamedList columns, SolExprList values);
 /* Computes the values under new ids. */
 SolPlan *sol_project_named(SolBinder *binder, SolPlan *input, SolNamedList values);
+/* Whether the column's qualifier ends in these parts. */
+bool sol_has_qualifier(const SolNamed *named, SolNameList parts);
 /* The column that the name starts with, or NULL. `*used` is how many of its parts that took. */
 SolNamed *sol_find_named(SolBinder *binder, SolNamedList candidates, const SolSyntax *name, size_t *used);
 /* The same over all that is in scope. */
@@ -240,7 +245,7 @@ _Noreturn void sol_raise_no_table(SolBinder *binder, long position, const char *
 SolSource sol_bind_join(SolBinder *binder, const SolSyntax *join);
 
 /* set_operation.c */
-SolPlan *sol_bind_set_operation(SolBinder *binder, const SolSyntax *operation);
+SolSource sol_bind_set_operation(SolBinder *binder, const SolSyntax *operation);
 SolPlan *sol_distinct(SolBinder *binder, SolPlan *input);
 /* Casts each column to the type of its counterpart. */
 SolPlan *sol_cast_columns(SolBinder *binder, SolPlan *input, SolColumnList wanted);

@@ -115,7 +115,9 @@ static const SolExpr *bind_subquery(SolBinder *binder, const SolSyntax *syntax, 
         SOL_FAIL(syntax, "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.HIGHER_ORDER_FUNCTION",
                  "A lambda cannot hold a subquery.");
     SolDeferred deferred = {.kind = kind, .column.type = sol_type(SOL_BOOLEAN), .position = syntax->position};
-    deferred.subquery = sol_bind_query(binder, syntax->args.items[0]);
+    deferred.is_negated = binder->block->is_negated;
+ binder->block->is_negated = false;
+ deferred.subquery = sol_bind_query(binder, syntax->args.items[0]);
     deferred.args = bind_operands(binder, syntax, 1);
     if (kind == SOL_DEFERRED_IN)
         check_in_subquery(binder, syntax, &deferred);
@@ -129,9 +131,7 @@ static const SolExpr *bind_subquery(SolBinder *binder, const SolSyntax *syntax, 
     return sol_defer(binder, deferred);
 }
 
-const SolExpr *sol_bind_expression(SolBinder *binder, const SolSyntax *syntax) {
-    sol_check_stack();
-    binder->position = syntax->position;
+static const SolExpr *bind_by_kind(SolBinder *binder, const SolSyntax *syntax) {
     switch (syntax->kind) {
     case SOL_SYNTAX_LITERAL: return bind_literal(binder, syntax);
     case SOL_SYNTAX_PARAMETER: return bind_parameter(binder, syntax);
@@ -153,6 +153,20 @@ const SolExpr *sol_bind_expression(SolBinder *binder, const SolSyntax *syntax) {
                  "A lambda can only be the argument of a function that takes one.");
     default: SOL_FAIL(syntax, "PARSE_SYNTAX_ERROR", "An expression is needed here.");
     }
+}
+
+const SolExpr *sol_bind_expression(SolBinder *binder, const SolSyntax *syntax) {
+    SolBlock *block = binder->block;
+    bool was_negated = block->is_negated;
+    sol_check_stack();
+    binder->position = syntax->position;
+    if (sol_syntax_is_call(syntax, "not"))
+        block->is_negated = !was_negated;
+    else if (syntax->kind != SOL_SYNTAX_IN_SUBQUERY && !sol_syntax_is_call(syntax, "and") && !sol_syntax_is_call(syntax, "or"))
+        block->is_negated = false;
+    const SolExpr *value = bind_by_kind(binder, syntax);
+    block->is_negated = was_negated;
+    return value;
 }
 
 SolExprList sol_bind_expressions(SolBinder *binder, SolSyntaxList list) {

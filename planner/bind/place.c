@@ -4,7 +4,9 @@
 
 const SolExpr *sol_defer(SolBinder *binder, SolDeferred deferred) {
     static const char *const names[] = {"subquery", "exists", "in", "alias", "grouping"};
-    deferred.column = sol_column_new(binder->context, names[deferred.kind], deferred.column.type);
+    if (deferred.subquery && binder->block->deferred.count >= SOL_MAX_NESTING)
+ sol_syntax_too_deep(deferred.position);
+ deferred.column = sol_column_new(binder->context, names[deferred.kind], deferred.column.type);
     SOL_PUSH(binder->arena, &binder->block->deferred, deferred);
     return sol_expr_column(binder->context, deferred.column);
 }
@@ -71,7 +73,7 @@ static SolPlan *strip_for_exists(SolPlan *plan) {
 }
 
 /* Joins an EXISTS or IN subquery by a SEMI, ANTI or MARK join. */
-static void place_test(SolBinder *binder, const SolDeferred *deferred, SolJoinKind kind) {
+static void place_test(SolBinder *binder, const SolDeferred *deferred, SolJoinKind kind, bool is_null_aware) {
     SolContext *context = binder->context;
     SolExprList sought = sol_place_all(binder, deferred->args);
     SolPlan *subquery = take_subquery(binder, deferred);
@@ -86,13 +88,25 @@ static void place_test(SolBinder *binder, const SolDeferred *deferred, SolJoinKi
         SolJoinKey key = {sol_expr_cast(context, sought.items[i], type), sol_expr_cast(context, found.items[i], type),
                           SOL_KEY_NULL_AWARE};
         const SolExpr *equality = sol_expr_compare(context, SOL_EQ, key.left, key.right);
-        if (kind == SOL_JOIN_MARK)
-            SOL_PUSH(binder->arena, &keys, key);
+        if (is_null_aware) SOL_PUSH(binder->arena, &keys, key);
         else
             SOL_PUSH(binder->arena, &join.conditions, equality);
     }
     binder->block->plan = sol_plan_join(context, kind, join.outer, join.inner, join.conditions);
     binder->block->plan->join.keys = keys;
+}
+
+/* Where the standard gives NULL, Spark makes both IN and NOT IN false, unless the value sought is a NULL constant. */
+static const SolExpr *place_mark(SolBinder *binder, const SolDeferred *deferred) {
+    SolContext *context = binder->context;
+    bool is_in = deferred->kind == SOL_DEFERRED_IN;
+    const SolExpr *lone = deferred->args.count == 1 ? sol_expr_fold(context, deferred->args.items[0]) : NULL;
+    bool seeks_null = lone && lone->kind == SOL_EXPR_CONSTANT && lone->constant.is_null;
+    place_test(binder, deferred, SOL_JOIN_MARK, is_in && (deferred->is_negated || seeks_null));
+    const SolExpr *mark = sol_expr_column(context, binder->block->plan->join.mark);
+    if (!is_in || !deferred->is_negated || seeks_null)
+        return mark;
+    return sol_expr_call(context, "coalesce", SOL_EXPRS(context, mark, sol_expr_boolean(context, true)));
 }
 
 static const SolExpr *place_alias(SolBinder *binder, const SolDeferred *deferred) {
@@ -107,9 +121,7 @@ static const SolExpr *place_deferred(SolBinder *binder, const SolDeferred *defer
     case SOL_DEFERRED_SCALAR: return place_scalar(binder, deferred);
     case SOL_DEFERRED_ALIAS: return place_alias(binder, deferred);
     case SOL_DEFERRED_GROUPING: return sol_place_grouping_id(binder, deferred);
-    default:
-        place_test(binder, deferred, SOL_JOIN_MARK);
-        return sol_expr_column(binder->context, binder->block->plan->join.mark);
+    default: return place_mark(binder, deferred);
     }
 }
 
@@ -147,15 +159,19 @@ static bool reads_subquery(SolBlock *block, const SolExpr *expr) {
 
 static void place_subquery_conjunct(SolBinder *binder, const SolExpr *conjunct) {
     SolBlock *block = binder->block;
-    bool negated = conjunct->kind == SOL_EXPR_NOT;
+    SolContext *context = binder->context;
+ bool negated = conjunct->kind == SOL_EXPR_NOT;
     const SolDeferred *test = sol_find_deferred(block, negated ? conjunct->args.items[0] : conjunct);
-    if (test && (test->kind == SOL_DEFERRED_EXISTS || (test->kind == SOL_DEFERRED_IN && !negated)) &&
-        !regroup(binder, sol_expr_column(binder->context, test->column))) {
-        place_test(binder, test, negated ? SOL_JOIN_ANTI : SOL_JOIN_SEMI);
+    if (!test || test->kind == SOL_DEFERRED_SCALAR || regroup(binder, sol_expr_column(context, test->column))) {
+        conjunct = sol_place(binder, conjunct);
+    } else if (test->kind == SOL_DEFERRED_IN && negated) {
+        place_test(binder, test, SOL_JOIN_MARK, true);
+        conjunct = sol_expr_not(context, sol_expr_column(context, block->plan->join.mark));
+    } else {
+        place_test(binder, test, negated ? SOL_JOIN_ANTI : SOL_JOIN_SEMI, false);
         return;
     }
-    const SolExpr *placed = sol_place(binder, conjunct);
-    block->plan = sol_plan_filter(binder->context, block->plan, SOL_EXPRS(binder->context, placed));
+    block->plan = sol_plan_filter(context, block->plan, SOL_EXPRS(context, conjunct));
 }
 
 /* Plain conjuncts go first, so that subqueries are joined to fewer rows. */

@@ -19,6 +19,12 @@ static SolJoinHint hint_for(SolBinder *binder, const char *name) {
     return SOL_HINT_NONE;
 }
 
+static const char *alias_count_error(const SolSyntax *rename) {
+    if (!rename->args.count || rename->args.items[0]->kind != SOL_SYNTAX_TABLE_FUNCTION)
+        return "ASSIGNMENT_ARITY_MISMATCH";
+    return rename->flags & SOL_FLAG_LATERAL ? "UDTF_ALIAS_NUMBER_MISMATCH" : "NUM_TABLE_VALUE_ALIASES_MISMATCH";
+}
+
 SolSource sol_rename(SolBinder *binder, SolSource source, const SolSyntax *rename) {
     SolNameList qualifier = {0};
     SolSource renamed = {.plan = source.plan};
@@ -28,7 +34,7 @@ SolSource sol_rename(SolBinder *binder, SolSource source, const SolSyntax *renam
         if (!column->hidden)
             SOL_PUSH(binder->arena, &renamed.columns, (SolNamed){column->name, qualifier, column->value, false});
     if (rename->names.count && rename->names.count != renamed.columns.count)
-        SOL_FAIL(rename, "ASSIGNMENT_ARITY_MISMATCH", "%zu names were given for %zu columns.", rename->names.count,
+        SOL_FAIL(rename, alias_count_error(rename), "%zu names were given for %zu columns.", rename->names.count,
                  renamed.columns.count);
     for (size_t i = 0; i < rename->names.count; i++)
         renamed.columns.items[i].name = rename->names.items[i];
@@ -182,7 +188,7 @@ static SolSource bind_by_kind(SolBinder *binder, const SolSyntax *syntax) {
         return apply_hint(binder, sol_rename(binder, sol_bind_relation(binder, syntax->args.items[0]), syntax));
     case SOL_SYNTAX_JOIN: return sol_bind_join(binder, syntax);
     case SOL_SYNTAX_SELECT: return sol_bind_select(binder, syntax);
-    case SOL_SYNTAX_SET_OPERATION: return sol_source_of(binder, sol_bind_set_operation(binder, syntax));
+    case SOL_SYNTAX_SET_OPERATION: return sol_bind_set_operation(binder, syntax);
     case SOL_SYNTAX_LIMIT: return bind_limit(binder, syntax);
     case SOL_SYNTAX_WITH: return sol_bind_with(binder, syntax);
     case SOL_SYNTAX_SAMPLE: return bind_sample(binder, syntax);

@@ -1,5 +1,8 @@
 /* Finding what a name stands for. */
+#include "kernels/functions/scanner.h"
 #include "planner/bind/binder.h"
+
+#include <utf8proc.h>
 
 enum { SUGGESTIONS = 3, LONGEST_COMPARED = 64, LARGEST_COPIED_ALIAS = 200 };
 
@@ -96,14 +99,38 @@ const char *sol_suggest(SolArena *arena, const char *name, SolNameList candidate
     return sol_text_string(&text);
 }
 
-/* Whether the first `count` parts name the column: its name, after a tail of its qualifier. */
-static bool is_named_by(const SolNamed *named, SolNameList parts, size_t count) {
-    if (count > named->qualifier.count + 1 || !sol_name_equal(named->name, parts.items[count - 1]))
+/* Equality that ignores the case of any letter. */
+static bool same_name(const char *a, const char *b) {
+    while (*a && *b) {
+        int32_t first = (uint8_t)*a;
+        int32_t second = (uint8_t)*b;
+        if ((first | second) < 0x80) {
+            if (sol_ascii_lower(*a++) != sol_ascii_lower(*b++))
+                return false;
+            continue;
+        }
+        utf8proc_ssize_t first_size = utf8proc_iterate((const uint8_t *)a, -1, &first);
+        utf8proc_ssize_t second_size = utf8proc_iterate((const uint8_t *)b, -1, &second);
+        if (first_size <= 0 || second_size <= 0 || utf8proc_tolower(first) != utf8proc_tolower(second))
+            return false;
+        a += first_size;
+        b += second_size;
+    }
+    return *a == *b;
+}
+
+bool sol_has_qualifier(const SolNamed *named, SolNameList parts) {
+    if (parts.count > named->qualifier.count)
         return false;
-    for (size_t i = 0; i + 1 < count; i++)
-        if (!sol_name_equal(parts.items[i], named->qualifier.items[named->qualifier.count + 1 - count + i]))
+    for (size_t i = 0; i < parts.count; i++)
+        if (!same_name(parts.items[i], named->qualifier.items[named->qualifier.count - parts.count + i]))
             return false;
     return true;
+}
+
+/* Whether the first `count` parts name the column: its name, after a tail of its qualifier. */
+static bool is_named_by(const SolNamed *named, SolNameList parts, size_t count) {
+    return same_name(named->name, parts.items[count - 1]) && sol_has_qualifier(named, (SolNameList){parts.items, count - 1, 0});
 }
 
 static const char *qualified_name(SolArena *arena, const SolNamed *named) {
@@ -158,11 +185,12 @@ static const SolExpr *read_item(SolBinder *binder, SolNamed *item) {
     return item->value;
 }
 
-static bool is_grouping_key(SolBlock *block, const SolExpr *value) {
-    SOL_EACH (key, block->grouping.keys)
-        if (sol_expr_equal(*key, value))
-            return true;
-    return false;
+static SolNamedList grouped_columns(SolBinder *binder) {
+    SolNamedList grouped = {0};
+    SOL_EACH (column, binder->block->columns)
+        if (sol_exprs_find(&binder->block->grouping.keys, column->value) >= 0)
+            SOL_PUSH(binder->arena, &grouped, *column);
+    return grouped;
 }
 
 static const SolExpr *outer_value(SolBinder *binder, const SolSyntax *name, size_t *used) {
@@ -174,25 +202,27 @@ static const SolExpr *outer_value(SolBinder *binder, const SolSyntax *name, size
     return NULL;
 }
 
-/* ORDER BY prefers the select list to the input, and so does HAVING for a column that is not grouped. */
+/* Outside aggregates, ORDER BY prefers the select list to the input, and HAVING to the input that is not grouped. */
+static const SolNamed *find_preferred(SolBinder *binder, const SolSyntax *name, size_t *used) {
+    SolBlock *block = binder->block;
+    if (block->in_aggregate || (block->clause != SOL_IN_ORDER_BY && block->clause != SOL_IN_HAVING))
+        return NULL;
+    const SolNamed *key = block->clause == SOL_IN_HAVING ? sol_find_named(binder, grouped_columns(binder), name, used) : NULL;
+    return key ? key : sol_find_named(binder, block->items, name, used);
+}
+
 static const SolExpr *lookup_in_block(SolBinder *binder, const SolSyntax *name, size_t *used) {
     SolBlock *block = binder->block;
-    bool items_first = block->clause == SOL_IN_ORDER_BY && !block->in_aggregate;
-    SolNamed *item = items_first ? sol_find_named(binder, block->items, name, used) : NULL;
-    if (item)
-        return item->value;
-    const SolNamed *column = sol_find_named(binder, block->columns, name, used);
-    if (column && (block->clause != SOL_IN_HAVING || block->in_aggregate || is_grouping_key(block, column->value)))
-        return column->value;
-    size_t item_parts;
-    item = sol_find_named(binder, block->items, name, &item_parts);
-    if (!item || (block->in_aggregate && outer_value(binder, name, &item_parts)))
-        return column ? column->value : NULL;
-    if (block->clause == SOL_IN_SELECT && block->in_aggregate)
-        SOL_FAIL(name, "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_AGGREGATE_FUNC",
-                 "An aggregate cannot read the alias `%s`.", item->name);
-    *used = item_parts;
-    return read_item(binder, item);
+    const SolNamed *found = find_preferred(binder, name, used);
+    found = found ? found : sol_find_named(binder, block->columns, name, used);
+    if (found)
+        return found->value;
+    if (block->in_aggregate && outer_value(binder, name, used))
+        return NULL;
+    SolNamed *item = sol_find_named(binder, block->items, name, used);
+    if (item && block->clause == SOL_IN_SELECT && block->in_aggregate)
+        SOL_FAIL(name, "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_AGGREGATE_FUNC", "An aggregate cannot read the alias `%s`.", item->name);
+    return item ? read_item(binder, item) : NULL;
 }
 
 const SolExpr *sol_lookup_name(SolBinder *binder, const SolSyntax *name, size_t *used) {
@@ -220,7 +250,7 @@ void sol_raise_unresolved(SolBinder *binder, const SolSyntax *name) {
              sol_suggest(binder->arena, text, candidates));
 }
 
-/* The functions that may be called without parentheses. */
+/* The functions that may be called without parentheses, and DEFAULT among the VALUES of an INSERT. */
 static const SolExpr *bind_bare_function(SolBinder *binder, const SolSyntax *name) {
     static const char *const functions[] = {"current_date", "current_timestamp", "current_time", "current_user",
                                             "grouping__id"};
@@ -229,6 +259,8 @@ static const SolExpr *bind_bare_function(SolBinder *binder, const SolSyntax *nam
             const char *function = functions[i][0] == 'g' ? "grouping_id" : functions[i];
             return sol_bind_call(binder, sol_syntax_call(binder->arena, name->position, function, NULL, NULL));
         }
+    if (binder->is_inserting && !binder->block->plan && name->names.count == 1 && sol_name_equal(name->names.items[0], "default"))
+        return sol_expr_null(binder->context, sol_type(SOL_VOID));
     sol_raise_unresolved(binder, name);
 }
 

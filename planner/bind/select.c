@@ -48,6 +48,9 @@ static void bind_item(SolBinder *binder, const SolSyntax *item) {
     } else {
         SolNamed named = {.value = sol_bind_expression(binder, value)};
         named.name = item != value ? item->names.items[0] : sol_column_name(binder, value);
+        SOL_EACH (column, binder->block->columns)
+            if (item->kind == SOL_SYNTAX_NAME && column->value == named.value && !named.qualifier.count)
+                named.qualifier = column->qualifier;
         SOL_PUSH(binder->arena, &binder->block->items, named);
     }
 }
@@ -203,7 +206,7 @@ SolSource sol_bind_select(SolBinder *binder, const SolSyntax *syntax) {
     SolSource result = sol_source_of(binder, place_output(binder, select));
     sol_leave_block(binder);
     sol_merge_twins(result.columns, select->item_values);
-    for (size_t i = 0; syntax->flags & SOL_FLAG_PIPED && i < result.columns.count; i++)
+    for (size_t i = 0;  i < result.columns.count; i++)
         result.columns.items[i].qualifier = select->block.items.items[i].qualifier;
     return result;
 }

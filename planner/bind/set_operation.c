@@ -65,10 +65,7 @@ static SolPlan *match_rows(SolBinder *binder, const SolSyntax *operation, SolPla
     return all ? join : sol_distinct(binder, join);
 }
 
-SolPlan *sol_bind_set_operation(SolBinder *binder, const SolSyntax *operation) {
-    SolPlanList inputs = {0};
-    SOL_EACH (query, operation->args)
-        SOL_PUSH(binder->arena, &inputs, sol_bind_query(binder, *query));
+static SolPlan *combine(SolBinder *binder, const SolSyntax *operation, SolPlanList inputs) {
     SolColumnList columns = common_columns(binder, operation, inputs);
     binder->position = operation->position;
     SOL_EACH (input, inputs)
@@ -82,4 +79,17 @@ SolPlan *sol_bind_set_operation(SolBinder *binder, const SolSyntax *operation) {
     plan->inputs = inputs;
     plan->output = columns;
     return operation->flags & SOL_FLAG_ALL ? plan : sol_distinct(binder, plan);
+}
+
+/* As in Spark, an ORDER BY may still use the qualifiers of the first query. */
+SolSource sol_bind_set_operation(SolBinder *binder, const SolSyntax *operation) {
+    SolSource first = sol_bind_relation(binder, operation->args.items[0]);
+    SolPlanList inputs = {0};
+    SOL_PUSH(binder->arena, &inputs, sol_source_plan(binder, first));
+    for (size_t i = 1; i < operation->args.count; i++)
+        SOL_PUSH(binder->arena, &inputs, sol_bind_query(binder, operation->args.items[i]));
+    SolSource result = sol_source_of(binder, combine(binder, operation, inputs));
+    for (size_t i = 0; first.columns.count == result.columns.count && i < result.columns.count; i++)
+        result.columns.items[i].qualifier = first.columns.items[i].qualifier;
+    return result;
 }

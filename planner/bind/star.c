@@ -1,15 +1,6 @@
 /* `*`, `t.*`, `s.*` and `* EXCEPT (...)`. */
 #include "planner/bind/binder.h"
 
-static bool has_qualifier(const SolNamed *named, SolNameList parts) {
-    if (parts.count > named->qualifier.count)
-        return false;
-    for (size_t i = 0; i < parts.count; i++)
-        if (!sol_name_equal(parts.items[i], named->qualifier.items[named->qualifier.count - parts.count + i]))
-            return false;
-    return true;
-}
-
 SolNamedList sol_fields_of(SolBinder *binder, const SolExpr *value) {
     SolNamedList fields = {0};
     for (size_t i = 0; i < value->type->field_count; i++)
@@ -32,7 +23,7 @@ static SolNamedList matching_columns(SolBinder *binder, SolNamedList columns, So
     SolNamedList matches = {0};
     for (int hidden = qualifier.count > 0; hidden >= 0; hidden--)
         SOL_EACH (column, columns)
-            if (column->hidden == hidden && has_qualifier(column, qualifier)) {
+            if (column->hidden == hidden && sol_has_qualifier(column, qualifier)) {
                 SOL_PUSH(binder->arena, &matches, *column);
                 matches.items[matches.count - 1].hidden = false;
             }

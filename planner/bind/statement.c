@@ -11,6 +11,9 @@ static void check_distinct_names(const SolSyntax *syntax, SolColumnList columns)
 static void bind_create_view(SolBinder *binder, const SolSyntax *syntax, SolStatement *statement) {
     SolSource source = sol_bind_relation(binder, syntax->args.items[0]);
     statement->query = sol_source_plan(binder, source);
+    for (const SolDefinition *view = binder->views; view; view = view->previous)
+        if (sol_name_equal(view->name, statement->name))
+            SOL_FAIL(syntax, "RECURSIVE_VIEW", "The view `%s` would read itself.", statement->name);
     size_t width = statement->query->output.count;
     if (syntax->names.count && syntax->names.count != width)
         SOL_FAIL(syntax,
@@ -117,7 +120,8 @@ static SolPlan *bind_insert(SolBinder *binder, const SolSyntax *syntax, const ch
         SOL_FAIL(syntax, "EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE", "`%s` is a view, so it cannot be written.", name);
     if (!target.table)
         sol_raise_no_table(binder, syntax->position, name);
-    return fit_to_table(binder, syntax, sol_bind_query(binder, syntax->args.items[0]), target.table->schema);
+    binder->is_inserting = true;
+ return fit_to_table(binder, syntax, sol_bind_query(binder, syntax->args.items[0]), target.table->schema);
 }
 
 /* The columns that CREATE TABLE declares, with no rows. */

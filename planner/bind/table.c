@@ -159,8 +159,15 @@ SolSource sol_bind_table(SolBinder *binder, const SolSyntax *table) {
     const SolPlan *definition = source.plan->kind == SOL_PLAN_SHARED_READ ? source.plan->read.shared->plan : NULL;
     if (definition && definition->kind == SOL_PLAN_PROJECT)
         sol_merge_twins(source.columns, definition->project);
+    SolNameList qualifier = {0};
+    if (parts.count == 1 || sol_name_equal(parts.items[0], "default"))
+        SOL_PUSH(binder->arena, &qualifier, "spark_catalog");
+    if (parts.count == 1)
+        SOL_PUSH(binder->arena, &qualifier, "default");
+    SOL_EACH (part, parts)
+        SOL_PUSH(binder->arena, &qualifier, *part);
     SOL_EACH (column, source.columns)
-        column->qualifier = parts;
+        column->qualifier = qualifier;
     return source;
 }
 

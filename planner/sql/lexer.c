@@ -24,6 +24,13 @@ static char *change_case(SolArena *arena, const char *text, bool to_upper) {
 char *sol_upper_name(SolArena *arena, const char *text) { return change_case(arena, text, true); }
 char *sol_lower_name(SolArena *arena, const char *text) { return change_case(arena, text, false); }
 
+void sol_put_quoted_name(SolText *text, const char *name) {
+    sol_text_putc(text, '`');
+    for (; *name; name++)
+        sol_text_append(text, *name == '`' ? "``" : name, *name == '`' ? 2 : 1);
+    sol_text_putc(text, '`');
+}
+
 static char peek(const Lexer *lexer, size_t ahead) {
     return lexer->at + ahead < lexer->length ? lexer->text[lexer->at + ahead] : '\0';
 }

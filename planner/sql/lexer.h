@@ -26,6 +26,8 @@ typedef SOL_LIST(SolToken) SolTokenList;
 /* The tokens from `*offset` to the next semicolon, then an END token. Moves the offset past the semicolon. */
 SolTokenList sol_tokenize(SolArena *arena, const char *text, size_t length, size_t *offset);
 
+/* Appends the name in backticks. */
+void sol_put_quoted_name(SolText *text, const char *name);
 /* Copies with the case of ASCII letters changed. */
 char *sol_upper_name(SolArena *arena, const char *text);
 char *sol_lower_name(SolArena *arena, const char *text);

@@ -33,6 +33,8 @@ static SolSyntax *parse_name(SolParser *parser) {
             return parse_star(parser, name);
         SOL_PUSH(parser->arena, &name->names, sol_parse_identifier(parser));
     } while (sol_take(parser, "."));
+    if (sol_at(parser, "("))
+        sol_raise_at(name->position, "UNRESOLVED_ROUTINE", "The function `%.200s` is not known: no schema holds functions.", sol_names_join(parser->arena, name->names));
     return name;
 }
 

@@ -197,17 +197,11 @@ static SolSyntax *parse_ordering(SolParser *parser) {
     return sol_take(parser, "ORDER BY") || sol_take(parser, "SORT BY") ? sol_parse_order(parser) : NULL;
 }
 
-static SolSyntax *piped_select_all(SolParser *parser, const SolSyntax *input) {
-    SolSyntax *select = sol_syntax_select_all(parser->arena, input);
-    select->flags = SOL_FLAG_PIPED;
-    return select;
-}
-
 static SolSyntax *parse_order_and_limit(SolParser *parser, SolSyntax *query) {
     const SolSyntax *order = parse_ordering(parser);
     if (order) {
         if (query->kind != SOL_SYNTAX_SELECT || sol_syntax_clause(query, SOL_SYNTAX_ORDER_BY))
-            query = piped_select_all(parser, query);
+            query = sol_syntax_select_all(parser->arena, query);
         sol_syntax_add_clause(parser->arena, query, order);
     }
     if (query->kind == SOL_SYNTAX_SELECT)
@@ -251,7 +245,7 @@ static SolSyntax *parse_pipe_edits(SolParser *parser, SolSyntax *query, bool ass
             edit = sol_syntax_alias(parser->arena, sol_parse_expression(parser), edit->names.items[0]);
         }
         query = sol_syntax_select(parser->arena, query);
-        query->flags = SOL_FLAG_PIPED;
+        
         sol_syntax_add(parser->arena, query,
                        sol_syntax_new(parser->arena, SOL_SYNTAX_STAR, edit->position, edit, NULL));
     } while (sol_take(parser, ","));
@@ -280,7 +274,7 @@ static SolSyntax *parse_pipe_operator(SolParser *parser, SolSyntax *input) {
     SolSyntax *query = sol_parse_relation_suffixes(parser, input);
     if (query != input)
         return query;
-    query = piped_select_all(parser, input);
+    query = sol_syntax_select_all(parser->arena, input);
     if (sol_take(parser, "EXTEND"))
         return sol_parse_list(parser, query, sol_parse_named_expression);
     sol_parse_clause(parser, query, "WHERE", SOL_SYNTAX_WHERE);

@@ -168,7 +168,8 @@ static SolSyntax *parse_lateral_view(SolParser *parser, const SolSyntax *input) 
     SolSyntax *generator = parse_table_function(parser);
     generator->flags = outer ? SOL_FLAG_OUTER : 0;
     SolSyntax *rename = wrap(parser, SOL_SYNTAX_RENAME, generator);
-    rename->name = sol_at(parser, "AS") ? NULL : sol_parse_optional_alias(parser);
+    rename->flags = SOL_FLAG_LATERAL;
+ rename->name = sol_at(parser, "AS") ? NULL : sol_parse_optional_alias(parser);
     const char *column = sol_parse_optional_alias(parser);
     if (column) {
         SOL_PUSH(parser->arena, &rename->names, column);

@@ -80,9 +80,39 @@ static SolSyntax *parse_describe(SolParser *parser) {
     return describe;
 }
 
+static SolSyntax *parse_show_tables(SolParser *parser) {
+    if (!sol_take(parser, "IN DEFAULT"))
+        sol_take(parser, "FROM DEFAULT");
+    if (!at_end(parser))
+        sol_parse_refuse(parser, "SHOW TABLES with a pattern or another schema");
+    return new_statement(parser, SOL_STATEMENT_SHOW_TABLES);
+}
+
 static void skip_comment(SolParser *parser) {
     if (sol_take(parser, "COMMENT"))
         sol_parse_string(parser);
+}
+
+/* `format OPTIONS (path '...')`, as the query that it stands for. */
+static SolSyntax *parse_view_of_path(SolParser *parser) {
+    SolSyntax *table = sol_parse_node(parser, SOL_SYNTAX_TABLE);
+    SOL_PUSH(parser->arena, &table->names, sol_parse_identifier(parser));
+    sol_expect(parser, "OPTIONS (");
+    if (!sol_name_equal(sol_peek(parser, 0)->text, "path"))
+        sol_parse_refuse(parser, "An option other than path");
+    sol_advance(parser);
+    sol_take(parser, "=");
+    SOL_PUSH(parser->arena, &table->names, sol_parse_string(parser));
+    if (sol_at(parser, ","))
+        sol_parse_refuse(parser, "An option other than path");
+    sol_expect(parser, ")");
+    SolText text = {.arena = parser->arena};
+    SOL_EACH (name, table->names) {
+        sol_text_puts(&text, text.length ? "." : "TABLE ");
+        sol_put_quoted_name(&text, *name);
+    }
+    table->text = sol_text_string(&text);
+    return table;
 }
 
 static SolSyntax *parse_view(SolParser *parser, SolSyntax *create) {
@@ -95,8 +125,10 @@ static SolSyntax *parse_view(SolParser *parser, SolSyntax *create) {
         sol_expect(parser, ")");
     }
     skip_comment(parser);
-    if (sol_at(parser, "USING"))
-        sol_parse_refuse(parser, "CREATE VIEW ... USING");
+    if (sol_take(parser, "USING")) {
+        sol_syntax_add(parser->arena, create, parse_view_of_path(parser));
+        return create;
+    }
     sol_expect(parser, "AS");
     size_t start = (size_t)sol_here(parser);
     SolSyntax *query = sol_parse_query(parser);
@@ -251,7 +283,7 @@ static SolSyntax *parse_any(SolParser *parser) {
     if (sol_take_any(parser, "DESCRIBE DESC"))
         return parse_describe(parser);
     if (sol_take(parser, "SHOW TABLES"))
-        return new_statement(parser, SOL_STATEMENT_SHOW_TABLES);
+ return parse_show_tables(parser);
     if (sol_take(parser, "SET"))
         return parse_set(parser);
     if (sol_take(parser, "RESET"))

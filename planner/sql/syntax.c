@@ -13,6 +13,9 @@ static void adopt(SolArena *arena, SolSyntax *node, SolSyntaxList *list, const S
     node->height = SOL_MAX(node->height, child->height + 1);
     if (node->height > SOL_MAX_NESTING)
         sol_syntax_too_deep(node->position);
+    node->size += child->size + 1;
+    if (node->size > SOL_MAX_SYNTAX_SIZE)
+        sol_raise_at(node->position, SOL_LIMIT_EXCEEDED, "The statement has more than %d parts.", SOL_MAX_SYNTAX_SIZE);
     SOL_PUSH(arena, list, child);
 }
 

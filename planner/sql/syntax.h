@@ -5,7 +5,7 @@
 #include "core/value.h"
 
 /* The most levels that a tree may have. A chain of AND, OR or one set operator is one level. */
-enum { SOL_MAX_NESTING = 1000 };
+enum { SOL_MAX_NESTING = 1000, SOL_MAX_SYNTAX_SIZE = 50000000 };
 
 typedef enum SolSyntaxKind {
     /* Expressions. */
@@ -32,7 +32,7 @@ typedef enum SolSyntaxKind {
     SOL_SYNTAX_TABLE,          /* `names`; clause AS_OF */
     SOL_SYNTAX_TABLE_FUNCTION, /* name(args); flag OUTER */
     SOL_SYNTAX_VALUES,         /* args: LISTs */
-    SOL_SYNTAX_RENAME,         /* args[0] AS name(names) */
+    SOL_SYNTAX_RENAME,         /* args[0] AS name(names); flag LATERAL for a LATERAL VIEW */
     /* args: two relations; `variant` is a SolSyntaxJoin; `names` for USING; clause WHERE for ON.
      * Flags: NATURAL, LATERAL. */
     SOL_SYNTAX_JOIN,
@@ -90,15 +90,14 @@ typedef enum SolSyntaxFlag {
     SOL_FLAG_TIMESTAMP = 1 << 12,
     SOL_FLAG_PARENTHESIZED = 1 << 13, /* a query that later clauses may not reach into, or a row such as (a, b) */
     SOL_FLAG_QUOTED = 1 << 14,        /* a NAME in backticks */
-    SOL_FLAG_PIPED = 1 << 15,         /* a SELECT after |>, whose columns keep their qualifiers */
-    SOL_FLAG_TEMPORARY = 1 << 16,
-    SOL_FLAG_OR_REPLACE = 1 << 17,
-    SOL_FLAG_IF_EXISTS = 1 << 18,
-    SOL_FLAG_IF_NOT_EXISTS = 1 << 19,
-    SOL_FLAG_OVERWRITE = 1 << 20,
-    SOL_FLAG_BY_NAME = 1 << 21,
-    SOL_FLAG_EXTENDED = 1 << 22,
-    SOL_FLAG_ANALYZE = 1 << 23,
+    SOL_FLAG_TEMPORARY = 1 << 15,
+    SOL_FLAG_OR_REPLACE = 1 << 16,
+    SOL_FLAG_IF_EXISTS = 1 << 17,
+    SOL_FLAG_IF_NOT_EXISTS = 1 << 18,
+    SOL_FLAG_OVERWRITE = 1 << 19,
+    SOL_FLAG_BY_NAME = 1 << 20,
+    SOL_FLAG_EXTENDED = 1 << 21,
+    SOL_FLAG_ANALYZE = 1 << 22,
 } SolSyntaxFlag;
 
 typedef enum SolSyntaxJoin {
@@ -121,7 +120,8 @@ struct SolSyntax {
     SolSyntaxKind kind;
     int variant;
     unsigned flags; /* SolSyntaxFlag */
-    int height;     /* kept by sol_syntax_add and sol_syntax_add_clause */
+    int height;     /* kept by sol_syntax_add and sol_syntax_add_clause, as is `size` */
+    int size; /* the nodes below, with a shared one counted for each use */
     long position;  /* in the SQL text, or SOL_NO_POSITION */
     const char *name;
     const char *text; /* as written: a statement, a view's query, a literal or an operator; may be NULL */
@@ -135,7 +135,7 @@ struct SolSyntax {
 /* A node whose args are `first` and `second`, either of which may be NULL. */
 SolSyntax *sol_syntax_new(SolArena *arena, SolSyntaxKind kind, long position, const SolSyntax *first,
                           const SolSyntax *second);
-/* These raise LIMIT_EXCEEDED past SOL_MAX_NESTING. A NULL child is skipped. */
+/* These raise LIMIT_EXCEEDED past either limit. A NULL child is skipped. */
 void sol_syntax_add(SolArena *arena, SolSyntax *node, const SolSyntax *arg);
 void sol_syntax_add_clause(SolArena *arena, SolSyntax *node, const SolSyntax *clause);
 _Noreturn void sol_syntax_too_deep(long position);
