@@ -302,10 +302,6 @@ SELECT 1 AS 'a';
 SELECT 1 AS "a";
 --! PARSE_SYNTAX_ERROR
 
-b';
---> c string | it's string | a"b string | u12 string | 400 string | \x008 string | x41 string | a\x0Ab string
---> ab | it's | a"b | u12 | 400 | \x008 | x41 | a\x0Ab
-
 SELECT `É` FROM (SELECT 1 AS `é`);
 --> É int
 --> 1
@@ -452,3 +448,31 @@ SELECT * FROM (SELECT s FROM t) PIVOT (count(*) FOR s IN ('a', 'z'));
 SELECT * FROM (SELECT id, x FROM t) UNPIVOT (v FOR k IN (ID, x 'why'));
 --! PARSE_SYNTAX_ERROR
 
+SELECT id, s IN (SELECT s FROM t WHERE id > 1) AS a, s NOT IN (SELECT s FROM t WHERE id > 1) AS b, NOT (s IN (SELECT s FROM t WHERE id = 1) OR id > 5) AS c, (s IN (SELECT s FROM t WHERE id = 1)) IS NULL AS d, NOT NOT s IN (SELECT s FROM t WHERE id = 1) AS e FROM t;
+--> id int | a boolean | b boolean | c boolean | d boolean | e boolean
+--> 1 | false | false | false | false | true
+--> 2 | true | false | true | false | false
+--> 3 | false | false | false | false | false
+
+SELECT id, s IN (SELECT s FROM t u WHERE u.id >= t.id) AS a, s NOT IN (SELECT s FROM t u WHERE u.id > t.id) AS b FROM t;
+--> id int | a boolean | b boolean
+--> 1 | true | false
+--> 2 | true | false
+--> 3 | false | true
+
+SELECT id FROM t WHERE (s IN (SELECT s FROM t WHERE id = 1)) IS NULL OR NOT (s IN (SELECT s FROM t WHERE id = 1) AND id > 0);
+--> id int
+--> 2
+
+SELECT id FROM t WHERE CASE WHEN s IN (SELECT s FROM t WHERE id = 1) THEN false ELSE true END AND NOT coalesce(s IN (SELECT upper(s) FROM t WHERE id = 1), true);
+--> id int
+--> 2
+--> 3
+
+SELECT count(s IN (SELECT s FROM t WHERE id = 1)) AS n, max(CASE WHEN s NOT IN (SELECT s FROM t WHERE id = 1) THEN id END) AS m FROM t;
+--> n bigint | m int
+--> 3 | 2
+
+SELECT '\u12', '\400', '\x41', "a""b", hex('\08') AS h;
+--> u12 string | 400 string | x41 string | a"b string | h string
+--> u12 | 400 | x41 | a"b | 0038

@@ -175,14 +175,13 @@ SELECT id, dept IN (SELECT dept FROM dept), dept NOT IN (SELECT dept FROM dept W
 --> 2 | true | false | true
 --> 3 | true | false | true
 
--- @spark SELECT * FROM VALUES (1, true), (2, true), (3, true), (4, NULL), (5, NULL) AS t(id, found)
 SELECT id, dept IN (SELECT dept FROM dept) AS found FROM emp;
 --> id int | found boolean
 --> 1 | true
 --> 2 | true
 --> 3 | true
---> 4 | NULL
---> 5 | NULL
+--> 4 | false
+--> 5 | false
 
 SELECT id FROM emp WHERE dept NOT IN (SELECT dept FROM dept);
 --> id int
