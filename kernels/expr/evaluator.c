@@ -28,7 +28,9 @@ static bool is_same(const SolNode *node, const SolExpr *expr, SolNode *const *ar
     return hides_args ? sol_expr_equal(node->expr, expr) : sol_expr_same_node(node->expr, expr);
 }
 
-static size_t first_slot(const SolEvaluator *evaluator, uint64_t hash) { return hash >> 32 & (evaluator->table_size - 1); }
+static size_t first_slot(const SolEvaluator *evaluator, uint64_t hash) {
+    return hash >> 32 & (evaluator->table_size - 1);
+}
 static size_t next_slot(const SolEvaluator *evaluator, size_t slot) { return (slot + 1) & (evaluator->table_size - 1); }
 
 static void place(SolEvaluator *evaluator, SolNode *node) {
@@ -106,8 +108,8 @@ static SolNode *intern(SolEvaluator *evaluator, const SolExpr *expr, SolNode **a
     if (expr->kind == SOL_EXPR_COLUMN) {
         long position = sol_column_find(&evaluator->input, expr->column.id);
         if (position < 0)
-            sol_raise(SOL_INTERNAL_ERROR, "column %s#%u is not in the input", expr->column.name ? expr->column.name : "",
-                      expr->column.id);
+            sol_raise(SOL_INTERNAL_ERROR, "column %s#%u is not in the input",
+                      expr->column.name ? expr->column.name : "", expr->column.id);
         node->position = (size_t)position;
         node->sole_column = node;
         node->reads_columns = true;
@@ -131,6 +133,7 @@ static SolLambda *prepare_lambdas(SolEvaluator *evaluator, const SolExpr *call, 
         sol_expr_collect_columns(arena, lambda, &input);
         lambdas[i] = (SolLambda){sol_evaluator_create(evaluator->context, arena, lambda->args, input),
                                  lambda->parameters.count, operands->count, SOL_BUFFER(arena, SolValue, input.count)};
+        lambdas[i].evaluator->is_lambda = true;
         for (size_t k = lambda->parameters.count; k < input.count; k++) {
             SolExpr column = {.kind = SOL_EXPR_COLUMN, .type = input.items[k].type, .column = input.items[k]};
             SOL_PUSH(arena, operands, sol_arena_copy(arena, &column, sizeof column));
@@ -194,11 +197,12 @@ SolVector sol_lambda_map(SolCall *call, const SolVector *args, size_t index, con
     SolLambda *lambda = &call->lambdas[index];
     SolBatch input = sol_batch_new(call->arena, lambda->evaluator->input.count, count);
     for (size_t i = 0; i < input.column_count; i++) {
-        /* Results for a dictionary would be overwritten by the next call, while the caller still holds them. */
-        input.columns[i] = i < lambda->parameter_count
-                               ? sol_vector_flatten(call->arena, &parameters[i], count)
-                               : sol_vector_take(call->arena, &args[lambda->first_captured + i - lambda->parameter_count],
-                                                 owners, count);
+
+        input.columns[i] =
+            i < lambda->parameter_count
+                ? parameters[i]
+                : sol_vector_take(call->arena, &args[lambda->first_captured + i - lambda->parameter_count], owners,
+                                  count);
     }
     return sol_evaluate(lambda->evaluator, call->arena, &input).columns[0];
 }

@@ -1,7 +1,11 @@
 /* Constructors of expressions, other than calls. */
 #include "kernels/expr/build.h"
+#include "kernels/expr/mask.h"
 #include "kernels/expr/value_set.h"
 #include "kernels/functions/spelling.h"
+
+/* Every walk over an expression takes time in proportion to its size. */
+enum { MOST_NODES = 1 << 22 };
 
 SolColumn sol_column_new(SolContext *context, const char *name, const SolType *type) {
     return (SolColumn){++context->last_column_id, type, name};
@@ -29,11 +33,18 @@ SolExpr *sol_expr_new(SolContext *context, SolExprKind kind, const SolType *type
     expr->kind = kind;
     expr->type = type;
     expr->args = args;
+    expr->size = 1;
     expr->is_foldable = kind != SOL_EXPR_COLUMN && kind != SOL_EXPR_LAMBDA && kind != SOL_EXPR_SUBQUERY;
     SOL_EACH (arg, args) {
         expr->can_raise |= (*arg)->can_raise;
         expr->is_volatile |= (*arg)->is_volatile;
         expr->is_foldable &= (*arg)->is_foldable;
+        expr->size += (*arg)->size;
+        if (expr->size > MOST_NODES)
+            sol_raise(SOL_LIMIT_EXCEEDED,
+                      "An expression has over %d parts when written out. Functions that use an argument twice, such as "
+                      "`nullif` and BETWEEN, may be nested too deeply.",
+                      MOST_NODES);
     }
     return expr;
 }
@@ -124,33 +135,57 @@ const SolExpr *sol_expr_coerce(SolContext *context, const SolExpr *value, const 
     return value->is_foldable ? sol_expr_fold(context, value) : value;
 }
 
-/* The constant as a value of `type` that casts back to it exactly, or NULL if there is none. */
-static const SolExpr *narrowed(SolContext *context, const SolExpr *constant, const SolType *type) {
+/* What a cast widens, if it keeps values distinct and in order; else NULL. */
+static const SolExpr *widened(const SolExpr *cast) {
+    if (cast->kind != SOL_EXPR_CAST)
+        return NULL;
+    const SolExpr *inner = cast->args.items[0];
+    bool widens = (sol_type_is_numeric(inner->type) && sol_cast_is_lossless(inner->type, cast->type)) ||
+                  (inner->type->id == SOL_DATE && sol_type_is_timestamp(cast->type));
+    return widens ? inner : NULL;
+}
+
+/* The value of a narrower type that lies next to a constant, with `*order` saying on which side; or NULL. */
+static const SolExpr *narrowed(SolContext *context, const SolExpr *constant, const SolType *type, int *order) {
     if (constant->kind != SOL_EXPR_CONSTANT)
         return NULL;
     const SolExpr *narrow = sol_expr_fold(context, sol_expr_try_cast(context, constant, type));
     const SolExpr *back = sol_expr_fold(context, sol_expr_try_cast(context, narrow, constant->type));
-    return sol_value_compare(constant->type, &constant->constant, &back->constant) == 0 ? narrow : NULL;
+    *order = sol_value_compare(constant->type, &back->constant, &constant->constant);
+    return back->constant.is_null == constant->constant.is_null ? narrow : NULL;
 }
 
-/* Moves a widening cast from operand `index` to the others if they are constants that fit, so that a column is
- * compared as it is stored. */
-static void unwrap_cast(SolContext *context, SolExprList operands, size_t index) {
-    const SolExpr *cast = operands.items[index];
-    if (cast->kind != SOL_EXPR_CAST)
-        return;
-    const SolExpr *inner = cast->args.items[0];
-    bool widens = (sol_type_is_numeric(inner->type) && sol_cast_is_lossless(inner->type, cast->type)) ||
-                  (inner->type->id == SOL_DATE && sol_type_is_timestamp(cast->type));
-    if (!widens)
-        return;
-    SolExprList result = copy_list(context, operands);
-    for (size_t i = 0; i < operands.count; i++) {
-        result.items[i] = i == index ? inner : narrowed(context, operands.items[i], inner->type);
-        if (!result.items[i])
-            return;
+/* Moves a widening cast from `*value` to the constant that it is compared with, so that a column is compared as it is
+ * stored. Returns the comparison to use: for an INT, `x < 2.5` is `x <= 2`. */
+static SolComparison unwrap_comparison(SolContext *context, SolComparison comparison, const SolExpr **value,
+                                       const SolExpr **constant) {
+    const SolExpr *inner = widened(*value);
+    int order = 0;
+    const SolExpr *narrow = inner ? narrowed(context, *constant, inner->type, &order) : NULL;
+    bool is_below = comparison == SOL_LT || comparison == SOL_LE;
+    if (!narrow || (order && !is_below && comparison != SOL_GT && comparison != SOL_GE))
+        return comparison;
+    *value = inner;
+    *constant = narrow;
+    if (!order)
+        return comparison;
+    return order < 0 ? (is_below ? SOL_LE : SOL_GT) : (is_below ? SOL_LT : SOL_GE);
+}
+
+/* The same for the arguments of an IN, if all its items have the narrower type's values. */
+static SolExprList unwrap_list(SolContext *context, SolExprList args) {
+    const SolExpr *inner = widened(args.items[0]);
+    if (!inner)
+        return args;
+    SolExprList result = SOL_EXPRS(context, inner);
+    for (size_t i = 1; i < args.count; i++) {
+        int order = 0;
+        const SolExpr *narrow = narrowed(context, args.items[i], inner->type, &order);
+        if (!narrow || order)
+            return args;
+        SOL_PUSH(context->arena, &result, narrow);
     }
-    memcpy(operands.items, result.items, operands.count * sizeof *operands.items);
+    return result;
 }
 
 static void require_comparable(SolContext *context, const SolType *type, bool needs_order) {
@@ -171,10 +206,10 @@ const SolExpr *sol_expr_compare(SolContext *context, SolComparison comparison, c
                   sol_type_label(context->arena, left->type), sol_type_label(context->arena, right->type));
     require_comparable(context, type, comparison >= SOL_LT && comparison <= SOL_GE);
     SolExprList args = SOL_EXPRS(context, sol_expr_coerce(context, left, type), sol_expr_coerce(context, right, type));
-    unwrap_cast(context, args, 0);
-    unwrap_cast(context, args, 1);
+    comparison = unwrap_comparison(context, comparison, &args.items[0], &args.items[1]);
+    comparison = unwrap_comparison(context, sol_comparison_mirrored(comparison), &args.items[1], &args.items[0]);
     SolExpr *expr = sol_expr_new(context, SOL_EXPR_COMPARE, sol_type(SOL_BOOLEAN), args);
-    expr->comparison = comparison;
+    expr->comparison = sol_comparison_mirrored(comparison);
     return expr;
 }
 
@@ -231,7 +266,7 @@ const SolExpr *sol_expr_in(SolContext *context, SolExprList value_and_items) {
     require_comparable(context, type, false);
     SOL_EACH (arg, args)
         *arg = sol_expr_coerce(context, *arg, type);
-    unwrap_cast(context, args, 0);
+    args = unwrap_list(context, args);
     SolExpr *expr = sol_expr_new(context, SOL_EXPR_IN, sol_type(SOL_BOOLEAN), args);
     expr->set = sol_value_set_create(context, args);
     return expr;

@@ -49,6 +49,7 @@ struct SolExpr {
     SolExprList args;
     bool can_raise;   /* for some input, here or in an argument; such an expression must not see more rows */
     bool is_volatile; /* rand() and its kin, here or in an argument */
+    uint32_t size;    /* nodes in the tree, counting a shared one each time */
     bool is_foldable; /* made of constants alone */
     bool is_literal;  /* a constant as it was written: beside a decimal, an integer one takes only its own digits */
     union {

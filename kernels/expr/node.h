@@ -59,6 +59,7 @@ struct SolEvaluator {
     uint64_t morsel;
     uint64_t last_frame; /* also numbers the row engine's rows */
     size_t batches_filtered;
+    bool is_lambda; /* it keeps no results for entries: its caller may hold those of several calls at once */
 };
 
 struct SolLambda {

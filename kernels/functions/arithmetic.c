@@ -93,7 +93,9 @@ SOL_INLINE double combine_reals(SolOperator operation, double a, double b) {
     case SOL_DIVIDE: return a / b;
     default: break;
     }
-    double rest = fmod(a, b);
+    /* Between whole numbers, the integer instruction is several times as fast. */
+    bool are_whole = fabs(a) < 0x1p62 && fabs(b) < 0x1p62 && a == (double)(int64_t)a && b == (double)(int64_t)b;
+    double rest = are_whole ? copysign((double)((int64_t)a % (int64_t)b), a) : fmod(a, b);
     return operation == SOL_PMOD && rest < 0 ? fmod(rest + b, b) : rest;
 }
 
@@ -105,18 +107,30 @@ SOL_INLINE SolValue combine_doubles(SolCall *call, const SolValue *args) {
 SOL_LOOP(combine_doubles, double, double, double)
 
 /* A double has over twice the bits of a float, so rounding twice gives the same as rounding once. */
-SOL_INLINE SolValue combine_floats(SolCall *call, const SolValue *args) {
+static SolValue combine_floats(SolCall *call, const SolValue *args) {
     if (operator_of(call) >= SOL_DIVIDE && args[1].f32 == 0)
         return fail_zero_divisor(call);
     return SOL_VALUE(f32, (float)combine_reals(operator_of(call), args[0].f32, args[1].f32));
 }
-SOL_LOOP(combine_floats, float, float, float)
 
 static bool doubles_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
     return (operator_of(call) <= SOL_DIVIDE &&
             sol_numeric_kernels()->doubles(operator_of(call), sol_operand(&args[0]), sol_operand(&args[1]),
                                            result->valid, rows, result->data)) ||
            combine_doubles_loop(call, args, rows, result);
+}
+
+static bool floats_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
+    SolVector wide[] = {args[0], args[1], *result};
+    for (size_t i = 0; i < SOL_COUNT_OF(wide); i++)
+        wide[i].data = SOL_BUFFER(call->arena, double, rows);
+    const SolNumericKernels *kernels = sol_numeric_kernels();
+    for (size_t i = 0; i < 2; i++)
+        kernels->to_double(SOL_LAYOUT_F32, args[i].data, 1, args[i].form == SOL_CONSTANT ? 1 : rows, wide[i].data);
+    if (operator_of(call) > SOL_MULTIPLY || !doubles_kernel(call, wide, rows, &wide[2]))
+        return false;
+    kernels->to_float(wide[2].data, rows, result->data);
+    return true;
 }
 
 /* The powers of ten that line two decimals up, and that the result is then divided by. */
@@ -203,7 +217,7 @@ static bool divide_narrow(const SolVector *a, int shift, const SolVector *b, siz
 }
 
 /* Works in 64 bits while the values fit, whatever the declared precision. */
-static bool decimals_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
+static bool combine_narrow(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
     SolArena *arena = call->arena;
     SolOperator operation = operator_of(call);
     Shifts shifts = shifts_of(call);
@@ -227,6 +241,30 @@ static bool decimals_kernel(SolCall *call, const SolVector *args, size_t rows, S
     result->data = narrow.data;
     result->form = result->type->layout == SOL_LAYOUT_I128 ? SOL_NARROW : SOL_FLAT;
     return true;
+}
+
+static bool combine_wide(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
+    SolOperator operation = operator_of(call);
+    Shifts shifts = shifts_of(call);
+    const SolInt128 *a = operation <= SOL_MULTIPLY ? sol_decimal_widen(call->arena, &args[0], shifts.left, rows) : NULL;
+    const SolInt128 *b = a ? sol_decimal_widen(call->arena, &args[1], shifts.right, rows) : NULL;
+    if (!b)
+        return false;
+    SolInt128 *values =
+        result->type->layout == SOL_LAYOUT_I128 ? result->data : SOL_BUFFER(call->arena, SolInt128, rows);
+    bool overflows = false;
+    for (size_t row = 0; row < rows; row++) {
+        SolInt128 combined;
+        overflows |= operation == SOL_MULTIPLY ? __builtin_mul_overflow(a[row], b[row], &combined)
+                     : operation == SOL_ADD    ? __builtin_add_overflow(a[row], b[row], &combined)
+                                               : __builtin_sub_overflow(a[row], b[row], &combined);
+        values[row] = combined;
+    }
+    return !overflows && sol_wide_store(call->arena, values, -shifts.drop, rows, result);
+}
+
+static bool decimals_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
+    return combine_narrow(call, args, rows, result) || combine_wide(call, args, rows, result);
 }
 
 /* Sets the type, and returns whether the result may have too many digits for it. */
@@ -308,7 +346,7 @@ static void bind_operator(SolBinding *binding) {
         [SOL_SMALLINT] = {SOL_LOOPED(combine_smallints)},
         [SOL_INT] = {.body = combine_ints, integers_kernel, .flags = SOL_CHEAP},
         [SOL_BIGINT] = {.body = combine_bigints, integers_kernel, .flags = SOL_CHEAP},
-        [SOL_FLOAT] = {SOL_LOOPED(combine_floats)},
+        [SOL_FLOAT] = {.body = combine_floats, floats_kernel, .flags = SOL_CHEAP},
         [SOL_DOUBLE] = {.body = combine_doubles, doubles_kernel, .flags = SOL_CHEAP},
         [SOL_DECIMAL] = {.body = combine_decimals, decimals_kernel, .flags = SOL_CHEAP | SOL_TAKES_NARROW},
     };

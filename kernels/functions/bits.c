@@ -61,16 +61,14 @@ DEFINE_SHIFT(shift_right_64, i64, int64_t, int64_t, >>)
 DEFINE_SHIFT(shift_unsigned_32, i32, int32_t, uint32_t, >>)
 DEFINE_SHIFT(shift_unsigned_64, i64, int64_t, uint64_t, >>)
 
-SOL_INLINE int32_t count_bits(uint64_t bits) {
-    bits -= bits >> 1 & UINT64_C(0x5555555555555555);
-    bits = (bits & UINT64_C(0x3333333333333333)) + (bits >> 2 & UINT64_C(0x3333333333333333));
-    return (int32_t)(((bits + (bits >> 4)) & UINT64_C(0x0F0F0F0F0F0F0F0F)) * UINT64_C(0x0101010101010101) >> 56);
+static SolValue bit_count(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return SOL_VALUE(i32, __builtin_popcountll((uint64_t)args->i64));
 }
 
-SOL_INLINE SolValue bit_count(SOL_UNUSED SolCall *call, const SolValue *args) {
-    return SOL_VALUE(i32, count_bits((uint64_t)args->i64));
+static bool bit_count_kernel(SOL_UNUSED SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
+    sol_numeric_kernels()->count_bits(args->data, rows, result->data);
+    return true;
 }
-SOL_LOOP(bit_count, int32_t, int64_t)
 
 static void bind_bit_count(SolBinding *binding) {
     binding->args.items[0] = sol_expr_cast(binding->context, binding->args.items[0], sol_type(SOL_BIGINT));
@@ -136,7 +134,7 @@ static SolValue bitmap_count(SOL_UNUSED SolCall *call, const SolValue *args) {
     SolSpan bytes = sol_span(args);
     int64_t count = 0;
     for (size_t i = 0; i < bytes.length; i++)
-        count += count_bits((uint8_t)bytes.data[i]);
+        count += __builtin_popcount((uint8_t)bytes.data[i]);
     return SOL_VALUE(i64, count);
 }
 
@@ -154,8 +152,8 @@ static const SolFunction functions[] = {
     {"shiftrightunsigned", "int, int -> int", SOL_LOOPED(shift_unsigned_32), .flags = SOL_CHEAP, .aliases = ">>>"},
     {"shiftrightunsigned", "bigint, int -> bigint", SOL_LOOPED(shift_unsigned_64), .flags = SOL_CHEAP,
      .aliases = ">>>"},
-    {"bit_count", "integral -> int", SOL_LOOPED(bit_count), .bind = bind_bit_count},
-    {"bit_count", "boolean -> int", SOL_LOOPED(bit_count), .bind = bind_bit_count},
+    {"bit_count", "integral -> int", bit_count, bit_count_kernel, .bind = bind_bit_count},
+    {"bit_count", "boolean -> int", bit_count, bit_count_kernel, .bind = bind_bit_count},
     {"bit_get", "integral, int -> tinyint", bit_get, .flags = SOL_RAISES, .aliases = "getbit"},
     {"bin", "bigint -> string", SOL_LOOPED(binary_digits)},
     {"hex", "bigint -> string", SOL_LOOPED(hex_digits)},

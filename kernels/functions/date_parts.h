@@ -24,7 +24,18 @@ SOL_INLINE int32_t sol_date_part(SolDatePart part, int32_t days, SolDate date, u
     }
 }
 
+typedef struct SolDayRange {
+    int32_t least;
+    int32_t most;
+} SolDayRange;
+
+/* `valid` may be NULL. */
 typedef struct SolDateKernels {
+    /* Of the valid rows; `least` is above `most` if there are none. */
+    SolDayRange (*range)(const int32_t *days, const uint8_t *valid, size_t rows);
+    /* codes = days - first, and `null_code` for a NULL. */
+    void (*number)(const int32_t *days, const uint8_t *valid, size_t rows, int32_t first, uint32_t null_code,
+                   uint32_t *codes);
     /* Returns false if a date lies before the year 0 or millions of years ahead. */
     bool (*part)(SolDatePart part, const int32_t *days, size_t rows, int32_t *result);
 } SolDateKernels;

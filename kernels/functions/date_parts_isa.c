@@ -22,4 +22,29 @@ static bool date_part(SolDatePart part, const int32_t *days, size_t rows, int32_
     }
 }
 
-const SolDateKernels SOL_KERNELS(date) = {date_part};
+SOL_INLINE SolDayRange range_of(const int32_t *days, const uint8_t *valid, size_t rows) {
+    int32_t least = INT32_MAX;
+    int32_t most = INT32_MIN;
+    for (size_t row = 0; row < rows; row++) {
+        int32_t kept = valid ? -valid[row] : -1;
+        int32_t low = (days[row] & kept) | (INT32_MAX & ~kept);
+        int32_t high = (days[row] & kept) | (INT32_MIN & ~kept);
+        least = SOL_MIN(least, low);
+        most = SOL_MAX(most, high);
+    }
+    return (SolDayRange){least, most};
+}
+
+static SolDayRange range(const int32_t *days, const uint8_t *valid, size_t rows) {
+    return valid ? range_of(days, valid, rows) : range_of(days, NULL, rows);
+}
+
+static void number(const int32_t *restrict days, const uint8_t *restrict valid, size_t rows, int32_t first,
+                   uint32_t null_code, uint32_t *restrict codes) {
+    for (size_t row = 0; row < rows; row++)
+        codes[row] = (uint32_t)days[row] - (uint32_t)first;
+    for (size_t row = 0; valid && row < rows; row++)
+        codes[row] = valid[row] ? codes[row] : null_code;
+}
+
+const SolDateKernels SOL_KERNELS(date) = {range, number, date_part};

@@ -5,13 +5,6 @@
 
 enum { LEAST_ADJUSTED_SCALE = 6 };
 
-SolUint256 sol_uint256_product(SolUint128 a, SolUint128 b) {
-    SolUint128 low = (SolUint128)(uint64_t)a * (uint64_t)b;
-    SolUint128 middle = (a >> 64) * (uint64_t)b + (low >> 64);
-    SolUint128 other = (b >> 64) * (uint64_t)a + (uint64_t)middle;
-    return (SolUint256){other << 64 | (uint64_t)low, (a >> 64) * (b >> 64) + (middle >> 64) + (other >> 64)};
-}
-
 static bool is_less(SolUint256 a, SolUint256 b) { return a.high < b.high || (a.high == b.high && a.low < b.low); }
 static SolUint256 sum(SolUint256 a, SolUint256 b) {
     return (SolUint256){a.low + b.low, a.high + b.high + (a.low + b.low < a.low)};

@@ -12,7 +12,13 @@ typedef struct SolUint256 {
     SolUint128 high;
 } SolUint256;
 
-SolUint256 sol_uint256_product(SolUint128 a, SolUint128 b);
+static inline SolUint256 sol_uint256_product(SolUint128 a, SolUint128 b) {
+    SolUint128 low = (SolUint128)(uint64_t)a * (uint64_t)b;
+    SolUint128 middle = (a >> 64) * (uint64_t)b + (low >> 64);
+    SolUint128 other = (b >> 64) * (uint64_t)a + (uint64_t)middle;
+    return (SolUint256){other << 64 | (uint64_t)low, (a >> 64) * (b >> 64) + (middle >> 64) + (other >> 64)};
+}
+
 /* Divides in place by a divisor below 2^127, and returns the remainder. */
 SolUint128 sol_uint256_divide(SolUint256 *value, SolUint128 divisor);
 

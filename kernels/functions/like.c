@@ -16,10 +16,14 @@ typedef struct Pattern {
 } Pattern;
 
 static void end_piece(SolArena *arena, Pattern *pattern, Piece piece) {
+    for (size_t start = 0, end = 0; start < piece.bytes.length; start = ++end) {
+        while (end < piece.bytes.length && !piece.is_wild[end])
+            end++;
+        if (end - start > pattern->longest_literal.length)
+            pattern->longest_literal = (SolSpan){piece.bytes.data + start, end - start};
+    }
     if (!memchr(piece.is_wild, true, piece.bytes.length))
         piece.is_wild = NULL;
-    if (!piece.is_wild && piece.bytes.length > pattern->longest_literal.length)
-        pattern->longest_literal = piece.bytes;
     SOL_PUSH(arena, &pattern->pieces, piece);
 }
 
@@ -114,14 +118,14 @@ static SolValue like(SolCall *call, const SolValue *args) {
     return SOL_VALUE(boolean, is_match);
 }
 
-/* Only the rows that hold the longest literal piece are matched in full. */
+/* Only the rows that hold the longest literal are matched in full, unless the start of the pattern says as much. */
 static bool like_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
     const Pattern *pattern = call->data;
     if (!pattern || args->form == SOL_CONSTANT)
         return false;
     const SolString *strings = args->data;
     uint8_t *mask = result->data;
-    if (pattern->longest_literal.length)
+    if (pattern->longest_literal.length > pattern->pieces.items->bytes.length)
         sol_text_kernels()->contains(strings, rows, pattern->longest_literal, mask);
     else
         memset(mask, true, rows);

@@ -16,14 +16,7 @@ double sol_log(double x) {
 static double decimal_logarithm(double x) {
     if (!(x <= DBL_MAX))
         return x;
-    int twos;
-    double fraction = frexp(x, &twos);
-    if (twos > 0) {
-        fraction *= 2;
-        twos--;
-    }
-    return (twos * 3.69423907715893078616e-13 + 4.34294481903251816668e-01 * sol_log(fraction)) +
-           twos * 3.01029995663611771306e-01;
+    return x < DBL_MIN ? sol_log10_in_range(x * 0x1p54, -54) : sol_log10_in_range(x, 0);
 }
 
 /* A function of one double, which is NULL at and below `bound`, unless that is NaN. */
@@ -41,15 +34,22 @@ SOL_LOOP(real, double, double)
 static double cotangent(double x) { return 1 / tan(x); }
 static double secant(double x) { return 1 / cos(x); }
 static double cosecant(double x) { return 1 / sin(x); }
-static double to_degrees(double x) { return x * (180 / M_PI); }
-static double to_radians(double x) { return x * (M_PI / 180); }
-static double sign_of(double x) { return x > 0 ? 1 : x < 0 ? -1 : x; }
+static double sign_of(double x) { return x == 0 || isnan(x) ? x : copysign(1, x); }
 static double binary_logarithm(double x) { return sol_log(x) / M_LN2; }
 
-/* The C library's own is off by several units in the last place, which one step of Newton's method repairs. */
+/* The C library's is off by several units in the last place. This takes a third of the exponent as a guess, improves
+ * it twice by Halley's method, and once more by Newton's in higher precision. */
 static double cube_root(double x) {
-    long double root = cbrt(x);
-    return x == 0 || !isfinite(x) ? x : (double)(root - (root - x / (root * root)) / 3);
+    if (x == 0 || !isfinite(x))
+        return x;
+    if (fabs(x) < DBL_MIN)
+        return cube_root(x * 0x1p54) * 0x1p-18;
+    double guess = copysign(sol_double_from_bits((sol_load64(&x) & INT64_MAX) / 3 + UINT64_C(0x2A9F789300000000)), x);
+    for (int step = 0; step < 2; step++) {
+        double excess = guess * guess * (guess / x);
+        guess *= (excess + 2) / (2 * excess + 1);
+    }
+    return guess - (double)((long double)guess * guess * guess - x) / (3 * guess * guess);
 }
 
 static double hyperbolic_cosine(double x) {
@@ -70,7 +70,11 @@ static double inverse_tanh(double x) { return 0.5 * (log1p(x) - log1p(-x)); }
 static bool real_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
     double (*function)(double) = ((const Real *)call->data)->function;
     const SolRealKernels *kernels = sol_real_kernels();
-    SolRealKernel *kernel = function == sol_exp ? kernels->exp : function == sol_log ? kernels->log : kernels->sqrt;
+    SolRealKernel *kernel = function == sol_exp             ? kernels->exp
+                            : function == sol_log           ? kernels->log
+                            : function == binary_logarithm  ? kernels->log2
+                            : function == decimal_logarithm ? kernels->log10
+                                                            : kernels->sqrt;
     return kernel(args->data, result->valid, rows, result->data) || real_loop(call, args, rows, result);
 }
 
@@ -88,9 +92,11 @@ static SolValue logarithm(SOL_UNUSED SolCall *call, const SolValue *args) {
                                                 : SOL_VALUE(f64, sol_log(args[1].f64) / sol_log(args[0].f64));
 }
 
-static SolValue arc_tangent(SOL_UNUSED SolCall *call, const SolValue *args) {
+SOL_INLINE SolValue arc_tangent(SOL_UNUSED SolCall *call, const SolValue *args) {
     return SOL_VALUE(f64, atan2(args[0].f64 + 0.0, args[1].f64 + 0.0));
 }
+SOL_LOOP(arc_tangent, double, double, double)
+
 static SolValue hypotenuse(SOL_UNUSED SolCall *call, const SolValue *args) {
     return SOL_VALUE(f64, hypot(args[0].f64, args[1].f64));
 }
@@ -110,6 +116,17 @@ static SolValue factorial(SOL_UNUSED SolCall *call, const SolValue *args) {
 static double as_double(const SolCall *call, const SolValue *args, size_t index) {
     const SolType *type = sol_arg_type(call, index);
     return type->id == SOL_DOUBLE ? args[index].f64 : (double)sol_value_to_integer(type, &args[index]);
+}
+
+SOL_INLINE SolValue signum(SOL_UNUSED SolCall *call, const SolValue *args) {
+    return SOL_VALUE(f64, sign_of(args->f64));
+}
+SOL_LOOP(signum, double, double)
+
+static void bind_scaled(SolBinding *binding) {
+    SolContext *context = binding->context;
+    const SolExpr *factor = sol_expr_constant(context, binding->type, SOL_VALUE(f64, *(const double *)binding->data));
+    binding->instead = sol_expr_call(context, "*", SOL_EXPRS(context, binding->args.items[0], factor));
 }
 
 static SolValue interval_sign(SolCall *call, const SolValue *args) {
@@ -143,8 +160,8 @@ static const SolFunction functions[] = {
     {"ln", VECTORIZED(sol_log, 0), .aliases = "log"},
     {"cbrt", REAL(cube_root)},
     {"expm1", REAL(expm1)},
-    {"log10", REAL_ABOVE(decimal_logarithm, 0)},
-    {"log2", REAL_ABOVE(binary_logarithm, 0)},
+    {"log10", VECTORIZED(decimal_logarithm, 0)},
+    {"log2", VECTORIZED(binary_logarithm, 0)},
     {"log1p", REAL_ABOVE(log1p, -1)},
     {"log", "double, double -> double", .body = logarithm},
     {"power", "double, double -> double", SOL_LOOPED(power), .aliases = "pow"},
@@ -157,18 +174,18 @@ static const SolFunction functions[] = {
     {"asin", REAL(asin)},
     {"acos", REAL(acos)},
     {"atan", REAL(atan)},
-    {"atan2", "double, double -> double", .body = arc_tangent},
+    {"atan2", "double, double -> double", SOL_LOOPED(arc_tangent)},
     {"sinh", REAL(hyperbolic_sine)},
     {"cosh", REAL(hyperbolic_cosine)},
     {"tanh", REAL(tanh)},
     {"asinh", REAL(inverse_sinh)},
     {"acosh", REAL(inverse_cosh)},
     {"atanh", REAL(inverse_tanh)},
-    {"degrees", REAL(to_degrees)},
-    {"radians", REAL(to_radians)},
+    {"degrees", "double -> double", .bind = bind_scaled, .data = &(const double){180 / M_PI}},
+    {"radians", "double -> double", .bind = bind_scaled, .data = &(const double){M_PI / 180}},
     {"hypot", "double, double -> double", .body = hypotenuse},
     {"rint", REAL(rint)},
-    {"signum", REAL(sign_of), .aliases = "sign"},
+    {"signum", "double -> double", SOL_LOOPED(signum), .aliases = "sign"},
     {"signum", "year_month -> double", interval_sign, .aliases = "sign"},
     {"signum", "day_time -> double", interval_sign, .aliases = "sign"},
     {"pi", "-> double", constant, .data = &(const double){M_PI}},

@@ -51,3 +51,53 @@ bool sol_narrow_store(SolArena *arena, const SolVector *narrow, size_t rows, Sol
     result->form = type->layout == SOL_LAYOUT_I128 ? SOL_NARROW : SOL_FLAT;
     return true;
 }
+
+/* Half up. Multiplying by the reciprocal gives the quotient or one less. */
+static void divide_wide(const SolInt128 *source, SolUint128 divisor, size_t rows, SolInt128 *target) {
+    SolUint128 reciprocal = ~(SolUint128)0 / divisor;
+    for (size_t row = 0; row < rows; row++) {
+        SolUint128 sign = (SolUint128)(source[row] >> 127);
+        SolUint128 dividend = ((SolUint128)source[row] ^ sign) - sign + divisor / 2;
+        SolUint128 quotient = sol_uint256_product(dividend, reciprocal).high;
+        quotient += dividend - quotient * divisor >= divisor;
+        target[row] = (SolInt128)((quotient ^ sign) - sign);
+    }
+}
+
+/* `target` may be `source`. Returns false if a result has over `precision` digits. */
+static bool shift_wide(const SolInt128 *source, int shift, int precision, size_t rows, SolInt128 *target) {
+    if (shift > precision || shift < -SOL_MAX_PRECISION)
+        return false;
+    if (shift < 0) {
+        divide_wide(source, (SolUint128)sol_powers_of_ten[-shift], rows, target);
+        return shift_wide(target, 0, precision, rows, target);
+    }
+    SolUint128 most = (SolUint128)sol_powers_of_ten[precision - shift] - 1;
+    SolUint128 factor = (SolUint128)sol_powers_of_ten[shift];
+    size_t excesses = 0;
+    for (size_t row = 0; row < rows; row++) {
+        excesses += (SolUint128)source[row] + most > 2 * most;
+        if (shift || target != source)
+            target[row] = (SolInt128)((SolUint128)source[row] * factor);
+    }
+    return !excesses;
+}
+
+const SolInt128 *sol_decimal_widen(SolArena *arena, const SolVector *vector, int shift, size_t rows) {
+    SolVector source = sol_vector_flatten(arena, vector, rows);
+    bool is_wide = source.type->layout == SOL_LAYOUT_I128;
+    if (is_wide && !shift)
+        return source.data;
+    SolInt128 *values = SOL_BUFFER(arena, SolInt128, rows);
+    if (!is_wide && sol_decimal_narrow(arena, &source, rows, &source))
+        for (size_t row = 0; row < rows; row++)
+            values[row] = SOL_SLOTS(int64_t, &source)[row];
+    return shift_wide(is_wide ? source.data : values, shift, SOL_MAX_PRECISION, rows, values) ? values : NULL;
+}
+
+bool sol_wide_store(SolArena *arena, const SolInt128 *values, int shift, size_t rows, SolVector *result) {
+    bool is_wide = result->type->layout == SOL_LAYOUT_I128;
+    SolInt128 *target = is_wide ? result->data : SOL_BUFFER(arena, SolInt128, rows);
+    return shift_wide(values, shift, result->type->precision, rows, target) &&
+           (is_wide || sol_numeric_kernels()->to_int64(SOL_LAYOUT_I128, target, rows, result->data));
+}

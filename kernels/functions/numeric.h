@@ -63,6 +63,8 @@ typedef struct SolNumericKernels {
     bool (*divide_rounded)(const int64_t *source, int64_t divisor, SolRounding rounding, size_t rows, int64_t *result);
     /* source / divisor, from I32, I64 or F32. */
     void (*to_double)(SolLayout layout, const void *source, double divisor, size_t rows, double *result);
+    void (*to_float)(const double *source, size_t rows, float *result);
+    void (*count_bits)(const uint64_t *source, size_t rows, int32_t *result);
 } SolNumericKernels;
 
 SOL_DECLARE_KERNELS(SolNumericKernels, numeric)
@@ -73,3 +75,8 @@ bool sol_decimal_narrow(SolArena *arena, const SolVector *vector, size_t rows, S
 bool sol_narrow_shift(SolArena *arena, SolVector *narrow, int shift, SolRounding rounding, size_t rows);
 /* Makes the values of such a vector those of `result`, of any integer or decimal type. False if one does not fit. */
 bool sol_narrow_store(SolArena *arena, const SolVector *narrow, size_t rows, SolVector *result);
+
+/* The same steps in 128 bits, on plain arrays. Widening shifts as it goes, half up; it gives NULL if a value may not
+ * fit. */
+const SolInt128 *sol_decimal_widen(SolArena *arena, const SolVector *vector, int shift, size_t rows);
+bool sol_wide_store(SolArena *arena, const SolInt128 *values, int shift, size_t rows, SolVector *result);

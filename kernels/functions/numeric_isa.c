@@ -151,5 +151,12 @@ static void to_double(SolLayout layout, const void *restrict source, double divi
         result[row] /= divisor;
 }
 
-const SolNumericKernels SOL_KERNELS(numeric) = {integers,   doubles,        to_int64, from_int64,
-                                                all_within, divide_rounded, to_double};
+static void to_float(const double *restrict source, size_t rows, float *restrict result) { CONVERT(float, double); }
+
+static void count_bits(const uint64_t *restrict source, size_t rows, int32_t *restrict result) {
+    for (size_t row = 0; row < rows; row++)
+        result[row] = __builtin_popcountll(source[row]);
+}
+
+const SolNumericKernels SOL_KERNELS(numeric) = {integers,       doubles,   to_int64, from_int64, all_within,
+                                                divide_rounded, to_double, to_float, count_bits};

@@ -61,6 +61,16 @@ SOL_INLINE double sol_log_in_range(double x, int32_t more_twos) {
     return twos * SOL_LN2_HIGH - (loss - f);
 }
 
+SOL_INLINE double sol_log10_in_range(double x, int32_t more_twos) {
+    uint64_t bits = sol_load64(&x);
+    int32_t twos = (int32_t)(bits >> 52) - 1023 + more_twos;
+    uint64_t is_below_one = twos < 0;
+    double fraction = sol_double_from_bits((bits & UINT64_MAX >> 12) | (1023 - is_below_one) << 52);
+    twos += (int32_t)is_below_one;
+    return (twos * 3.69423907715893078616e-13 + 4.34294481903251816668e-01 * sol_log_in_range(fraction, 0)) +
+           twos * 3.01029995663611771306e-01;
+}
+
 double sol_exp(double x);
 double sol_log(double x);
 
@@ -71,6 +81,8 @@ typedef struct SolRealKernels {
     SolRealKernel *sqrt;
     SolRealKernel *exp;
     SolRealKernel *log;
+    SolRealKernel *log2;
+    SolRealKernel *log10;
 } SolRealKernels;
 
 SOL_DECLARE_KERNELS(SolRealKernels, real)

@@ -2,6 +2,7 @@
 #include "kernels/functions/real_kernels.h"
 
 #include <float.h>
+#include <math.h>
 
 static bool all_within(const double *values, const uint8_t *valid, size_t rows, double least, double most) {
     int64_t inside = 1;
@@ -34,4 +35,19 @@ static bool logarithms(const double *restrict values, const uint8_t *valid, size
     return all_within(values, valid, rows, DBL_MIN, DBL_MAX);
 }
 
-const SolRealKernels SOL_KERNELS(real) = {square_roots, exponentials, logarithms};
+static bool binary_logarithms(const double *values, const uint8_t *valid, size_t rows, double *results) {
+    bool are_ordinary = logarithms(values, valid, rows, results);
+    for (size_t row = 0; row < rows; row++)
+        results[row] /= M_LN2;
+    return are_ordinary;
+}
+
+static bool decimal_logarithms(const double *restrict values, const uint8_t *valid, size_t rows,
+                               double *restrict results) {
+    for (size_t row = 0; row < rows; row++)
+        results[row] = sol_log10_in_range(values[row], 0);
+    return all_within(values, valid, rows, DBL_MIN, DBL_MAX);
+}
+
+const SolRealKernels SOL_KERNELS(real) = {square_roots, exponentials, logarithms, binary_logarithms,
+                                          decimal_logarithms};

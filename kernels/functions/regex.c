@@ -6,7 +6,12 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-enum { MOST_STACK_BYTES = 64 << 20, MOST_STEPS = 50 * 1000 * 1000, LONGEST_GROUP_NAME = 32 };
+enum {
+    MOST_STACK_BYTES = 64 << 20,
+    MOST_STEPS = 50 * 1000 * 1000,
+    RUNS_BETWEEN_INTERRUPT_CHECKS = 4,
+    LONGEST_GROUP_NAME = 32
+};
 
 typedef struct Program {
     pcre2_code *code;
@@ -30,6 +35,8 @@ typedef struct SolMatcher {
     SolSpan pattern;
     SolRegex regex;
     size_t literal_bounds[2];
+    const SolContext *statement;
+    unsigned runs;
 } SolMatcher;
 
 static void free_programs(void *resource) {
@@ -140,6 +147,7 @@ SolMatches sol_matches_start(SolCall *call, const SolRegex *regex, SolSpan patte
     if (regex->literal.length)
         return (SolMatches){regex, matcher, text, .bounds = matcher->literal_bounds};
     if (!matcher->context) {
+        matcher->statement = call->context;
         matcher->context = allocated(pcre2_match_context_create(NULL));
         pcre2_set_match_limit(matcher->context, MOST_STEPS);
         pcre2_set_heap_limit(matcher->context, MOST_STACK_BYTES / SOL_KIB);
@@ -156,6 +164,8 @@ SolMatches sol_matches_start(SolCall *call, const SolRegex *regex, SolSpan patte
 
 static bool run_program(const SolMatches *matches) {
     SolMatcher *matcher = matches->matcher;
+    if (++matcher->runs % RUNS_BETWEEN_INTERRUPT_CHECKS == 0)
+        sol_check_interrupt(matcher->statement);
     const Program *program = matches->is_ascii ? &matches->regex->for_ascii : &matches->regex->general;
     int found = (program->is_machine_code ? pcre2_jit_match : pcre2_match)(
         program->code, (PCRE2_SPTR)matches->text.data, matches->text.length, matches->next, 0, matcher->data,

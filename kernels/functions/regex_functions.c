@@ -204,6 +204,18 @@ static SolValue split(SolCall *call, const SolValue *args) {
     return sol_string_array(call, parts);
 }
 
+/* At one byte, into arrays that share one vector of elements. */
+static bool split_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
+    const SolRegex *regex = ((const Prepared *)call->data)->regex;
+    if (!regex || sol_regex_literal(regex).length != 1 || args[2].form != SOL_CONSTANT ||
+        *SOL_SLOTS(int32_t, &args[2]) > 0)
+        return false;
+    SolVector *elements = SOL_BUFFER(call->arena, SolVector, 1);
+    *elements = (SolVector){.type = sol_type(SOL_STRING)};
+    sol_text_kernels()->split(call->arena, args->data, rows, *sol_regex_literal(regex).data, elements, result->data);
+    return true;
+}
+
 static void bind_split(SolBinding *binding) {
     prepare(binding);
     sol_bind_string_array(binding);
@@ -217,7 +229,7 @@ static const SolFunction functions[] = {
     {"regexp_count", "string, string -> int", count, .bind = bind_pattern},
     {"regexp_instr", "string, string, int? -> int", position, .bind = bind_pattern},
     {"regexp_replace", "string, string, string, int=1 -> string", replace, .bind = bind_replace},
-    {"split", "string, string, int=-1 -> array", split, .bind = bind_split},
+    {"split", "string, string, int=-1 -> array", split, split_kernel, .bind = bind_split},
 };
 
 const SolFamily sol_regex_family = SOL_FAMILY("Regular expressions", functions);

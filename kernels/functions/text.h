@@ -23,6 +23,9 @@ typedef struct SolTextKernels {
      * to spare. Sets the mask for the strings that are not ASCII, and returns whether there are any. */
     bool (*change_case)(const SolString *strings, size_t rows, bool to_upper, SolString *results, char *bytes,
                         uint8_t *mask);
+    /* Cuts each string at every `separator`, into arrays over `elements`, whose data it allocates. */
+    void (*split)(SolArena *arena, const SolString *strings, size_t rows, char separator, SolVector *elements,
+                  SolNested *arrays);
 } SolTextKernels;
 
 SOL_DECLARE_KERNELS(SolTextKernels, text)
@@ -82,7 +85,7 @@ SOL_INLINE bool sol_is_ascii(SolSpan span) {
 /* The bytes in the first character of text that is not empty. */
 SOL_INLINE size_t sol_char_size(SolSpan span) {
     uint8_t first = (uint8_t)*span.data;
-    size_t size = first < 0xC2 || first > 0xF4 ? 1 : first < 0xE0 ? 2 : first < 0xF0 ? 3 : 4;
+    size_t size = 1 + (size_t)(first <= 0xF4) * ((first >= 0xC2) + (first >= 0xE0) + (first >= 0xF0));
     return SOL_MIN(size, span.length);
 }
 
@@ -93,13 +96,11 @@ SOL_INLINE SolSpan sol_take_char(SolSpan *span) {
     return character;
 }
 
+/* Takes up to `count` characters off the text, and returns how many there were. */
+size_t sol_skip_chars(SolSpan *span, size_t count);
+
 SOL_INLINE size_t sol_char_count(SolSpan span) {
-    if (sol_is_ascii(span))
-        return span.length;
-    size_t count = 0;
-    for (; span.length; count++)
-        sol_take_char(&span);
-    return count;
+    return sol_is_ascii(span) ? span.length : sol_skip_chars(&span, SIZE_MAX);
 }
 
 /* The bytes in the first `count` characters, or in all if there are fewer. */
@@ -107,8 +108,7 @@ SOL_INLINE size_t sol_char_offset(SolSpan span, size_t count) {
     if (count >= span.length || sol_is_ascii((SolSpan){span.data, count}))
         return SOL_MIN(count, span.length);
     SolSpan rest = span;
-    for (; count && rest.length; count--)
-        sol_take_char(&rest);
+    sol_skip_chars(&rest, count);
     return span.length - rest.length;
 }
 

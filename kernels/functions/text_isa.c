@@ -82,13 +82,31 @@ static void contains(const SolString *strings, size_t rows, SolSpan needle, uint
     }
 }
 
+/* In well-formed text, the characters are the bytes that continue none. */
+static size_t count_beyond_ascii(SolSpan text) {
+    size_t continuations = 0;
+    SolUint128 expected = 0;
+    for (size_t base = 0; base < text.length; base += SOL_LANES8) {
+        SolU8s bytes = (SolU8s)load_up_to(text.data + base, text.length - base);
+        uint64_t starts = sol_bits8((bytes >= 0xC2) & (bytes <= 0xF4));
+        uint64_t found = sol_bits8((SolI8s)bytes < (int8_t)0xC0);
+        expected |= (SolUint128)starts << 1 | (SolUint128)(starts & sol_bits8(bytes >= 0xE0)) << 2 |
+                    (SolUint128)(starts & sol_bits8(bytes >= 0xF0)) << 3;
+        if (found != ((uint64_t)expected & sol_first_bits(SOL_LANES8)))
+            return sol_char_count(text);
+        expected >>= SOL_LANES8;
+        continuations += (size_t)__builtin_popcountll(found);
+    }
+    return text.length - continuations;
+}
+
 static void count_characters(const SolString *strings, size_t rows, int32_t *restrict counts) {
     for (size_t row = 0; row < rows; row++) {
         SolSpan text = {sol_string_data(&strings[row]), strings[row].length};
         SolI8s bits = {0};
         for (size_t base = 0; base < text.length; base += SOL_LANES8)
             bits |= load_up_to(text.data + base, text.length - base);
-        counts[row] = (int32_t)(sol_bits8(bits < 0) ? sol_char_count(text) : text.length);
+        counts[row] = (int32_t)(sol_bits8(bits < 0) ? count_beyond_ascii(text) : text.length);
     }
 }
 
@@ -115,4 +133,45 @@ static bool change_case(const SolString *strings, size_t rows, bool to_upper, So
     return any_beyond_ascii;
 }
 
-const SolTextKernels SOL_KERNELS(text) = {find, contains, count_characters, change_case};
+SOL_INLINE uint64_t separator_bits(SolSpan text, size_t base, char separator) {
+    return sol_bits8(load_up_to(text.data + base, text.length - base) == (int8_t)separator) &
+           sol_first_bits(text.length - base);
+}
+
+/* sol_string without a branch. */
+SOL_INLINE void set_part(SolString *part, const char *bytes, size_t length) {
+    uint8_t start[SOL_SIMD_BYTES];
+    SOL_STORE(start, sol_load_partial(bytes, SOL_MIN(length, (size_t)SOL_STRING_INLINE)));
+    *part = sol_padded_string((const char *)start, length);
+    part->pointer = length > SOL_STRING_INLINE ? bytes : part->pointer;
+}
+
+static void split(SolArena *arena, const SolString *strings, size_t rows, char separator, SolVector *elements,
+                  SolNested *arrays) {
+    size_t total = 0;
+    for (size_t row = 0; row < rows; row++) {
+        SolSpan text = {sol_string_data(&strings[row]), strings[row].length};
+        uint32_t count = 1;
+        for (size_t base = 0; base < text.length; base += SOL_LANES8)
+            count += (uint32_t)__builtin_popcountll(separator_bits(text, base, separator));
+        arrays[row] = (SolNested){elements, (uint32_t)total, count};
+        total += count;
+    }
+    if (total > UINT32_MAX)
+        sol_raise(SOL_LIMIT_EXCEEDED, "Splitting one batch of strings gives %zu parts.", total);
+    SolString *part = elements->data = SOL_BUFFER(arena, SolString, total);
+    for (size_t row = 0; row < rows; row++) {
+        SolSpan text = {sol_string_data(&strings[row]), strings[row].length};
+        size_t begin = 0;
+        for (size_t base = 0; base < text.length; base += SOL_LANES8) {
+            for (uint64_t bits = separator_bits(text, base, separator); bits; bits &= bits - 1) {
+                size_t end = base + (size_t)__builtin_ctzll(bits);
+                set_part(part++, text.data + begin, end - begin);
+                begin = end + 1;
+            }
+        }
+        set_part(part++, text.data + begin, text.length - begin);
+    }
+}
+
+const SolTextKernels SOL_KERNELS(text) = {find, contains, count_characters, change_case, split};

@@ -7,6 +7,21 @@
 
 enum { CAPITAL_SIGMA = 0x3A3, FINAL_SIGMA = 0x3C2, CAPITAL_I_WITH_DOT = 0x130, DOT_ABOVE = 0x307 };
 
+size_t sol_skip_chars(SolSpan *span, size_t count) {
+    SolSpan rest = *span;
+    size_t skipped = 0;
+    /* Each turn takes a run of up to seven ASCII characters, and one character of any kind. */
+    for (; rest.length && skipped < count; skipped++) {
+        uint64_t high_bits = rest.length >= 8 ? sol_load64(rest.data) & UINT64_C(0x8080808080808080) : 1;
+        size_t run = SOL_MIN((size_t)__builtin_ctzll(high_bits | UINT64_C(1) << 63) / 8, count - skipped - 1);
+        rest = sol_span_from(rest, run);
+        sol_take_char(&rest);
+        skipped += run;
+    }
+    *span = rest;
+    return skipped;
+}
+
 int32_t sol_take_code_point(SolSpan *span) {
     const uint8_t *bytes = (const uint8_t *)span->data;
     size_t size = sol_char_size((SolSpan){span->data, 4});
@@ -82,6 +97,44 @@ static SolValue change_case(SolCall *call, const SolValue *args) {
     return sol_text_value(&text);
 }
 
+/* What each character of two bytes becomes: 0 until it has been looked up, and 1 if that is not two bytes. */
+typedef struct PairTable {
+    uint16_t changed[1 << 11];
+} PairTable;
+
+static uint16_t changed_pair(SolCall *call, SolSpan character) {
+    SolValue changed = change_case(call, &SOL_VALUE(string, sol_string(character.data, character.length)));
+    uint16_t pair = (uint16_t)sol_load32(changed.string.prefix);
+    return changed.string.length == 2 && pair & 0x80 && sol_take_code_point(&character) != CAPITAL_SIGMA ? pair : 1;
+}
+
+/* Changes the characters beyond ASCII where they lie. Returns false if one would change its length, or needs context.
+ */
+static bool change_in_place(SolCall *call, char *bytes, size_t length) {
+    PairTable *table = SOL_STATE(call, PairTable);
+    for (SolSpan rest = {bytes, length}; rest.length;) {
+        size_t ascii =
+            rest.length >= 8
+                ? (size_t)__builtin_ctzll((sol_load64(rest.data) & UINT64_C(0x8080808080808080)) | UINT64_C(1) << 63) /
+                      8
+                : 0;
+        rest = sol_span_from(rest, ascii);
+        SolSpan character = {rest.data, sol_char_size(rest)};
+        int32_t code_point = sol_take_code_point(&rest);
+        if (code_point < 0 || (code_point >= 0x800 &&
+                               (is_cased(code_point) || utf8proc_tolower(code_point) != utf8proc_toupper(code_point))))
+            return false;
+        if (character.length != 2)
+            continue;
+        if (!table->changed[code_point])
+            table->changed[code_point] = changed_pair(call, character);
+        if (table->changed[code_point] == 1)
+            return false;
+        memcpy(bytes + (character.data - bytes), &table->changed[code_point], 2);
+    }
+    return true;
+}
+
 static bool change_case_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
     const SolString *strings = args->data;
     size_t size = SOL_PADDING;
@@ -91,9 +144,14 @@ static bool change_case_kernel(SolCall *call, const SolVector *args, size_t rows
     if (!sol_text_kernels()->change_case(strings, rows, *(const Case *)call->data == UPPER, result->data,
                                          sol_arena_alloc(call->arena, size), beyond_ascii))
         return true;
-    for (size_t row = 0; row < rows; row++)
+    for (size_t row = 0; row < rows; row++) {
+        SolString *string = &SOL_SLOTS(SolString, result)[row];
+        char *bytes = (char *)sol_string_data(string);
         if (beyond_ascii[row])
-            SOL_SLOTS(SolString, result)[row] = change_case(call, &SOL_VALUE(string, strings[row])).string;
+            *string = change_in_place(call, bytes, string->length)
+                          ? sol_padded_string(bytes, string->length)
+                          : change_case(call, &SOL_VALUE(string, strings[row])).string;
+    }
     return true;
 }
 

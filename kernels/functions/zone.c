@@ -128,6 +128,7 @@ SOL_INLINE const SolPeriod *period_at(const SolPeriods *periods, int64_t seconds
     const SolPeriod *period = periods->items;
     if (seconds >= SOL_FIRST_BUCKET_SECOND)
         period += periods->buckets[(seconds - SOL_FIRST_BUCKET_SECOND) >> SOL_BUCKET_SHIFT];
+    period += seconds >= period->end; /* the usual step, without a branch */
     while (seconds >= period->end)
         period++;
     return period;

@@ -108,3 +108,13 @@ SELECT if(1, 2, 3);
 
 SELECT nvl(1);
 --! WRONG_NUM_ARGS.WITHOUT_SUGGESTION
+
+-- A constant moves to the column's type, and the comparison changes to suit.
+SELECT n < 2.5 AS a, n >= 1.5 AS b, -0.5 < n AS c, 2.5D >= n AS d, n = 2.5 AS e, n < 3000000000 AS f, w > -3.255 AS g,
+       w <= 1.495 AS h, n < double('nan') AS i, float(w) > 1.49999999999D AS j
+FROM t;
+--> a boolean | b boolean | c boolean | d boolean | e boolean | f boolean | g boolean | h boolean | i boolean | j boolean
+--> true | false | true | true | false | true | true | false | true | true
+--> true | true | true | true | false | true | NULL | NULL | true | NULL
+--> false | true | true | false | false | true | true | true | true | false
+--> NULL | NULL | NULL | NULL | NULL | NULL | true | true | NULL | false

@@ -198,3 +198,13 @@ SELECT ym + dt FROM spans;
 
 SELECT day + 1L FROM days;
 --! DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+
+-- A function of dates runs once for each day of their range, which here grows, moves, and gets too long.
+SELECT sum(hash(date_format(near, 'yyyy-MM'))) AS a, sum(weekofyear(moving)) AS b, sum(dayofyear(far)) AS c,
+       count(last_day(near)) AS d, max(make_date(year(leap), 2, 29)) AS e
+FROM (SELECT if(id % 7 = 0, NULL, DATE'2020-01-01' + int(id * 31 % (50 + id div 40))) AS near,
+             DATE'1900-01-01' + int(id div 8000 * 40000 + id % 90) AS moving,
+             DATE'1900-01-01' + int(id * 997 % 90000) AS far, DATE'2020-01-01' + int(id % 366) AS leap
+      FROM range(24000));
+--> a bigint | b bigint | c bigint | d bigint | e date
+--> 9496467391948 | 397027 | 4389430 | 20571 | 2020-02-29

@@ -41,6 +41,12 @@ static SolValue some_text(Trial *trial) {
     size_t length = below(trial, sizeof random);
     for (size_t i = 0; i < length; i++)
         random[i] = "aab Z,"[below(trial, 6)];
+    for (size_t i = below(trial, 3) * sizeof random; i + 4 <= length; i += 4 + below(trial, 9))
+        memcpy(random + i,
+               PICK(trial, const char *, "éЖ", "éÖ", "Σß", "語a", "😀",
+                    "\xF0\x9F"
+                    "zz"),
+               4);
     return (SolValue){.string = sol_string_copy(trial->context->arena, random, length)};
 }
 
@@ -52,7 +58,9 @@ static SolValue some_value(Trial *trial, const SolType *type, bool is_tame) {
     SolInt128 most = (SolInt128)(~(SolUint128)0 >> (129 - 8 * type->width));
     if (type->id == SOL_DECIMAL)
         most = sol_powers_of_ten[type->precision] - 1;
-    if (type->id >= SOL_DECIMAL)
+    if (type->id == SOL_DATE)
+        number = number * 3 + 19750;
+    else if (type->id >= SOL_DECIMAL)
         number = number * (type->width == 8 && type->id != SOL_DECIMAL ? 400000000025 : 1025) % most;
     if (!is_tame && !below(trial, 3))
         number = PICK(trial, SolInt128, most, -most - (type->id != SOL_DECIMAL), most / 2,
