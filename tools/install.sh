@@ -6,7 +6,7 @@ LIBRARY_PACKAGES=(libjemalloc-dev liburing-dev libzstd-dev libsnappy-dev liblz4-
     libedit-dev libcmocka-dev)
 BUILD_PACKAGES=(build-essential cmake ninja-build pkg-config python3-dev tzdata libsimde-dev libbenchmark-dev
     "${LIBRARY_PACKAGES[@]}")
-TEST_PACKAGES=(git file default-jre-headless procps)
+TEST_PACKAGES=(git file time default-jre-headless procps)
 
 need_packages() {
     local package missing=() as_root=()

@@ -1,11 +1,13 @@
 """What a suite hands to the driver."""
 
+import os
 import shutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("SOLITON_BUILD", ROOT / "build"))
 WORKLOADS = ROOT / "perf" / "workloads"
 
 Settings = Mapping[str, str]
@@ -39,6 +41,8 @@ class Case:
     """The text for peers where their dialect differs: for all of them, or by peer name."""
     peers: tuple[str, ...] | None = None
     """Limits the case to these peers."""
+    on_cluster: bool = False
+    """Soliton runs under Spark, and its one peer is Spark's own SQL."""
     settings: Settings = field(default_factory=dict)
     variants: Mapping[str, Settings] = field(default_factory=dict)
     """Further settings under which Soliton is timed too, by label."""

@@ -3,20 +3,23 @@
 An engine is opened in a process of its own, so each imports only its own library.
 """
 
+import importlib
 import json
 import os
 import subprocess
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from perf.harness.case import ROOT, Settings
+from perf.harness.case import BUILD, Settings
+from perf.harness.cluster import local_cluster
 
-BUILD = Path(os.environ.get("SOLITON_BUILD", ROOT / "build"))
+SPARK_MEGABYTES = 4096
 
 Tables = Mapping[str, Any]
 """A path or an Arrow table for each name."""
@@ -44,11 +47,24 @@ def glob(path: Path) -> str:
     return str(path / "**" / "*.parquet" if path.is_dir() else path)
 
 
-def open_python(tables: Tables, threads: int, settings: Settings) -> Run:
+def import_soliton(module: str = "soliton") -> ModuleType:
     sys.path.insert(0, str(BUILD / "python"))
-    import soliton
+    return importlib.import_module(module)
 
-    connection = soliton.connect(**{"threads": str(threads), **settings})
+
+def open_adbc(tables: Tables, threads: int, settings: Settings) -> Run:
+    named = {f"table.{name}": str(path) for name, path in tables.items()}
+    cursor = import_soliton("soliton.adbc").connect(**{"threads": str(threads), **settings, **named}).cursor()
+
+    def execute(text: str) -> pa.Table:
+        cursor.execute(text)
+        return cursor.fetch_arrow_table()
+
+    return by_statement(execute)
+
+
+def open_python(tables: Tables, threads: int, settings: Settings) -> Run:
+    connection = import_soliton().connect(**{"threads": str(threads), **settings})
     for name, table in tables.items():
         connection.register(name, table)
 
@@ -134,5 +150,24 @@ def open_chdb(tables: Tables, threads: int, _: Settings) -> Run:
     return by_statement(lambda text: connection.query(text, "ArrowTable"))
 
 
-INTERFACES = {"python": open_python, "shell": open_shell}
-PEERS = {"duckdb": open_duckdb, "polars": open_polars, "datafusion": open_datafusion, "chdb": open_chdb}
+def open_spark(tables: Tables, threads: int, _: Settings) -> Run:
+    spark = local_cluster(threads, SPARK_MEGABYTES)
+    for name, path in tables.items():
+        spark.read.parquet(str(path)).createTempView(name)
+    return by_statement(lambda text: spark.sql(text).toArrow())
+
+
+def open_cluster(tables: Tables, threads: int, settings: Settings) -> Run:
+    spark = local_cluster(threads, SPARK_MEGABYTES)
+    on_cluster = import_soliton().spark.sql
+    return by_statement(lambda text: on_cluster(spark, text, tables, **settings).toArrow())
+
+
+INTERFACES = {"python": open_python, "shell": open_shell, "adbc": open_adbc, "cluster": open_cluster}
+PEERS = {
+    "duckdb": open_duckdb,
+    "polars": open_polars,
+    "datafusion": open_datafusion,
+    "chdb": open_chdb,
+    "spark": open_spark,
+}

@@ -77,12 +77,12 @@ class Track:
         def setup(engine: str, settings: Settings) -> Setup:
             return Setup(engine, case.tables, case.in_memory, self.threads, settings)
 
+        interface = "cluster" if case.on_cluster else self.interface
+        offered = ("spark",) if case.on_cluster and self.peers else self.peers
         common = {"time_zone": "UTC", **case.settings, **self.settings}
         variants: dict[str, Settings] = {OURS: {}, **case.variants, **self.variants}
-        ours = [
-            Lane(label, setup(self.interface, common | {**more}), case.sql, False) for label, more in variants.items()
-        ]
-        peers = [peer for peer in self.peers if case.peers is None or peer in case.peers]
+        ours = [Lane(label, setup(interface, common | {**more}), case.sql, False) for label, more in variants.items()]
+        peers = [peer for peer in offered if case.peers is None or peer in case.peers]
         return ours + [Lane(peer, setup(peer, {}), case.text_for(peer), True) for peer in peers]
 
     def run(self, case: Case, lane: Lane, fetch: bool, timeout: float | None) -> tuple[float, list[pa.Table]]:

@@ -3,33 +3,22 @@
 import os
 import signal
 import subprocess
-import sys
 import threading
 import time
 
-import pyspark
 import pytest
-from binding import PACKAGE_FOLDER, soliton
+from binding import soliton
 from cluster_queries import QUERIES, assert_same_table, make_tables
-from pyspark.sql import SparkSession
 from shell import sample
+
+from perf.harness.cluster import local_cluster
 
 pytestmark = pytest.mark.xdist_group("spark")
 
 
 @pytest.fixture(scope="module")
-def spark(tmp_path_factory):
-    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable, "SPARK_SCALA_VERSION": "2.13"}
-    os.environ |= {"SPARK_HOME": os.path.dirname(pyspark.__file__), "PYTHONPATH": str(PACKAGE_FOLDER)}
-    settings = {
-        "spark.executor.memory": "512m",
-        "spark.executorEnv.PYTHONPATH": str(PACKAGE_FOLDER),
-        "spark.ui.enabled": "false",
-        "spark.ui.showConsoleProgress": "false",
-        "spark.sql.session.timeZone": "UTC",
-        "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
-    }
-    session = SparkSession.builder.master("local-cluster[2,1,512]").config(map=settings).getOrCreate()
+def spark():
+    session = local_cluster(executors=2, megabytes=512)
     yield session
     session.stop()
 
@@ -55,8 +44,9 @@ def test_answers_are_those_of_one_machine(spark, tables, name):
 
 
 def test_types_order_and_the_row_engine(spark):
-    view = """CREATE TEMP VIEW v AS SELECT id, id * 1.5 d, timestamp_seconds(id) t, timestamp_ntz'2031-01-02 03:04:05' n,
-              array(id) a, map('k', id) m, named_struct('x', string(id)) s, NULL z, make_dt_interval(1) i FROM range(9)"""
+    view = """CREATE TEMP VIEW v AS SELECT id, id * 1.5 d, timestamp_seconds(id) t, array(id) a, map('k', id) m,
+              timestamp_ntz'2031-01-02 03:04:05' n, named_struct('x', string(id)) s, NULL z, make_dt_interval(1) i
+              FROM range(9)"""
     query = "SELECT *, id FROM v ORDER BY d DESC"
     spark.sql(view)
     rows, expected = soliton.spark.sql(spark, f"{view}; {query}", engine="row"), spark.sql(query)

@@ -171,8 +171,7 @@ def _task(
         blocks = pyarrow.RecordBatchReader.from_batches(_BLOCKS, (batch.cast(_BLOCKS) for batch in inputs))
         with connect(**{"threads": context.cpus(), **settings}) as connection:
             result = connection._run_task(descriptions.value[context.partitionId()], blocks)
-            with result._query_errors():
-                for batch in result.to_reader():
-                    yield batch.rename_columns(schema.names).cast(schema)
+            for batch in result.batches():
+                yield batch.rename_columns(schema.names).cast(schema)
 
     return run

@@ -1,0 +1,30 @@
+"""A Spark cluster on this machine's loopback address, whose executors are processes with one core each."""
+
+import os
+import sys
+import tempfile
+from typing import Any
+
+from perf.harness.case import BUILD
+
+
+def local_cluster(executors: int, megabytes: int) -> Any:
+    import pyspark
+    from pyspark.sql import SparkSession
+
+    os.environ["SPARK_HOME"] = os.path.dirname(pyspark.__file__)
+    os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+    os.environ["SPARK_SCALA_VERSION"] = "2.13"
+    os.environ["PYSPARK_PYTHON"] = sys.executable
+    settings = {
+        "spark.executor.memory": f"{megabytes}m",
+        "spark.executor.memoryOverhead": f"{megabytes // 2}m",
+        "spark.executorEnv.PYTHONPATH": str(BUILD / "python"),
+        "spark.default.parallelism": executors,
+        "spark.sql.session.timeZone": "UTC",
+        "spark.sql.warehouse.dir": tempfile.gettempdir(),
+        "spark.ui.enabled": False,
+        "spark.ui.showConsoleProgress": False,
+        "spark.log.level": "ERROR",
+    }
+    return SparkSession.builder.master(f"local-cluster[{executors},1,{megabytes}]").config(map=settings).getOrCreate()
