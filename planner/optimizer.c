@@ -42,6 +42,11 @@ static void run_and_tidy(SolRewriter *rewriter, SolRewrite name, Rule *rule) {
         tidy(rewriter);
 }
 
+static void run_and_prune(SolRewriter *rewriter, SolRewrite name, Rule *rule) {
+    if (run(rewriter, name, rule))
+        run(rewriter, SOL_REWRITE_PRUNE_COLUMNS, sol_prune_columns);
+}
+
 static void rewrite(SolRewriter *rewriter) {
     tidy(rewriter);
     run_and_tidy(rewriter, SOL_REWRITE_INFER_FILTERS, sol_infer_filters);
@@ -70,8 +75,7 @@ static void rewrite(SolRewriter *rewriter) {
     run(rewriter, SOL_REWRITE_RANK_LIMIT, sol_rank_limit);
     run(rewriter, SOL_REWRITE_PRUNE_FIELDS, sol_prune_fields);
     run(rewriter, SOL_REWRITE_SHARE_SUBPLANS, sol_share_repeated_subplans);
-    if (run(rewriter, SOL_REWRITE_SHARE_SCANS, sol_share_scans))
-        run(rewriter, SOL_REWRITE_PRUNE_COLUMNS, sol_prune_columns);
+    run_and_prune(rewriter, SOL_REWRITE_SHARE_SCANS, sol_share_scans);
 }
 
 /* Runs only on the plan that has won, as stages are real work. */
@@ -80,11 +84,12 @@ static void replan_between_stages(SolRewriter *rewriter) {
         run_and_tidy(rewriter, SOL_REWRITE_ELIMINATE_JOINS, sol_eliminate_joins);
         run_and_tidy(rewriter, SOL_REWRITE_REORDER_JOINS, sol_reorder_joins);
     }
-    for (int stage = 0; stage < MAX_EARLY_STAGES && run(rewriter, SOL_REWRITE_ADAPTIVE, sol_run_doubtful_stage);
-         stage++) {
-        if (run(rewriter, SOL_REWRITE_REORDER_JOINS, sol_reorder_joins))
-            run(rewriter, SOL_REWRITE_PRUNE_COLUMNS, sol_prune_columns);
+    for (int stage = 0; stage < MAX_EARLY_STAGES; stage++) {
+        if (!run(rewriter, SOL_REWRITE_ADAPTIVE, sol_run_doubtful_stage))
+            break;
+        run_and_prune(rewriter, SOL_REWRITE_REORDER_JOINS, sol_reorder_joins);
     }
+    run_and_prune(rewriter, SOL_REWRITE_SHARE_SCANS, sol_share_keyed_scans);
 }
 
 void sol_optimize(SolOptimizer *optimizer, SolPlanList *queries) {
@@ -101,8 +106,6 @@ void sol_optimize(SolOptimizer *optimizer, SolPlanList *queries) {
     run(&rewriter, SOL_REWRITE_SHARE_SUBPLANS, sol_find_repeated_subplans);
     sol_share_subplans(&rewriter, rewrite);
     replan_between_stages(&rewriter);
-    if (run(&rewriter, SOL_REWRITE_SHARE_SCANS, sol_share_keyed_scans))
-        run(&rewriter, SOL_REWRITE_PRUNE_COLUMNS, sol_prune_columns);
     *queries = rewriter.queries;
     SOL_EACH (note, rewriter.notes) {
         const char *line = sol_sprintf(context->arena, "%s%s: %s", sol_rewrite_name(note->rule),

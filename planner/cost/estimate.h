@@ -13,7 +13,7 @@ typedef struct SolEstimator {
     SolPlanMap nodes;      /* by node, for one generation */
     SolPlanMap columns;    /* by node and column id, for one generation */
     uint32_t generation;
- size_t guesses; /* how often a selectivity had nothing to go by */
+    size_t guesses; /* how often a selectivity had nothing to go by */
 } SolEstimator;
 
 typedef struct SolColumnFacts {

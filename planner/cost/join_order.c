@@ -22,9 +22,9 @@ static double set_rows(const SolJoinGraph *graph, SolRelationSet set) {
         const SolGraphRelation *relation = &graph->relations.items[sol_first_relation(rest)];
         log_rows += log(relation->required ? relation->factor : relation->rows);
     }
-    SOL_EACH (class, graph->classes) {
+    SOL_EACH (key_class, graph->classes) {
         double smallest = INFINITY;
-        SOL_EACH (member, class->members) {
+        SOL_EACH (member, key_class->members) {
             if (!(set & sol_relation_bit(member->relation)))
                 continue;
             if (smallest != INFINITY)
@@ -51,8 +51,8 @@ static Link find_link(const SolJoinGraph *graph, SolRelationSet left, SolRelatio
     const SolGraphRelation *dependent = dependent_relation(graph, right);
     if (dependent)
         return !is_subset(dependent->required, left) ? LINK_FORBIDDEN : dependent->has_keys ? LINK_KEY : LINK_CONDITION;
-    SOL_EACH (class, graph->classes) {
-        if ((class->relations & left) && (class->relations & right))
+    SOL_EACH (key_class, graph->classes) {
+        if ((key_class->relations & left) && (key_class->relations & right))
             return LINK_KEY;
     }
     Link link = LINK_NONE;

@@ -31,7 +31,8 @@ static SolPlan *summarize(SolRewriter *rewriter, SolPlan *plan) {
             return plan;
     }
     SolColumnSummary *summaries = SOL_NEW_ARRAY(rewriter->arena, SolColumnSummary, scan->output.count);
-    SolColumnSummary all_rows = {.values = sol_file_table_summarize(table, rewriter->context, &scan->scan.request, summaries)};
+    SolColumnSummary all_rows = {
+        .values = sol_file_table_summarize(table, rewriter->context, &scan->scan.request, summaries)};
     if (all_rows.values < 0)
         return plan;
     SolExprList results = {0};

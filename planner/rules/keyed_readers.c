@@ -43,7 +43,8 @@ static SolKeySource find_keys(SolContext *context, const SolPlan *plan, const So
         return (SolKeySource){0};
     SolColumnId column = value->column.id;
     if (sol_is_memory_scan(plan))
-        return (SolKeySource){plan->scan.table, plan->scan.request.fields.items[sol_column_find(&plan->output, column)]};
+        return (SolKeySource){plan->scan.table,
+                              plan->scan.request.fields.items[sol_column_find(&plan->output, column)]};
     if (plan->kind == SOL_PLAN_PROJECT || plan->kind == SOL_PLAN_AGGREGATE)
         return find_keys(context, sol_plan_input(plan), source_of(plan, column));
     const SolPlan *provider = sol_plan_passes_columns(plan) ? sol_plan_provider(plan, column) : NULL;
@@ -53,7 +54,8 @@ static SolKeySource find_keys(SolContext *context, const SolPlan *plan, const So
     size_t side = provider == sol_join_right(plan);
     SOL_EACH (key, plan->join.keys) {
         if (key->equality == SOL_KEY_EQUAL && sol_expr_is_column(side ? key->right : key->left, column))
-            keys = fewer_keys(context, keys, find_keys(context, plan->inputs.items[!side], side ? key->left : key->right));
+            keys =
+                fewer_keys(context, keys, find_keys(context, plan->inputs.items[!side], side ? key->left : key->right));
     }
     return keys;
 }
@@ -67,14 +69,17 @@ static bool is_narrower(SolEstimator *estimator, const SolPlan *join, const SolE
            high - low < NARROW_RANGE_SHARE * (value_high - value_low);
 }
 
-static const Demand *add_demand(SolArena *arena, Demand demand) { return sol_arena_copy(arena, &demand, sizeof demand); }
+static const Demand *add_demand(SolArena *arena, Demand demand) {
+    return sol_arena_copy(arena, &demand, sizeof demand);
+}
 
 static const Demand *join_demands(SolRewriter *rewriter, const SolPlan *join, size_t side, const Demand *above) {
     const Demand *demands = sol_join_pads(join->join.kind, side) ? NULL : above;
     SOL_EACH (key, join->join.keys) {
         const SolExpr *own = side ? key->right : key->left;
         const SolExpr *other = side ? key->left : key->right;
-        if (key->equality != SOL_KEY_EQUAL || own->kind != SOL_EXPR_COLUMN || !sol_join_drops_unmatched(join->join.kind, side))
+        if (key->equality != SOL_KEY_EQUAL || own->kind != SOL_EXPR_COLUMN ||
+            !sol_join_drops_unmatched(join->join.kind, side))
             continue;
         SolKeySource keys = find_keys(rewriter->context, join->inputs.items[!side], other);
         bool is_narrow = is_narrower(rewriter->estimator, join, other, own);
@@ -109,7 +114,8 @@ static const Demand *choose_demand(SolRewriter *rewriter, const SolPlan *scan, c
         long position = sol_column_find(&scan->output, demand->column);
         if (position < 0 || !demand->keys.table)
             continue;
-        double share = key_count(rewriter->context, demand->keys) / sol_column_facts(rewriter->estimator, scan, scan->output.items[position]).domain;
+        double share = key_count(rewriter->context, demand->keys) /
+                       sol_column_facts(rewriter->estimator, scan, scan->output.items[position]).domain;
         if (share <= best_share && share * sol_estimate_rows(rewriter->estimator, scan) <= MAX_HELD_ROWS) {
             best = demand;
             best_share = share;
@@ -128,7 +134,8 @@ static void add_reader(Finder *finder, SolPlan **slot, const Demand *demand) {
     size_t field = scan->scan.request.fields.items[sol_column_find(&scan->output, demand->column)];
     SolTableReaders *home = NULL;
     SOL_EACH (set, finder->sets) {
-        if ((*set)->table == scan->scan.table && (*set)->key_field == field && (*set)->keys.table == demand->keys.table && (*set)->keys.field == demand->keys.field)
+        if ((*set)->table == scan->scan.table && (*set)->key_field == field &&
+            (*set)->keys.table == demand->keys.table && (*set)->keys.field == demand->keys.field)
             home = *set;
     }
     if (!home) {

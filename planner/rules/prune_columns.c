@@ -84,9 +84,7 @@ static SolPlan *narrow(Pruner *pruner, SolPlan *plan, SolIndexList positions) {
     case SOL_PLAN_UNION: break;
     case SOL_PLAN_RECURSION:
     case SOL_PLAN_RECURSION_READ: return plan;
-    case SOL_PLAN_AGGREGATE:
-        prune_calls(pruner, plan);
-        return plan->output.count ? plan : sol_plan_one_row(context);
+    case SOL_PLAN_AGGREGATE: prune_calls(pruner, plan); return plan->output.count ? plan : sol_plan_one_row(context);
     case SOL_PLAN_SCAN:
         sol_rule_fired(pruner->rewriter, "left out columns of %s", plan->scan.table->name);
         return sol_plan_with_output(context, plan, columns);

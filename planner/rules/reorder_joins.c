@@ -22,7 +22,7 @@ typedef struct Condition {
 typedef struct Member {
     const SolExpr *expr;
     size_t relation;
-    size_t class; /* the index of the first member of its class */
+    size_t key_class; /* the index of the first member of its class */
     SolKeyFacts key;
 } Member;
 
@@ -146,10 +146,10 @@ static long find_member(Region *region, const SolExpr *expr) {
     return (long)region->members.count - 1;
 }
 
-static SolRelationSet class_relations(const Region *region, size_t class) {
+static SolRelationSet class_relations(const Region *region, size_t key_class) {
     SolRelationSet set = 0;
     SOL_EACH (member, region->members)
-        set |= member->class == class ? sol_relation_bit(member->relation) : 0;
+        set |= member->key_class == key_class ? sol_relation_bit(member->relation) : 0;
     return set;
 }
 
@@ -161,18 +161,18 @@ static bool equate(Region *region, const SolExpr *condition) {
     long second = find_member(region, condition->args.items[1]);
     if (first < 0 || second < 0 || first == second)
         return false;
-    size_t kept = region->members.items[first].class, merged = region->members.items[second].class;
+    size_t kept = region->members.items[first].key_class, merged = region->members.items[second].key_class;
     if (kept != merged && (class_relations(region, kept) & class_relations(region, merged)))
         return false;
     SOL_EACH (member, region->members)
-        member->class = member->class == merged ? kept : member->class;
+        member->key_class = member->key_class == merged ? kept : member->key_class;
     return true;
 }
 
 static double member_domain(const Region *region, const Member *member) {
     double domain = member->key.facts.domain;
     SOL_EACH (other, region->members) {
-        if (other->class == member->class)
+        if (other->key_class == member->key_class)
             domain = fmin(domain, sol_key_domain(&member->key, &other->key));
     }
     return domain;
@@ -186,7 +186,7 @@ static void correct_composite_key(Region *region, size_t first, size_t second) {
     SOL_EACH (a, region->members) {
         for (const Member *b = region->members.items;
              a->relation == first && b < region->members.items + region->members.count; b++) {
-            if (b->relation != second || a->class != b->class)
+            if (b->relation != second || a->key_class != b->key_class)
                 continue;
             SOL_PUSH(arena, &left, a->key);
             SOL_PUSH(arena, &right, b->key);
@@ -206,7 +206,7 @@ static void widen_by_wanted_keys(Region *region) {
         if (!sol_expr_reads_any(wanted->expr, &region->output))
             continue;
         SOL_EACH (member, region->members) {
-            if (member != wanted && member->class == wanted->class)
+            if (member != wanted && member->key_class == wanted->key_class)
                 region->graph.relations.items[member->relation].width += member->expr->type->width;
         }
     }
@@ -225,13 +225,13 @@ static void complete_graph(Region *region) {
                  (SolGraphCondition){relations_of(region, expr), condition->selectivity, is_equality});
     }
     for (size_t i = 0; i < region->members.count; i++) {
-        SolKeyClass class = {.relations = class_relations(region, i)};
+        SolKeyClass key_class = {.relations = class_relations(region, i)};
         SOL_EACH (member, region->members) {
-            if (member->class == i)
-                SOL_PUSH(arena, &class.members, (SolKeyMember){member->relation, member_domain(region, member)});
+            if (member->key_class == i)
+                SOL_PUSH(arena, &key_class.members, (SolKeyMember){member->relation, member_domain(region, member)});
         }
-        if (class.members.count > 1)
-            SOL_PUSH(arena, &region->graph.classes, class);
+        if (key_class.members.count > 1)
+            SOL_PUSH(arena, &region->graph.classes, key_class);
     }
     for (size_t second = 1; second < region->relations.count; second++) {
         for (size_t first = 0; first < second; first++)
@@ -240,11 +240,11 @@ static void complete_graph(Region *region) {
 }
 
 /* The class's member in the largest relation of the set: a key filter on it removes the most rows. */
-static const Member *largest_member(const Region *region, size_t class, SolRelationSet set) {
+static const Member *largest_member(const Region *region, size_t key_class, SolRelationSet set) {
     const Member *largest = NULL;
     const SolGraphRelation *relations = region->graph.relations.items;
     SOL_EACH (member, region->members) {
-        if (member->class == class && (set & sol_relation_bit(member->relation)) &&
+        if (member->key_class == key_class && (set & sol_relation_bit(member->relation)) &&
             (!largest || relations[member->relation].rows > relations[largest->relation].rows))
             largest = member;
     }
@@ -255,9 +255,9 @@ static const Member *largest_member(const Region *region, size_t class, SolRelat
 static SolExprList conditions_between(const Region *region, SolRelationSet left, SolRelationSet right) {
     SolContext *context = region->rewriter->context;
     SolExprList conditions = {0};
-    for (size_t class = 0; class < region->members.count; class ++) {
-        const Member *first = largest_member(region, class, left);
-        const Member *second = largest_member(region, class, right);
+    for (size_t key_class = 0; key_class < region->members.count; key_class++) {
+        const Member *first = largest_member(region, key_class, left);
+        const Member *second = largest_member(region, key_class, right);
         if (first && second)
             SOL_PUSH(context->arena, &conditions, sol_expr_compare(context, SOL_EQ, first->expr, second->expr));
     }

@@ -22,15 +22,18 @@ void sol_reduce_subqueries(SolRewriter *rewriter);
 void sol_remove_aggregates(SolRewriter *rewriter);
 void sol_remove_sorts(SolRewriter *rewriter);
 void sol_reorder_joins(SolRewriter *rewriter);
-void sol_run_doubtful_stage(SolRewriter *rewriter);
-void sol_run_scalar_subqueries(SolRewriter *rewriter);
-void sol_run_small_inputs(SolRewriter *rewriter);
-void sol_share_keyed_scans(SolRewriter *rewriter);
 void sol_share_scans(SolRewriter *rewriter);
 void sol_simplify_expressions(SolRewriter *rewriter);
 void sol_simplify_joins(SolRewriter *rewriter);
 void sol_split_distinct(SolRewriter *rewriter);
 void sol_value_ranges(SolRewriter *rewriter);
+
+/* The three parts of `adaptive`. The last runs one stage at a time. */
+void sol_run_small_inputs(SolRewriter *rewriter);
+void sol_run_scalar_subqueries(SolRewriter *rewriter);
+void sol_run_doubtful_stage(SolRewriter *rewriter);
+/* The part of `share_scans` that needs their results. */
+void sol_share_keyed_scans(SolRewriter *rewriter);
 
 /* Not a choice, and so without a switch: turns equalities into join keys, and right joins into left ones. */
 void sol_find_join_keys(SolRewriter *rewriter);

@@ -23,8 +23,7 @@ static double group_cost(const Group *group) {
     return sol_scan_cost(group->rows_read, group->fields.columns) + REFILTER_COST * group->refilter_rows;
 }
 
-/* The group with one more reader, apart from its list of them. Returns false if their nested fields were pruned apart.
- */
+/* Extends the columns and rows to one more reader. Returns false if it reads other fields of a struct. */
 static bool widen(SolRewriter *rewriter, Group *group, const SolPlan *scan) {
     const SolScanRequest *request = &scan->scan.request;
     SolScanRequest *fields = &group->fields;
@@ -118,7 +117,9 @@ static SolPlan *keep_only_keys(SolContext *context, SolPlan *scan, const SolTabl
     SolPlan *keys = sol_plan_scan(context, readers->keys.table);
     SolColumn value = scan->output.items[sol_scan_find_field(&scan->scan.request, readers->key_field)];
     SolPlan *join = sol_plan_join(context, SOL_JOIN_SEMI, scan, keys, (SolExprList){0});
-    SOL_PUSH(context->arena, &join->join.keys, (SolJoinKey){sol_expr_column(context, value), sol_expr_column(context, keys->output.items[readers->keys.field]), SOL_KEY_EQUAL});
+    SOL_PUSH(context->arena, &join->join.keys,
+             (SolJoinKey){sol_expr_column(context, value),
+                          sol_expr_column(context, keys->output.items[readers->keys.field]), SOL_KEY_EQUAL});
     return join;
 }
 
@@ -129,8 +130,7 @@ static void share(SolRewriter *rewriter, const SolTableReaders *readers, const G
     scan->scan = (SolScanPlan){table, group->fields};
     scan->output = group->fields.columns;
     scan->scan.request.output_count = scan->output.count;
-    SolShared *shared = SOL_NEW(rewriter->arena, SolShared);
-    *shared = (SolShared){sol_sprintf(rewriter->arena, "scan of %s", table->name), scan};
+    SolShared *shared = sol_share(context, sol_sprintf(rewriter->arena, "scan of %s", table->name), scan);
 
     SolExprRows filters = {0};
     SOL_EACH (reader, group->readers)
@@ -146,8 +146,8 @@ static void share(SolRewriter *rewriter, const SolTableReaders *readers, const G
     if (alternatives.count == filters.count)
         SOL_PUSH(rewriter->arena, &common, sol_expr_or(context, alternatives));
     scan->scan.request.filters = common;
- if (readers->keys.table)
- shared->plan = keep_only_keys(context, scan, readers);
+    if (readers->keys.table)
+        shared->plan = keep_only_keys(context, scan, readers);
     sol_rule_fired(rewriter, "%zu readers share one scan of %s", filters.count, table->name);
 }
 

@@ -67,7 +67,8 @@ static bool is_unconditional(const SolPlan *join) { return !join->join.keys.coun
 /* Checks a scalar subquery that is not correlated once, by itself, as Spark does. What is left is a join with exactly
  * one row, which can be moved and can have keys. */
 static void check_scalar_apart(SolContext *context, SolPlan *join) {
-    SolPlan *check = sol_plan_join(context, SOL_JOIN_SINGLE, sol_plan_one_row(context), sol_join_right(join), (SolExprList){0});
+    SolPlan *check =
+        sol_plan_join(context, SOL_JOIN_SINGLE, sol_plan_one_row(context), sol_join_right(join), (SolExprList){0});
     join->inputs.items[1] = check;
 }
 
@@ -79,15 +80,14 @@ static void weaken_outer_join(SolRewriter *rewriter, SolPlan *join, const Demand
         check_scalar_apart(rewriter->context, join);
         kind = SOL_JOIN_LEFT;
     }
-if (kind == SOL_JOIN_FULL && demands_reject(demands, sol_join_right(join))) {
+    if (kind == SOL_JOIN_FULL && demands_reject(demands, sol_join_right(join))) {
         sol_join_swap(join);
         kind = SOL_JOIN_LEFT;
     } else if (kind == SOL_JOIN_FULL && demands_reject(demands, sol_join_left(join))) {
         kind = SOL_JOIN_LEFT;
     }
     if (kind == SOL_JOIN_LEFT) {
-        bool always_matches =
-            is_unconditional(join) && sol_plan_has_one_row(sol_join_right(join));
+        bool always_matches = is_unconditional(join) && sol_plan_has_one_row(sol_join_right(join));
         if (always_matches || demands_reject(demands, sol_join_right(join)))
             kind = SOL_JOIN_INNER;
     }

@@ -31,7 +31,7 @@ static SolPlan *split(SolRewriter *rewriter, SolPlan *plan) {
     SolPlan *with_sums = sol_rewrite_without_averages(rewriter, plan, split);
     if (with_sums)
         return with_sums;
-SolContext *context = rewriter->context;
+    SolContext *context = rewriter->context;
     SolAggregatePlan *aggregate = &plan->aggregate;
     SolAggregateCallList plain = {0};
     SOL_EACH (call, aggregate->calls) {

@@ -5,10 +5,10 @@
 #include <math.h>
 
 static void add_key(SolArena *arena, SolJoinGraph *graph, size_t first, size_t second, double domain) {
-    SolKeyClass class = {.relations = sol_relation_bit(first) | sol_relation_bit(second)};
-    SOL_PUSH(arena, &class.members, (SolKeyMember){first, domain});
-    SOL_PUSH(arena, &class.members, (SolKeyMember){second, domain});
-    SOL_PUSH(arena, &graph->classes, class);
+    SolKeyClass key_class = {.relations = sol_relation_bit(first) | sol_relation_bit(second)};
+    SOL_PUSH(arena, &key_class.members, (SolKeyMember){first, domain});
+    SOL_PUSH(arena, &key_class.members, (SolKeyMember){second, domain});
+    SOL_PUSH(arena, &graph->classes, key_class);
 }
 
 static void the_most_selective_dimension_is_joined_first(void **state) {
@@ -40,8 +40,8 @@ static void check_tree(const SolJoinGraph *graph, const SolJoinTree *tree, bool 
     SolRelationSet required = tree->right->left ? 0 : graph->relations.items[sol_first_relation(right)].required;
     assert_int_equal(required & ~left, 0);
     bool is_linked = required;
-    SOL_EACH (class, graph->classes)
-        is_linked |= (class->relations & left) && (class->relations & right);
+    SOL_EACH (key_class, graph->classes)
+        is_linked |= (key_class->relations & left) && (key_class->relations & right);
     assert_true(is_linked || !is_connected);
     check_tree(graph, tree->left, is_connected);
     check_tree(graph, tree->right, is_connected);
