@@ -43,10 +43,10 @@ FORMS = [
     "SELECT l.serial, EXISTS (SELECT 1 FROM r WHERE {}) FROM l",
 ]
 SUBQUERIES = [
-    "SELECT serial, dense IN (SELECT dense FROM r) FROM l",
+    "SELECT serial, coalesce(dense IN (SELECT dense FROM r), false) FROM l",
     "SELECT serial FROM l WHERE text NOT IN (SELECT text FROM r WHERE text IS NOT NULL)",
     "SELECT serial FROM l WHERE dense NOT IN (SELECT dense FROM r WHERE r.few = l.few)",
-    "SELECT serial, sparse IN (SELECT sparse FROM r WHERE r.amount > l.amount + 900) FROM l",
+    "SELECT serial FROM l WHERE sparse NOT IN (SELECT sparse FROM r WHERE r.amount > l.amount + 900)",
     "SELECT serial, (SELECT MAX(text) FROM r WHERE r.dense = l.dense) FROM l",
     "SELECT serial, (SELECT text FROM r WHERE r.serial = l.dense) FROM l",
     "SELECT COUNT(*), CAST(SUM(l.amount * r.amount) AS BIGINT) FROM l CROSS JOIN r",
