@@ -14,11 +14,11 @@ QUERIES = {
     "aggregate": f"SELECT count(*), max(n) FROM (SELECT s, h, count(*) n FROM {ROWS} GROUP BY 1, 2)",
     "distinct": f"SELECT count(DISTINCT s), count(DISTINCT h) FROM {ROWS}",
     "join": f"SELECT count(*), max(b.s) FROM {ROWS} a FULL JOIN {ROWS} b ON a.h = b.h AND a.s <= b.s",
-    "one heavy key": f"SELECT count(*), max(a.s) FROM {ROWS} a FULL JOIN {ROWS} b ON a.id div 3000000 = b.id AND a.s < b.s",
+    "one heavy key": f"SELECT count(*), max(a.s) FROM {ROWS} a FULL JOIN {ROWS} b ON sign(a.id) = b.id",
     "merge join": f"SELECT /*+ MERGE(a) */ count(*), max(b.s) FROM {ROWS} a JOIN {ROWS} b ON a.h = b.h AND a.s <= b.s",
     "sort": f"SELECT s FROM {ROWS} ORDER BY h OFFSET 2999998",
     "window": f"SELECT max(p) FROM (SELECT lag(s) OVER (PARTITION BY id % 999 ORDER BY h) p FROM {ROWS})",
-    "shared": f"WITH c AS (SELECT s, h, rand() r FROM {ROWS}) SELECT max(s) FROM c WHERE h + r > (SELECT avg(h + r) FROM c)",
+    "shared": f"WITH c AS (SELECT s, h + rand() r FROM {ROWS}) SELECT max(s) FROM c WHERE r > (SELECT avg(r) FROM c)",
     "temporary table": f"CREATE TEMP TABLE t AS {ROWS}; SELECT max(s), count(h) FROM t",
 }
 SPILLED = "SELECT sum(spilled_local_bytes) FROM system.query.history"
