@@ -99,7 +99,7 @@ static SolPlan *fit_to_table(SolBinder *binder, const SolSyntax *syntax, SolPlan
         SOL_FAIL(syntax,
                  names.count < query->output.count ? "INSERT_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS"
                                                    : "INSERT_COLUMN_ARITY_MISMATCH.NOT_ENOUGH_DATA_COLUMNS",
-                 "`%s` takes %zu columns, but the query gives %zu.", syntax->name, names.count, query->output.count);
+                 "The table takes %zu columns, but the query gives %zu.", names.count, query->output.count);
     for (size_t i = 0; i < names.count; i++) {
         size_t index = target_column(binder, schema, values, names.items[i]);
         values.items[index].value =
@@ -160,6 +160,9 @@ static SolStatement bind_command(SolBinder *binder, const SolSyntax *syntax) {
         .if_not_exists = syntax->flags & SOL_FLAG_IF_NOT_EXISTS,
         .overwrite = syntax->flags & SOL_FLAG_OVERWRITE,
     };
+    const SolSyntax *identifier = sol_syntax_clause_arg(syntax, SOL_SYNTAX_TABLE);
+    if (identifier)
+        statement.name = sol_names_join(binder->arena, sol_bind_identifier(binder, identifier)->names);
     if (statement.kind >= SOL_STATEMENT_CREATE_VIEW && statement.kind != SOL_STATEMENT_INSERT_DIRECTORY)
         statement.name = sol_local_name(statement.name);
     if (statement.kind == SOL_STATEMENT_CREATE_VIEW)

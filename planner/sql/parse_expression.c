@@ -99,7 +99,8 @@ static SolSyntax *parse_parameter(SolParser *parser) {
         parameter->name = sol_parse_identifier(parser);
     else
         parameter->variant = parser->positional_parameters++;
-    return parameter;
+    parser->last_parameter = parser->at;
+ return parameter;
 }
 
 /* Whether the word can only be the start of a clause here, and not a column's name. */

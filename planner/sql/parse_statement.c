@@ -21,6 +21,10 @@ static void take_flag(SolParser *parser, SolSyntax *statement, const char *phras
 
 static void parse_object_name(SolParser *parser, SolSyntax *statement) {
     statement->position = sol_here(parser);
+    if (sol_at(parser, "IDENTIFIER (")) {
+        sol_syntax_add_clause(parser->arena, statement, sol_parse_table_name(parser));
+        return;
+    }
 
     statement->name = sol_names_join(parser->arena, sol_parse_dotted_name(parser));
 }
@@ -131,7 +135,10 @@ static SolSyntax *parse_view(SolParser *parser, SolSyntax *create) {
     }
     sol_expect(parser, "AS");
     size_t start = (size_t)sol_here(parser);
+    size_t first = parser->at;
     SolSyntax *query = sol_parse_query(parser);
+    if (parser->last_parameter > first)
+        sol_raise_at((long)start, "UNSUPPORTED_FEATURE.PARAMETER_MARKER_IN_UNEXPECTED_STATEMENT", "A view cannot hold a parameter.");
     query->text = sol_parse_source(parser, start);
     sol_syntax_add(parser->arena, create, query);
     return create;

@@ -69,7 +69,7 @@ typedef enum SolSyntaxKind {
     SOL_SYNTAX_PARTITION,  /* `names`; for INSERT, args: ALIASes of the fixed values */
 
     /* `variant` is a SolStatementKind, and `name` its object; args: the query, if any; `names`: its column list.
-     * Any relation is a statement too. */
+     * A TABLE clause stands for a name given by IDENTIFIER. Any relation is a statement too. */
     SOL_SYNTAX_STATEMENT,
     SOL_SYNTAX_KIND_COUNT
 } SolSyntaxKind;

@@ -40,6 +40,9 @@ static _Noreturn void raise_index_of_zero(void) {
     sol_raise("INVALID_INDEX_OF_ZERO", "The index 0 is invalid: the first element is 1, and the last is -1.");
 }
 
+/* As the call's data, makes an index out of bounds give NULL. */
+static const char gives_null;
+
 SOL_INLINE SolValue element_at(SolCall *call, const SolValue *args) {
     int64_t length = args[0].nested.length;
     int64_t index = args[1].i32 < 0 ? length + args[1].i32 : args[1].i32 - 1;
@@ -47,8 +50,8 @@ SOL_INLINE SolValue element_at(SolCall *call, const SolValue *args) {
         return sol_entry(&args[0].nested, 0, (size_t)index);
     if (!args[1].i32)
         raise_index_of_zero();
-    if (call->is_try)
-        return SOL_NULL_VALUE;
+ if (call->data == &gives_null)
+ return SOL_NULL_VALUE;
     return sol_fail(call, "INVALID_ARRAY_INDEX_IN_ELEMENT_AT",
                     "The index %d is out of bounds: the array has %u elements. try_element_at() gives NULL instead.",
                     args[1].i32, args[0].nested.length);
@@ -56,6 +59,13 @@ SOL_INLINE SolValue element_at(SolCall *call, const SolValue *args) {
 
 static bool element_at_loop(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
     return element_loop(call, args, rows, result, element_at);
+}
+
+/* The index 0 is an error even here, so this cannot be an ordinary try_ function, which never raises. */
+static void bind_try_element(SolBinding *binding) {
+    const SolValue *index = sol_bind_known(binding, 1);
+    bind_element(binding);
+    binding->can_raise = !index || !index->i32;
 }
 
 static void bind_search(SolBinding *binding) {
@@ -271,7 +281,7 @@ static const SolFunction functions[] = {
     {"[]", "array, integral -> any", SOL_LOOPED(subscript), .bind = bind_subscript, .flags = SOL_RAISES},
     {"get", "array, int -> any", SOL_LOOPED(subscript), .bind = bind_element, .flags = SOL_TRY},
     {"element_at", "array, int -> any", SOL_LOOPED(element_at), .bind = bind_element, .flags = SOL_RAISES},
-    {"try_element_at", "array, int -> any", SOL_LOOPED(element_at), .bind = bind_element, .flags = SOL_TRY},
+    {"try_element_at", "array, int -> any", SOL_LOOPED(element_at), .bind = bind_try_element, .data = &gives_null},
     {"array_contains", "array, any -> boolean", SOL_LOOPED(array_contains), .bind = bind_search},
     {"array_position", "array, any -> bigint", SOL_LOOPED(array_position), .bind = bind_search},
     {"array_min", "array -> any", .body = array_min, .bind = bind_extreme},
