@@ -92,10 +92,10 @@ def random_json(chooser, depth):
     return [chooser.choice(scalars), children, dict(zip(names, children, strict=True))][kind]
 
 
-def reparsed(text):
-    """The text without white space, or None if it does not start with a whole JSON object."""
+def members(text):
+    """The object that the text starts with, as pairs, so that repeated names count; or None."""
     try:
-        return json.dumps(json.JSONDecoder(strict=False).raw_decode(text)[0], separators=(",", ":"), ensure_ascii=False)
+        return json.JSONDecoder(strict=False, object_pairs_hook=tuple).raw_decode(text)[0]
     except json.JSONDecodeError:
         return None
 
@@ -110,5 +110,6 @@ def test_json_is_read_as_python_reads_it(tmp_path):
     pq.write_table(pa.table({"text": texts}), tmp_path / "t.parquet")
     sql = "SELECT text, get_json_object(text, '$'), json_object_keys(text) FROM t"
     for text, copy, keys in rows(sql, {"t": tmp_path / "t.parquet"}):
-        assert copy == reparsed(text), text
-        assert keys == (copy and list(json.loads(copy))), text
+        expected = members(text)
+        assert (copy and members(copy)) == expected, text
+        assert keys == (None if expected is None else [name for name, _ in expected]), text
