@@ -3,7 +3,6 @@
 #include "api/names.h"
 #include "api/script.h"
 #include "core/arrow/held.h"
-#include "core/arrow/import.h"
 #include "planner/cluster/job.h"
 #include "planner/sql/syntax.h"
 #include "runtime/task.h"
@@ -75,43 +74,18 @@ typedef struct Task {
     struct ArrowArrayStream *blocks;
 } Task;
 
-/* Returns false at the end of the stream. The batch is released before the next is asked for. */
-static bool add_next_blocks(SolContext *context, SolJobTask *task, const SolArrowLayout *layout,
-                            struct ArrowArrayStream *blocks) {
-    sol_check_interrupt(context);
-    SolMemory *memory = sol_memory_create(context->memory);
-    SolArena *arena = sol_arena_create(memory);
-    const struct ArrowArray *array = sol_arrow_stream_next(memory, blocks);
-    bool has_more = array != NULL;
-    if (has_more) {
-        SolArrowData data = sol_arrow_prepare(arena, layout, array, NULL);
-        SolBatch batch = sol_batch_new(arena, layout->child_count, (size_t)array->length);
-        for (size_t i = 0; i < batch.column_count; i++)
-            batch.columns[i] = sol_arrow_read_field(arena, &data, i, 0, batch.rows);
-        sol_task_add_blocks(task, &batch);
-    }
-    sol_memory_destroy(memory);
-    return has_more;
-}
+static void add_blocks(void *task, const SolBatch *blocks) { sol_task_add_blocks(task, blocks); }
 
 static SolResult *run_task(SolRun *run, SOL_UNUSED const SolSyntax *syntax) {
     SolContext *context = run->context;
     const Task *given = run->script->runner_state;
     SolJobTask *task = sol_task_open(context, given->description, given->size);
     sol_isa_use(context->settings.isa);
-    SolArrowLayout layout = sol_arrow_layout(context->arena, sol_arrow_stream_schema(context->memory, given->blocks));
-    if (layout.kind != SOL_ARROW_STRUCT)
-        sol_raise(SOL_INVALID_ARROW, "Blocks must come as record batches.");
-    while (add_next_blocks(context, task, &layout, given->blocks)) {
-    }
+    SolArrowLayout layout =
+        sol_arrow_batch_layout(context->arena, sol_arrow_stream_schema(context->memory, given->blocks));
+    sol_arrow_stream_each(context, &layout, given->blocks, add_blocks, task);
     SolPlan *plan = sol_task_plan(task);
     return sol_result_start(run, sol_plan_schema(context->arena, plan), plan);
-}
-
-static void release_stream(void *resource) {
-    struct ArrowArrayStream *stream = resource;
-    if (stream->release)
-        stream->release(stream);
 }
 
 static void prepare_task(void *argument) {
@@ -121,9 +95,8 @@ static void prepare_task(void *argument) {
     soliton_script *script = given->script;
     Task *task = sol_arena_copy(script->arena, given, sizeof *task);
     task->description = sol_arena_copy(script->arena, given->description, given->size);
-    task->blocks = SOL_NEW(script->arena, struct ArrowArrayStream);
+    task->blocks = sol_arrow_hold_stream(sol_arena_memory(script->arena));
     SOL_SWAP(*task->blocks, *given->blocks);
-    sol_memory_defer(sol_arena_memory(script->arena), release_stream, task->blocks);
 
     SolSyntax *statement = sol_syntax_new(script->arena, SOL_SYNTAX_STATEMENT, SOL_NO_POSITION, NULL, NULL);
     statement->text = "(a task of a job)";
@@ -137,7 +110,6 @@ soliton_status soliton_task_create(soliton_connection *connection, const void *d
     soliton_status status = soliton_script_create(connection, "", script, error);
     if (status == SOLITON_OK)
         status = sol_script_prepare(script, prepare_task, &(Task){*script, description, size, blocks}, error);
-    if (blocks)
-        release_stream(blocks);
+    sol_arrow_release_stream(blocks);
     return status;
 }

@@ -1,8 +1,5 @@
-/* Connections: opening, settings, and registering tables. */
+/* Connections: opening, settings, and the names of paths. */
 #include "api/connection.h"
-
-#include "core/arrow/held.h"
-#include "io/arrow_table.h"
 
 static void *allocate_connection(SolArena *arena, SOL_UNUSED const void *argument) {
     soliton_connection *connection = SOL_NEW(arena, soliton_connection);
@@ -70,7 +67,6 @@ typedef struct Arguments {
     const char *name;
     const char *text;
     char **result;
-    struct ArrowArrayStream *stream;
 } Arguments;
 
 static void set_setting(soliton_connection *connection, SOL_UNUSED SolArena *scratch, void *argument) {
@@ -126,26 +122,6 @@ static void register_path(soliton_connection *connection, SolArena *scratch, voi
 soliton_status soliton_register_path(soliton_connection *connection, const char *name, const char *path,
                                      soliton_error *error) {
     return sol_connection_call(connection, register_path, &(Arguments){.name = name, .text = path}, error);
-}
-
-static void register_arrow(soliton_connection *connection, SolArena *scratch, void *argument) {
-    const Arguments *arguments = argument;
-    sol_require(arguments->stream, "stream");
-    SolObject *object = sol_connection_new_object(connection, scratch, SOL_OBJECT_ARROW, arguments->name);
-    const struct ArrowSchema *schema = sol_arrow_stream_schema(sol_arena_memory(scratch), arguments->stream);
-    object->relation.table = sol_arrow_table_create(object->arena, object->name, schema);
-    for (const struct ArrowArray *batch; (batch = sol_arrow_stream_next(object->memory, arguments->stream));)
-        sol_arrow_table_add(object->relation.table, batch);
-    sol_connection_publish(connection, object);
-}
-
-soliton_status soliton_register_arrow(soliton_connection *connection, const char *name, struct ArrowArrayStream *stream,
-                                      soliton_error *error) {
-    soliton_status status =
-        sol_connection_call(connection, register_arrow, &(Arguments){.name = name, .stream = stream}, error);
-    if (stream && stream->release)
-        stream->release(stream);
-    return status;
 }
 
 static void unregister(soliton_connection *connection, SOL_UNUSED SolArena *scratch, void *argument) {

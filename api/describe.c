@@ -1,8 +1,8 @@
 /* The columns of a query or a table, found without running anything. */
 #include "api/describe.h"
 
-#include "api/escape.h"
 #include "api/names.h"
+#include "planner/sql/lexer.h"
 
 typedef struct Description {
     soliton_script *script;
@@ -44,7 +44,7 @@ static void free_script(void *script) { soliton_script_free(script); }
 const SolType *sol_table_schema(soliton_connection *connection, SolArena *arena, const char *name) {
     SolText sql = {.arena = arena};
     sol_text_puts(&sql, "SELECT * FROM ");
-    sol_text_identifier(&sql, name);
+    sol_put_quoted_name(&sql, name);
     soliton_script *script = sol_script_create(connection, sql.data, sql.length, NULL);
     sol_memory_defer(sol_arena_memory(arena), free_script, script);
     return sol_script_schema(script, arena);

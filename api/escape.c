@@ -52,10 +52,3 @@ void sol_text_html(SolText *text, const char *string) {
         at++;
     }
 }
-
-void sol_text_identifier(SolText *text, const char *name) {
-    sol_text_putc(text, '`');
-    for (; *name; name++)
-        sol_text_append(text, *name == '`' ? "``" : name, 1 + (*name == '`'));
-    sol_text_putc(text, '`');
-}

@@ -5,7 +5,5 @@
 
 /* Appends a JSON string, with its quotes. */
 void sol_text_json(SolText *text, const char *bytes, size_t length);
-/* Appends a name in backticks, for SQL. */
-void sol_text_identifier(SolText *text, const char *name);
 /* Appends text that is safe between HTML tags and in quoted attributes. */
 void sol_text_html(SolText *text, const char *string);

@@ -195,15 +195,9 @@ const soliton_relation *soliton_plan_alias(soliton_plan *plan, const soliton_rel
     return build(plan, make_named, (Parts){.number = SOL_SYNTAX_RENAME, .first = input, .name = name});
 }
 
-/* A SELECT of all columns, which keep their qualifiers. */
-static SolSyntax *pass_through(SolArena *arena, const void *input) {
-    SolSyntax *select = sol_syntax_select_all(arena, given(input));
-    select->flags |= SOL_FLAG_PIPED;
-    return select;
-}
-
 static SolSyntax *make_filter(SolArena *arena, const Parts *parts) {
-    return with_clause(arena, pass_through(arena, parts->first), SOL_SYNTAX_WHERE, given(parts->second));
+    return with_clause(arena, sol_syntax_select_all(arena, given(parts->first)), SOL_SYNTAX_WHERE,
+                       given(parts->second));
 }
 
 const soliton_relation *soliton_plan_filter(soliton_plan *plan, const soliton_relation *input,
@@ -277,7 +271,7 @@ static SolSyntax *make_sort(SolArena *arena, const Parts *parts) {
         if (key->args.items[0]->kind != SOL_SYNTAX_LITERAL)
             sol_syntax_add(arena, order_by, key);
     }
-    SolSyntax *select = pass_through(arena, parts->first);
+    SolSyntax *select = sol_syntax_select_all(arena, given(parts->first));
     sol_syntax_add_clause(arena, select, order_by->args.count ? order_by : NULL);
     return select;
 }

@@ -65,9 +65,9 @@ static void bind_row(void *argument) {
     const RowBinding *binding = argument;
     sol_require(binding->script, "script");
     SolArena *arena = binding->script->arena;
-    SolArrowLayout layout = sol_arrow_layout(arena, binding->schema);
-    SolArrowData data = sol_arrow_prepare(arena, &layout, binding->batch, NULL);
-    if (layout.kind != SOL_ARROW_STRUCT || binding->row < 0 || binding->row >= binding->batch->length)
+    SolArrowLayout layout = sol_arrow_batch_layout(arena, binding->schema);
+    SolArrowData data = sol_arrow_prepare_batch(arena, &layout, binding->batch, NULL);
+    if (binding->row < 0 || binding->row >= binding->batch->length)
         sol_raise(SOL_INVALID_ARGUMENT, "Parameters must be one of the rows of a record batch.");
     for (size_t i = 0; i < layout.child_count; i++) {
         SolVector column = sol_arrow_read_field(arena, &data, i, (size_t)binding->row, 1);

@@ -34,8 +34,8 @@ SolRecord *sol_record_create(const soliton_script *script, const char *text);
 /* Gives the record to the history. `error` is NULL for success. Never raises. */
 void sol_record_close(soliton_connection *connection, SolRecord *record, const SolError *error);
 
-/* Sets `*run` as soon as there is something to release. The caller has the turn. The clock is running. */
-void sol_run_create(SolRun **run, soliton_script *script, const char *text);
+/* Sets `*result` as soon as there is something to release. The caller has the turn. The clock is running. */
+void sol_run_create(SolRun **result, soliton_script *script, const char *text);
 void sol_run_retain(SolRun *run);
 /* Accepts NULL. A record that was never closed is dropped. */
 void sol_run_release(SolRun *run);

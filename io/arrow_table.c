@@ -249,10 +249,7 @@ static const SolTableClass arrow_class = {
 SolTable *sol_arrow_table_create(SolArena *arena, const char *name, const struct ArrowSchema *schema) {
     ArrowTable *table = SOL_NEW(arena, ArrowTable);
     table->arena = arena;
-    table->layout = sol_arrow_layout(arena, schema);
-    if (table->layout.kind != SOL_ARROW_STRUCT)
-        sol_raise(SOL_INVALID_ARROW, "The Arrow data for `%s` must be record batches, not the format '%s'.", name,
-                  table->layout.format);
+    table->layout = sol_arrow_batch_layout(arena, schema);
     table->statistics = SOL_NEW_ARRAY(arena, SolColumnStatistics, table->layout.child_count);
     table->table = (SolTable){.class = &arrow_class, .name = name, .format = "arrow", .schema = table->layout.type};
     return &table->table;
@@ -261,9 +258,7 @@ SolTable *sol_arrow_table_create(SolArena *arena, const char *name, const struct
 void sol_arrow_table_add(SolTable *base, const struct ArrowArray *batch) {
     ArrowTable *table = (ArrowTable *)base;
     const SolArrowData *previous = table->chunks.count ? &table->chunks.items[table->chunks.count - 1].data : NULL;
-    SolArrowData data = sol_arrow_prepare(table->arena, &table->layout, batch, previous);
-    if (batch->null_count > 0)
-        sol_raise(SOL_INVALID_ARROW, "A record batch for `%s` has rows that are NULL as a whole.", base->name);
+    SolArrowData data = sol_arrow_prepare_batch(table->arena, &table->layout, batch, previous);
     if (batch->length)
         SOL_PUSH(table->arena, &table->chunks, (Chunk){data, table->rows, table->rows + (size_t)batch->length});
     table->rows += (size_t)batch->length;

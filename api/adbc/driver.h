@@ -29,6 +29,11 @@ soliton_connection *sol_adbc_connection(const AdbcHandle *handle);
 /* Raises unless each is NULL, empty or ours. */
 void sol_adbc_check_namespace(const char *catalog, const char *schema);
 
+typedef SOL_LIST(struct ArrowArrayStream *) SolStreamList;
+
+/* Takes one or more streams of one schema, and gives their batches in turn. */
+void sol_adbc_chain(SolStreamList streams, struct ArrowArrayStream *out);
+
 /* These fill their part of the driver's table. */
 void sol_adbc_add_connection_calls(AdbcDriver *driver);
 void sol_adbc_add_metadata_calls(AdbcDriver *driver);

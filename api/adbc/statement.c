@@ -1,13 +1,10 @@
 /* ADBC's statements: queries, parameters and ingestion. */
 #include "api/adbc/driver.h"
 #include "api/describe.h"
-#include "api/escape.h"
 #include "api/stream.h"
 #include "core/arrow/held.h"
-#include "core/arrow/schema.h"
 #include "io/arrow_table.h"
-
-#include <inttypes.h>
+#include "planner/sql/lexer.h"
 
 typedef enum IngestMode { CREATE, APPEND, REPLACE, CREATE_APPEND, MODE_COUNT } IngestMode;
 
@@ -187,8 +184,7 @@ static AdbcStatusCode statement_bind_stream(AdbcHandle *statement, struct ArrowA
     AdbcStatusCode status = sol_adbc_call(bind_stream, (SolAdbcCall){.handle = statement, .out = stream}, error);
     if (status != ADBC_STATUS_OK && statement && statement->private_data)
         unbind(statement->private_data);
-    if (stream && stream->release)
-        stream->release(stream);
+    sol_arrow_release_stream(stream);
     return status;
 }
 
@@ -235,17 +231,23 @@ static int64_t finish_script(soliton_script *script, struct ArrowArrayStream *ou
     return (int64_t)rows;
 }
 
-static int64_t run_query(Statement *statement, struct ArrowArrayStream *out) {
+/* Runs the statement once for each row of parameters. */
+static int64_t run_query(Statement *statement, SolArena *scratch, struct ArrowArrayStream *out) {
     const Bound *bound = &statement->bound;
     if (!bound->arena || !bound->schema->n_children)
         return finish_script(start_script(statement, statement->sql, NULL, 0), out);
-    if (out && bound->rows != 1)
-        sol_raise(SOL_UNSUPPORTED, "A statement that returns rows takes one row of parameters, not %" PRId64 ".",
-                  bound->rows);
+    if (out && !bound->rows)
+        sol_raise(SOL_INVALID_ARGUMENT, "A statement that returns rows needs at least one row of parameters.");
+    SolStreamList results = {0};
     int64_t rows = 0;
     SOL_EACH (batch, bound->batches)
-        for (int64_t row = 0; row < (*batch)->length; row++)
-            rows += finish_script(start_script(statement, statement->sql, *batch, row), out);
+        for (int64_t row = 0; row < (*batch)->length; row++) {
+            struct ArrowArrayStream *result = out ? sol_arrow_hold_stream(sol_arena_memory(scratch)) : NULL;
+            rows += finish_script(start_script(statement, statement->sql, *batch, row), result);
+            SOL_PUSH(scratch, &results, result);
+        }
+    if (out)
+        sol_adbc_chain(results, out);
     return rows;
 }
 
@@ -279,7 +281,7 @@ static int64_t ingest(Statement *statement, SolArena *scratch) {
     const char *source = name_bound_rows(statement, scratch);
     const char *temporary = statement->is_temporary ? "TEMP" : "";
     SolText quoted = {.arena = scratch};
-    sol_text_identifier(&quoted, statement->target);
+    sol_put_quoted_name(&quoted, statement->target);
     const char *target = sol_text_string(&quoted);
 
     SolText sql = {.arena = scratch};
@@ -302,7 +304,8 @@ static void execute(SolAdbcCall *call) {
     sol_unlock(&statement->mutex);
     if (statement->target && call->out)
         sol_raise(SOL_INVALID_STATE, "Ingestion returns no rows.");
-    int64_t rows = statement->target ? ingest(statement, call->scratch) : run_query(statement, call->out);
+    int64_t rows =
+        statement->target ? ingest(statement, call->scratch) : run_query(statement, call->scratch, call->out);
     if (call->more)
         *(int64_t *)call->more = call->out ? -1 : rows;
 }

@@ -118,6 +118,10 @@ SOLITON_API soliton_status soliton_register_path(soliton_connection *connection,
  * number of queries read them in place, and they are released, on any thread, once the name and those are gone. */
 SOLITON_API soliton_status soliton_register_arrow(soliton_connection *connection, const char *name,
                                                   struct ArrowArrayStream *stream, soliton_error *error);
+/* Likewise, but copies the rows into a temporary table, and releases each batch before it asks for the next. That table
+ * spills, so the stream may be larger than memory. */
+SOLITON_API soliton_status soliton_copy_arrow(soliton_connection *connection, const char *name,
+                                              struct ArrowArrayStream *stream, soliton_error *error);
 /* Forgets a registered name or a temporary object. No file is touched. */
 SOLITON_API soliton_status soliton_unregister(soliton_connection *connection, const char *name, soliton_error *error);
 

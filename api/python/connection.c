@@ -56,14 +56,15 @@ static PyObject *get(Connection *self, PyObject *args) {
 static PyObject *register_arrow(Connection *self, PyObject *args) {
     const char *name;
     PyObject *capsule;
-    if (!PyArg_ParseTuple(args, "sO", &name, &capsule))
+    int copies;
+    if (!PyArg_ParseTuple(args, "sOp", &name, &capsule, &copies))
         return NULL;
     struct ArrowArrayStream *stream = PyCapsule_GetPointer(capsule, "arrow_array_stream");
     if (!stream)
         return NULL;
     soliton_error error;
     soliton_status status;
-    WITHOUT_GIL(status = soliton_register_arrow(self->handle, name, stream, &error));
+    WITHOUT_GIL(status = (copies ? soliton_copy_arrow : soliton_register_arrow)(self->handle, name, stream, &error));
     return none_or_error(status, &error);
 }
 

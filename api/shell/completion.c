@@ -21,6 +21,7 @@ static struct Completion {
     soliton_connection *connection;
     SolArena *arena;
     bool is_path;
+    size_t start; /* of the prefix in the line */
     const char *prefix;
     SolNameList matches;
     size_t given;
@@ -60,25 +61,45 @@ static void offer_paths(void) {
     globfree(&found);
 }
 
-static void find_matches(SOL_UNUSED void *argument) {
-    SolArena *arena = completion.arena = sol_free_arena_create();
-    if (completion.is_path) {
-        offer_paths();
-        return;
-    }
+static void offer_words(void) {
     offer_keywords();
-    offer_all(sol_function_names(arena));
+    offer_all(sol_function_names(completion.arena));
     for (size_t i = 0; sol_aggregate_name_at(i); i++)
         offer(sol_aggregate_name_at(i));
-    for (size_t i = 0; sol_settings_name(i) && strcasestr(rl_line_buffer, "set "); i++)
-        offer(sol_settings_name(i));
+}
 
-    SolContext *context = sol_context_create(sol_arena_memory(arena), &completion.connection->settings);
+/* Whether the word before the one being typed is one of `words`. */
+static bool follows(const char *words) {
+    size_t end = completion.start;
+    while (end && rl_line_buffer[end - 1] == ' ')
+        end--;
+    size_t start = end;
+    while (start && rl_line_buffer[start - 1] != ' ')
+        start--;
+    return strcasestr(words, sol_sprintf(completion.arena, " %.*s ", (int)(end - start), rl_line_buffer + start));
+}
+
+static void offer_names(bool only_tables) {
+    SolContext *context = sol_context_create(sol_arena_memory(completion.arena), &completion.connection->settings);
     SolNameList tables = sol_table_names(completion.connection, context);
     offer_all(tables);
+    if (only_tables)
+        return;
+    offer_words();
     SolError unreadable;
     SOL_EACH (name, tables)
         sol_try(offer_columns, (void *)*name, &unreadable);
+}
+
+static void find_matches(SOL_UNUSED void *argument) {
+    completion.arena = sol_free_arena_create();
+    if (completion.is_path)
+        offer_paths();
+    else if (!follows(" SET RESET "))
+        offer_names(follows(" FROM JOIN INTO TABLE VIEW "));
+    else
+        for (size_t i = 0; sol_settings_name(i); i++)
+            offer(sol_settings_name(i));
 }
 
 static char *next_match(SOL_UNUSED const char *prefix, int state) {
@@ -97,7 +118,8 @@ static char *next_match(SOL_UNUSED const char *prefix, int state) {
 
 static char **complete(const char *prefix, int start, SOL_UNUSED int end) {
     bool is_path = start > 0 && (rl_line_buffer[0] == '.' || strchr("`'", rl_line_buffer[start - 1]));
-    completion = (struct Completion){.connection = completion.connection, .is_path = is_path, .prefix = prefix};
+    completion = (struct Completion){
+        .connection = completion.connection, .is_path = is_path, .start = (size_t)start, .prefix = prefix};
     rl_attempted_completion_over = true;
     rl_completion_append_character = is_path ? '\0' : ' ';
     return is_path || *prefix ? rl_completion_matches(prefix, next_match) : NULL;

@@ -401,3 +401,12 @@ SolArrowData sol_arrow_prepare(SolArena *arena, const SolArrowLayout *layout, co
         data.dictionary = convert_dictionary(arena, &data, previous);
     return data;
 }
+
+SolArrowData sol_arrow_prepare_batch(SolArena *arena, const SolArrowLayout *layout, const struct ArrowArray *batch,
+                                     const SolArrowData *previous) {
+    SolArrowData data = sol_arrow_prepare(arena, layout, batch, previous);
+    if (has_null_bitmap(batch) &&
+        memchr(open_slice(arena, &data, 0, (size_t)batch->length).valid, 0, (size_t)batch->length))
+        sol_raise(SOL_INVALID_ARROW, "An Arrow record batch has rows that are NULL as a whole.");
+    return data;
+}

@@ -18,6 +18,9 @@ typedef struct SolArrowData {
 /* Borrows `layout` and `array`. `previous`, if not NULL, has the same layout, and lends dictionaries that are equal. */
 SolArrowData sol_arrow_prepare(SolArena *arena, const SolArrowLayout *layout, const struct ArrowArray *array,
                                const SolArrowData *previous);
+/* Likewise for a record batch, in which no row may be NULL as a whole. */
+SolArrowData sol_arrow_prepare_batch(SolArena *arena, const SolArrowLayout *layout, const struct ArrowArray *batch,
+                                     const SolArrowData *previous);
 
 /* Rows `first` to `first + rows - 1`. Thread-safe. */
 SolVector sol_arrow_read(SolArena *arena, const SolArrowData *data, size_t first, size_t rows);

@@ -210,6 +210,13 @@ SolArrowLayout sol_arrow_layout(SolArena *arena, const struct ArrowSchema *schem
     return layout;
 }
 
+SolArrowLayout sol_arrow_batch_layout(SolArena *arena, const struct ArrowSchema *schema) {
+    SolArrowLayout layout = sol_arrow_layout(arena, schema);
+    if (layout.kind != SOL_ARROW_STRUCT)
+        sol_raise(SOL_INVALID_ARROW, "Expected Arrow record batches, not arrays of the format '%s'.", layout.format);
+    return layout;
+}
+
 /* ---- Export ---- */
 
 static const char *export_format(SolArena *arena, const SolType *type) {

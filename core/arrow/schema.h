@@ -41,6 +41,8 @@ typedef struct SolArrowLayout {
 
 /* Borrows nothing from `schema`. */
 SolArrowLayout sol_arrow_layout(SolArena *arena, const struct ArrowSchema *schema);
+/* Likewise, but raises unless it is that of record batches. */
+SolArrowLayout sol_arrow_batch_layout(SolArena *arena, const struct ArrowSchema *schema);
 
 /* The layout in which values of `type` are exported, but for its children. */
 SolArrowLayout sol_arrow_export_layout(SolArena *arena, const SolType *type);

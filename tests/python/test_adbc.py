@@ -41,6 +41,11 @@ def test_queries_and_parameters(cursor):
     assert cursor.adbc_execute_schema("SELECT 1 / 0 AS x") == pa.schema({"x": pa.float64()})
 
 
+def test_rows_of_parameters_give_one_result(cursor):
+    parameters = pa.record_batch({"n": [2, 7, 1]})
+    assert fetch(cursor, "SELECT n * 10 FROM t WHERE n = ?", parameters) == [(20,), (10,)]
+
+
 def test_polars_reads(connection):
     assert pl.read_database("SELECT sum(n) AS total FROM t", connection).to_dicts() == [{"total": 3}]
 

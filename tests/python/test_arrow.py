@@ -113,6 +113,9 @@ def test_slices_and_chunks_come_back(kind, make, expected_type, null_share):
         assert result["x"].type == expected_type
         assert result["x"].to_pylist() == values
         assert query(table, "SELECT x FROM t WHERE i % 9 = 2", engine=engine)["x"].to_pylist() == values[2::9]
+    with soliton.connect() as con:
+        con.register("t", table, copy=True)
+        assert con.sql("SELECT x FROM t").to_arrow()["x"].to_pylist() == values
     assert query(table, force_spill=True, batch_rows=50)["x"].to_pylist() == values
 
 
@@ -143,6 +146,21 @@ def test_a_one_shot_stream_serves_a_self_join():
     schema = pa.schema({"x": pa.int64()})
     reader = pa.RecordBatchReader.from_batches(schema, (pa.record_batch([[i]], schema=schema) for i in range(50)))
     assert query(reader, "SELECT count(*) n FROM t a JOIN t b ON a.x = b.x + 1")["n"].to_pylist() == [49]
+
+
+def test_a_copied_stream_may_outgrow_memory(tmp_path):
+    held = []
+
+    def batches():
+        for start in range(0, 6_000_000, 100_000):
+            held.append(pa.total_allocated_bytes())
+            yield pa.record_batch({"x": pa.arange(start, start + 100_000)})
+
+    con = soliton.connect(memory_limit="32MB", temp_dir=tmp_path)
+    con.register("t", pa.RecordBatchReader.from_batches(pa.schema({"x": pa.int64()}), batches()), copy=True)
+    assert max(held) - held[0] < 2_000_000
+    con.sql("INSERT INTO t VALUES (-1)")
+    assert con.sql("SELECT count(*), sum(x) FROM t").fetchall() == [(6_000_001, 3_000_000 * 5_999_999 - 1)]
 
 
 def test_a_failing_stream_registers_nothing():

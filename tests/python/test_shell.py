@@ -173,7 +173,7 @@ def test_the_prompt(tmp_path):
     terminal = Terminal(tmp_path)
     try:
         terminal.type("sele\t ';' AS s, count(*) * 111\n", "... ")
-        terminal.type("FROM measu\t;\n", "666", "Time:", "soliton> ")
+        terminal.type("FROM m\t;\n", "666", "Time:", "soliton> ")
         terminal.type("SELECT 'abandoned", "abandoned")
         terminal.type("\x03", "soliton> ")
         terminal.type("SELECT max(id % 1000003) FROM range(1000000000000000);\n", "░")

@@ -65,12 +65,16 @@ class Connection:
     def get(self, name: str) -> str:
         return self._open.get(name)
 
-    def register(self, name: str, source: str | os.PathLike[str] | ArrowData) -> None:
-        """Names a path or Arrow data. Arrow data is read in place; a stream is first read to its end."""
+    def register(self, name: str, source: str | os.PathLike[str] | ArrowData, *, copy: bool = False) -> None:
+        """Names a path or Arrow data.
+
+        A stream is read to its end now. Its arrays are kept and read in place, or with `copy` are copied into a
+        temporary table, which spills if it must.
+        """
         if isinstance(source, str | os.PathLike):
             self._open.register_path(name, os.fsencode(source))
         elif hasattr(source, "__arrow_c_stream__"):
-            self._open.register_arrow(name, source.__arrow_c_stream__())
+            self._open.register_arrow(name, source.__arrow_c_stream__(), copy)
         else:
             raise TypeError(f"expected a path or an object with __arrow_c_stream__, not {type(source).__name__}")
 
