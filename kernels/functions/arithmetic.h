@@ -1,7 +1,15 @@
-/* What the operators on numbers share with those on dates, times and intervals. */
+/* What the operators on the various types share. */
 #pragma once
 
 #include "kernels/functions/numeric.h"
+
+/* For an operator on numbers. */
+SOL_INLINE SolOperator sol_operator_of(const SolCall *call) { return *(const SolOperator *)call->data; }
+SolValue sol_fail_zero_divisor(SolCall *call) __attribute__((cold));
+
+extern const SolFunction sol_decimal_operator;
+/* Sets the type for two decimals, and returns whether the result may have too many digits for it. */
+bool sol_bind_decimal_operator(SolBinding *binding, SolOperator operation);
 
 /* Binds + - * or / where an operand is a date, a time or an interval. Returns false if there is no such operator. */
 bool sol_bind_temporal_operator(SolBinding *binding, SolOperator operation);

@@ -70,7 +70,7 @@ static bool shift_wide(const SolInt128 *source, int shift, int precision, size_t
         return false;
     if (shift < 0) {
         divide_wide(source, (SolUint128)sol_powers_of_ten[-shift], rows, target);
-        return shift_wide(target, 0, precision, rows, target);
+        return precision - shift > SOL_MAX_PRECISION || shift_wide(target, 0, precision, rows, target);
     }
     SolUint128 most = (SolUint128)sol_powers_of_ten[precision - shift] - 1;
     SolUint128 factor = (SolUint128)sol_powers_of_ten[shift];

@@ -87,7 +87,7 @@ static bool compile(SolArena *arena, SolSpan pattern, bool is_reused, SolRegex *
     regex->literal = literal_of(arena, pattern);
     if (regex->literal.length)
         return true;
-    SolSpan source = sol_regex_translate(arena, pattern);
+    SolSpan source = sol_regex_translate(arena, pattern, false);
     int error;
     regex->general = compile_program(source, PCRE2_UTF | PCRE2_MATCH_INVALID_UTF, is_reused, &error);
     if (!regex->general.code) {
@@ -96,7 +96,7 @@ static bool compile(SolArena *arena, SolSpan pattern, bool is_reused, SolRegex *
     }
     pcre2_pattern_info(regex->general.code, PCRE2_INFO_CAPTURECOUNT, &regex->group_count);
     if (is_reused && sol_is_ascii(source))
-        regex->for_ascii = compile_program(source, 0, true, &error);
+        regex->for_ascii = compile_program(sol_regex_translate(arena, pattern, true), 0, true, &error);
     return true;
 }
 

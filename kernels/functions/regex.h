@@ -33,5 +33,5 @@ SOL_INLINE SolSpan sol_matches_group(const SolMatches *matches, size_t group) {
     return bounds[0] >= bounds[1] ? (SolSpan){"", 0} : (SolSpan){matches->text.data + bounds[0], bounds[1] - bounds[0]};
 }
 
-/* Rewrites what Java spells differently from PCRE2. */
-SolSpan sol_regex_translate(SolArena *arena, SolSpan pattern);
+/* Rewrites what Java spells differently from PCRE2; more simply if the text to match will be ASCII. */
+SolSpan sol_regex_translate(SolArena *arena, SolSpan pattern, bool for_ascii);

@@ -67,7 +67,7 @@ static void add_escape(SolText *out, SolScanner *source, bool in_class) {
         const char *close = memmem(source->at, sol_scan_left(source), "\\E", 2);
         source->at = close ? close + 2 : source->end;
     } else if (!sol_scan_done(source)) {
-        source->at++;
+        source->at += sol_char_size((SolSpan){source->at, sol_scan_left(source)});
     }
     sol_text_putc(out, '\\');
     sol_text_append(out, start, (size_t)(source->at - start));
@@ -131,32 +131,53 @@ static void add_class(SolText *out, SolScanner *source) {
         sol_text_putc(out, '['); /* for PCRE2 to report */
 }
 
-/* After "(?". Java's flags u and d have no counterpart, and its U is a mode of the whole pattern. */
-static void add_flags(SolText *out, SolScanner *source, bool *has_unicode_classes) {
+typedef struct Flags {
+    bool has_unicode_classes; /* U, here a mode of the whole pattern */
+    bool has_unicode_case;    /* u or U, without which Java folds only ASCII letters */
+} Flags;
+
+/* After "(?". PCRE2 has no letters for Java's u, U and d. */
+static void add_flags(SolText *out, SolScanner *source, Flags *flags) {
     sol_text_puts(out, "(?");
     for (; !sol_scan_done(source) && *source->at && strchr("imsxudU-", *source->at); source->at++) {
-        *has_unicode_classes |= *source->at == 'U';
+        flags->has_unicode_classes |= *source->at == 'U';
+        flags->has_unicode_case |= sol_ascii_lower(*source->at) == 'u';
         if (!strchr("udU", *source->at))
             sol_text_putc(out, *source->at);
     }
 }
 
-SolSpan sol_regex_translate(SolArena *arena, SolSpan pattern) {
+static void add_exact_character(SolText *out, SolScanner *source) {
+    size_t size = sol_char_size((SolSpan){source->at, sol_scan_left(source)});
+    sol_text_printf(out, "(?-i:%.*s)", (int)size, source->at);
+    source->at += size;
+}
+
+/* For Java 17, the letters of every script make words. */
+#define WORD "[\\p{L}\\p{Nd}_]"
+
+SolSpan sol_regex_translate(SolArena *arena, SolSpan pattern, bool for_ascii) {
     static const char unicode_mode[] = "(*UCP)";
     SolText out = {.arena = arena};
     sol_text_puts(&out, unicode_mode);
-    bool has_unicode_classes = false;
+    Flags flags = {0};
     for (SolScanner source = sol_scanner(pattern.data, pattern.length); !sol_scan_done(&source);) {
-        if (sol_scan_char(&source, '\\'))
+        if (!for_ascii && sol_scan_text(&source, "\\b"))
+            sol_text_puts(&out, "(?(?<=" WORD ")(?!" WORD ")|(?=" WORD "))");
+        else if (!for_ascii && sol_scan_text(&source, "\\B"))
+            sol_text_puts(&out, "(?(?<=" WORD ")(?=" WORD ")|(?!" WORD "))");
+        else if (*source.at & 0x80 && !flags.has_unicode_case)
+            add_exact_character(&out, &source);
+        else if (sol_scan_char(&source, '\\'))
             add_escape(&out, &source, false);
         else if (sol_scan_char(&source, '['))
             add_class(&out, &source);
         else if (sol_scan_text(&source, "(?"))
-            add_flags(&out, &source, &has_unicode_classes);
+            add_flags(&out, &source, &flags);
         else if (sol_scan_text(&source, "(*"))
             sol_text_puts(&out, "(|*"); /* an error in Java, and so no verb here */
         else
             sol_text_putc(&out, *source.at++);
     }
-    return sol_span_from((SolSpan){out.data, out.length}, has_unicode_classes ? 0 : strlen(unicode_mode));
+    return sol_span_from((SolSpan){out.data, out.length}, flags.has_unicode_classes ? 0 : strlen(unicode_mode));
 }

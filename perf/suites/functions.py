@@ -1,6 +1,6 @@
 """Each family of scalar functions beside DuckDB, over Arrow data in memory.
 
-A query folds the function's result with a cheap aggregate that needs every value, so most of its time is the function's.
+A query folds the function's result with a cheap aggregate that needs every value, so the function takes most of it.
 """
 
 import functools

@@ -247,3 +247,15 @@ SELECT to_number('x', '9');
 
 SELECT to_char(1, '9.9.9');
 --! INVALID_FORMAT.WRONG_NUM_TOKEN
+
+SELECT regexp_count(s, '\\b') AS a, regexp_count(s, '\\Bl') AS b, s RLIKE '(?i)HÉ+' AS c, s RLIKE '(?iu)HÉ+' AS d,
+       s RLIKE '(?U)^\\w+ ' AS e
+FROM t;
+--> a int | b int | c boolean | d boolean | e boolean
+--> 0 | 0 | false | false | false
+--> 6 | 0 | false | false | false
+--> 4 | 0 | false | false | false
+--> 10 | 0 | false | false | false
+--> 6 | 3 | false | true | true
+--> 2 | 0 | false | false | false
+--> NULL | NULL | NULL | NULL | NULL

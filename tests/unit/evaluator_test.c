@@ -41,12 +41,9 @@ static SolValue some_text(Trial *trial) {
     size_t length = below(trial, sizeof random);
     for (size_t i = 0; i < length; i++)
         random[i] = "aab Z,"[below(trial, 6)];
+    static const char beyond_ascii[][5] = {"éЖ", "éÖ", "Σß", "語a", "😀", "\xF0\x9Fzz"};
     for (size_t i = below(trial, 3) * sizeof random; i + 4 <= length; i += 4 + below(trial, 9))
-        memcpy(random + i,
-               PICK(trial, const char *, "éЖ", "éÖ", "Σß", "語a", "😀",
-                    "\xF0\x9F"
-                    "zz"),
-               4);
+        memcpy(random + i, beyond_ascii[below(trial, SOL_COUNT_OF(beyond_ascii))], sizeof(uint32_t));
     return (SolValue){.string = sol_string_copy(trial->context->arena, random, length)};
 }
 
