@@ -149,8 +149,15 @@ static bool join_by_states(SolProbe *probe, const uint32_t *entries, SolProbePas
 }
 
 static SolProbe start_probe(SolProber *prober, SolWorker *worker, const SolBatch *batch) {
-    return (SolProbe){prober, prober->shape,         worker, worker->scratch,
-                      batch,  prober->tables->exact, NULL,   SOL_ROW_MATCHED};
+    return (SolProbe){
+        .prober = prober,
+        .shape = prober->shape,
+        .worker = worker,
+        .scratch = worker->scratch,
+        .batch = batch,
+        .table = prober->tables->exact,
+        .outcome = SOL_ROW_MATCHED,
+    };
 }
 
 static bool probe_batch(void *state, SolWorker *worker, const SolBatch *batch, SolProbePass pass) {

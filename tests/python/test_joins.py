@@ -199,6 +199,16 @@ def test_many_threads_share_little_memory():
     assert rows(sql, memory_limit="64MB", threads=16) == [[1_000_000, 50_500_000]]
 
 
+@pytest.mark.parametrize(("step", "method"), [(1000003, "radix partitions"), (2, "bitmap")])
+def test_huge_build_side_is_partitioned_unless_dense(step, method):
+    count = 17_000_000
+    sql = f"""
+        SELECT COUNT(*), SUM(r.id - l.id) FROM range({count + 1}) l JOIN range(1, {count + 1}) r
+        ON l.id * {step} = (r.id - 1) * {step}"""
+    assert rows(sql, memory_limit="4GB") == [[count, count]]
+    assert method in analyzed(sql, memory_limit="4GB")
+
+
 def test_spilling_shows_in_the_plan():
     sql = "SELECT SUM(l.id - r.id) FROM range(2000000) l JOIN range(1000000) r ON l.id * 1000003 = r.id * 1000003"
     assert "spilled partitions" in analyzed(sql, memory_limit="32MB", threads=2)
