@@ -3,6 +3,8 @@
 
 #include "runtime/profile.h"
 
+#define SOL_HISTORY_TABLE "system.query.history"
+
 /* SolCounters at one moment, in the same order. */
 typedef enum SolTotal {
     SOL_READ_FILES,

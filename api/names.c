@@ -67,7 +67,7 @@ static SolRelation find(void *state, SolContext *context, const char *name, SolA
     SolRun *run = state;
     SolOpenedRelation opened = {.name = sol_strdup(context->arena, name), .as_of = as_of};
     const SolRelation *known = find_opened(run, &opened);
-    bool is_history = sol_name_equal(name, "system.query.history");
+    bool is_history = sol_name_equal(name, SOL_HISTORY_TABLE);
     if (known && !is_history)
         return *known;
     SolObject *object = sol_objects_find(&run->connection->objects, name);

@@ -86,8 +86,9 @@ static bool has_room(const SolPiece *piece, size_t rows) {
 }
 
 static Segment *open_segment(SolOutput *output, Lane *lane, uint64_t order, size_t rows) {
+    /* A piece is likely to be as long as the last, and growing one costs a copy. */
     if (lane->open)
-        lane->expected_rows = lane->open->piece.rows;
+        lane->expected_rows = SOL_MIN(lane->open->piece.rows / 8 * 9, PIECE_ROWS);
     sol_lock(&output->mutex);
     Segment *segment = SOL_NEW(output->arena, Segment);
     segment->first_order = order;
@@ -98,7 +99,7 @@ static Segment *open_segment(SolOutput *output, Lane *lane, uint64_t order, size
     if (output->waiting_bytes > output->budget)
         segment->store = sol_store_create(output->context, output->context->memory, output->spill, output->types);
     else
-        begin_piece(output, &segment->piece, rows < SOL_BATCH_ROWS / 2 ? rows : SOL_MAX(rows, lane->expected_rows));
+        begin_piece(output, &segment->piece, SOL_MAX(rows, lane->expected_rows));
     return segment;
 }
 

@@ -131,9 +131,9 @@ void sol_create_table(SolRun *run, const SolStatement *statement) {
 
 void sol_insert(SolRun *run, const SolStatement *statement) {
     SolObject *object = sol_objects_find(&run->connection->objects, statement->name);
-    if (object && object->kind != SOL_OBJECT_TABLE)
+    if (object ? object->kind != SOL_OBJECT_TABLE : sol_name_equal(statement->name, SOL_HISTORY_TABLE))
         sol_raise("UNSUPPORTED_INSERT.NOT_ALLOWED",
-                  "`%s` is a view or registered data. Only temporary and managed tables take rows.", object->name);
+                  "`%s` is neither a temporary nor a managed table, so it takes no rows.", statement->name);
     SolTable *table = run->names.find(run, run->context, statement->name, (SolAsOf){0}).table;
     SOL_ASSERT(table);
     if (!object)

@@ -64,6 +64,10 @@ SELECT * FROM stored;
 INSERT INTO numbers VALUES (1, 'x');
 --! EXPECT_TABLE_NOT_VIEW
 
+-- @manual
+INSERT INTO system.query.history SELECT * FROM system.query.history;
+--! UNSUPPORTED_INSERT
+
 SHOW TABLES;
 --> namespace string | tableName string | isTemporary boolean
 --> '' | numbers | true
