@@ -118,4 +118,4 @@ def cases(options: Options) -> Iterator[Case]:
         tables = table(options, rows)
         for name, (fold, ours, theirs) in EXPRESSIONS.items():
             sql, peer_sql = (f"SELECT {fold.format(text)} FROM t" for text in (ours, theirs or ours))
-            yield Case(name + label, sql, tables, peer_sql, ("duckdb",), {"time_zone": "UTC"}, in_memory=True)
+            yield Case(name + label, sql, tables, peer_sql=peer_sql, peers=("duckdb",), in_memory=True)
