@@ -87,6 +87,8 @@ enum { STAGE_COUNT = 2 };
 typedef struct Cursor {
     _Alignas(64) const Chunk *chunk;
     size_t row, end_row;
+    SolBatchFilter *whole; /* all the stages at once, if no column needs converting */
+    bool keeps_many;       /* whether the rows that passed in the last batch were not sparse */
     bool is_open;
     SolBatchFilter *filters[STAGE_COUNT];
 } Cursor;
@@ -170,6 +172,9 @@ static void begin_morsel(SolScan *base, size_t thread, size_t morsel) {
     for (size_t i = 0; i < scan->stage_count && !cursor->is_open; i++)
         cursor->filters[i] =
             sol_batch_filter_create(scan->options.context, sol_arena_create(scan->options.memory), &scan->stages[i]);
+    if (!cursor->is_open && scan->stage_count && are_in_place(scan, scan->request->columns))
+        cursor->whole =
+            sol_batch_filter_create(scan->options.context, sol_arena_create(scan->options.memory), scan->request);
     cursor->is_open = true;
 }
 
@@ -206,19 +211,29 @@ static Selection next_rows(ArrowScan *scan, Cursor *cursor) {
     return selection;
 }
 
+/* While many rows pass, compressing whole columns by the filter's mask beats gathering them by position. */
+static SolBatch filter_rows(ArrowScan *scan, Cursor *cursor, SolArena *scratch, Selection rows) {
+    bool is_whole = cursor->whole && cursor->keeps_many;
+    for (size_t i = 0; i < scan->stage_count && rows.count && !is_whole; i++)
+        apply_stage(&scan->stages[i], cursor->filters[i], scratch, &rows);
+    SolBatch batch =
+        sol_batch_new(scratch, is_whole ? scan->request->columns.count : scan->request->output_count, rows.count);
+    if (rows.count)
+        read_columns(scratch, &rows, scan->request->fields.items, batch.column_count, batch.columns);
+    if (is_whole)
+        batch = sol_batch_filter_apply(cursor->whole, scratch, &batch);
+    cursor->keeps_many = batch.rows * SPARSE_RATIO >= rows.rows;
+    return batch;
+}
+
 static bool next_batch(SolScan *base, size_t thread, SolArena *scratch, SolBatch *batch) {
     ArrowScan *scan = (ArrowScan *)base;
     Cursor *cursor = &scan->cursors[thread];
     SolArenaMark mark = sol_arena_mark(scratch);
     while (cursor->row < cursor->end_row) {
-        Selection rows = next_rows(scan, cursor);
-        for (size_t i = 0; i < scan->stage_count && rows.count; i++)
-            apply_stage(&scan->stages[i], cursor->filters[i], scratch, &rows);
-        if (rows.count) {
-            *batch = sol_batch_new(scratch, scan->request->output_count, rows.count);
-            read_columns(scratch, &rows, scan->request->fields.items, batch->column_count, batch->columns);
+        *batch = filter_rows(scan, cursor, scratch, next_rows(scan, cursor));
+        if (batch->rows)
             return true;
-        }
         sol_arena_rewind(scratch, mark);
         sol_check_interrupt(scan->options.context);
     }

@@ -129,6 +129,28 @@ def test_chunks_with_their_own_dictionaries():
     assert result.to_pydict() == {"w": [None, "a", "b", "c"], "n": [2, 3, 2, 2]}
 
 
+@pytest.mark.parametrize(
+    ("condition", "passes"),
+    [
+        ("n < 90", lambda i: i % 100 < 90),
+        ("n < 3", lambda i: i % 100 < 3),
+        ("i < 3000 OR n = 1", lambda i: i < 3000 or i % 100 == 1),
+        ("s LIKE '%5' AND n < 10", lambda i: i % 100 == 5),
+        ("s <> 'number 0' AND 100 div n > 20", lambda i: 0 < i % 100 < 5),
+        ("length(s) > 0 AND n <> 0 AND 100 div n > 20 AND i > 200", lambda i: 0 < i % 100 < 5 and i > 200),
+        ("d > 97 AND i IN (SELECT id * 2 FROM range(300))", lambda i: i % 100 == 98 and i < 600),
+        ("s IN (SELECT 'number ' || id FROM range(2)) AND i > 5000", lambda i: i % 100 < 2 and i > 5000),
+    ],
+)
+def test_filters_run_in_stages_with_the_same_rows_and_errors(condition, passes):
+    numbers = pa.array([i % 100 for i in range(9000)], pa.int32())
+    words = [f"number {n}" for n in numbers]
+    table = pa.table({"i": range(9000), "n": numbers, "s": words, "d": numbers.cast(pa.decimal128(12, 2))})
+    expected = table.filter([passes(i) for i in range(9000)])
+    assert query(table, f"SELECT * FROM t WHERE {condition} ORDER BY i").equals(expected)
+    assert query(table, f"SELECT i FROM t WHERE {condition} ORDER BY i")["i"].equals(expected["i"])
+
+
 def test_input_is_read_in_place_and_released():
     numbers = np.arange(10)
     before = pa.total_allocated_bytes()
