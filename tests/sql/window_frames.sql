@@ -60,5 +60,9 @@ SELECT id, sum(id) OVER (ORDER BY id) FROM t WHERE id < 0;
 --> id bigint | sum(id) OVER (ORDER BY id ASC NULLS FIRST RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) bigint
 
 SELECT count(*), sum(id) FROM (SELECT id, rank() OVER (PARTITION BY g, k % 2 ORDER BY s DESC, v) r FROM t) WHERE r <= 3;
+--> count(1) bigint | sum(id) bigint
+--> 54 | 10548
 
 SELECT count(*), sum(id) FROM (SELECT id, rank() OVER (ORDER BY k NULLS FIRST) r FROM t) WHERE r <= 60;
+--> count(1) bigint | sum(id) bigint
+--> 66 | 13091

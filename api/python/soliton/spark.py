@@ -167,10 +167,13 @@ def _task(
     def run(shuffled: _Batches) -> _Batches:
         context = TaskContext.get()
         assert context is not None
-        inputs = itertools.chain(shuffled, *(blocks.value.to_batches() for blocks in broadcasts))
+        # Not the context's partition number, which counts the other branches of a union too.
+        first = next(shuffled)
+        description = descriptions.value[first["reader"][0].as_py()]
+        inputs = itertools.chain([first], shuffled, *(blocks.value.to_batches() for blocks in broadcasts))
         blocks = pyarrow.RecordBatchReader.from_batches(_BLOCKS, (batch.cast(_BLOCKS) for batch in inputs))
         with connect(**{"threads": context.cpus(), **settings}) as connection:
-            result = connection._run_task(descriptions.value[context.partitionId()], blocks)
+            result = connection._run_task(description, blocks)
             for batch in result.batches():
                 yield batch.rename_columns(schema.names).cast(schema)
 
