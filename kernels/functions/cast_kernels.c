@@ -139,8 +139,9 @@ SOL_LOOP(parse_date, int32_t, SolString)
 
 SOL_INLINE SolValue parse_timestamp(SolCall *call, const SolValue *args) {
     int64_t micros;
-    bool is_valid = sol_parse_timestamp(call->context, session_zone(call), sol_string_data(&args->string),
-                                        args->string.length, &micros);
+    bool is_valid =
+        sol_parse_timestamp(call->context, call->expr->type->id == SOL_TIMESTAMP ? session_zone(call) : NULL,
+                            sol_string_data(&args->string), args->string.length, &micros);
     return is_valid ? SOL_VALUE(i64, micros) : cast_any(call, args);
 }
 SOL_LOOP(parse_timestamp, int64_t, SolString)
@@ -197,6 +198,7 @@ const SolFunction *sol_cast_function(const SolType *from, const SolType *to) {
         {SOL_STRING, SOL_BIGINT, {"cast", SOL_LOOPED(parse_bigint)}},
         {SOL_STRING, SOL_DOUBLE, {"cast", SOL_LOOPED(parse_double)}},
         {SOL_STRING, SOL_DATE, {"cast", SOL_LOOPED(parse_date)}},
+        {SOL_STRING, SOL_TIMESTAMP_NTZ, {"cast", SOL_LOOPED(parse_timestamp)}},
         {SOL_STRING, SOL_TIMESTAMP, {"cast", SOL_LOOPED(parse_timestamp)}},
         {SOL_FLOAT, SOL_INT, {"cast", SOL_LOOPED(float_to_int)}},
         {SOL_DOUBLE, SOL_INT, {"cast", SOL_LOOPED(double_to_int)}},

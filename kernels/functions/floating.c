@@ -108,11 +108,7 @@ SolDigits sol_float_digits(float value) {
     return digits_of(bits & ((1U << 23) - 1), (int)(bits >> 23 & 0xFF), 23, 127);
 }
 
-double sol_double_from_digits(SolUint128 digits, int exponent) {
-    if (digits >> 53 == 0 && abs(exponent) <= SOL_MOST_EXACT_POWER) {
-        double exact = (double)(int64_t)digits;
-        return exponent < 0 ? exact / sol_exact_powers[-exponent] : exact * sol_exact_powers[exponent];
-    }
+double sol_double_from_long_digits(SolUint128 digits, int exponent) {
     if (!exponent || !digits)
         return (double)digits;
     if (exponent < 0 && exponent >= -FIVES_PER_LIMB) {

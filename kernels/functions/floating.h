@@ -14,12 +14,19 @@ typedef struct SolDigits {
 SolDigits sol_double_digits(double value);
 SolDigits sol_float_digits(float value);
 
-/* The double nearest to digits * 10^exponent. */
-double sol_double_from_digits(SolUint128 digits, int exponent);
-
 /* The powers of ten that a double holds exactly. */
 enum { SOL_MOST_EXACT_POWER = 22 };
 extern const double sol_exact_powers[SOL_MOST_EXACT_POWER + 1];
+
+double sol_double_from_long_digits(SolUint128 digits, int exponent);
+
+/* The double nearest to digits * 10^exponent. */
+SOL_INLINE double sol_double_from_digits(SolUint128 digits, int exponent) {
+    if (digits >> 53 || exponent < -SOL_MOST_EXACT_POWER || exponent > SOL_MOST_EXACT_POWER)
+        return sol_double_from_long_digits(digits, exponent);
+    double exact = (double)(int64_t)digits;
+    return exponent < 0 ? exact / sol_exact_powers[-exponent] : exact * sol_exact_powers[exponent];
+}
 
 /* value * 10^places, rounded to the nearest integer. Returns false next to a tie, where the printed digits decide. */
 SOL_INLINE bool sol_round_clear_of_ties(double value, int places, int64_t *nearest) {

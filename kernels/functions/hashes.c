@@ -39,7 +39,7 @@ static uint64_t hash_big_integer(bool is_wide, SolInt128 value, uint64_t seed) {
     return hash_bytes(is_wide, bytes + start, sizeof bytes - start, seed);
 }
 
-static uint64_t hash_value(bool is_wide, const SolType *type, const SolValue *value, uint64_t seed) {
+SOL_NOINLINE static uint64_t hash_value(bool is_wide, const SolType *type, const SolValue *value, uint64_t seed) {
     if (value->is_null)
         return seed;
     switch (type->layout) {
@@ -82,14 +82,37 @@ static SolValue hash(SolCall *call, const SolValue *args) {
             seeds[row] = mixed;                                                                                        \
     }
 
-SOL_INLINE void mix_column(bool is_wide, const SolVector *column, size_t rows, uint64_t *restrict seeds) {
+/* The rows in order of their lengths, on which the hashes branch, so that the branches become predictable. */
+static const uint32_t *order_by_length(SolArena *arena, const SolString *strings, size_t rows) {
+    enum { CLASSES = 128 };
+    uint32_t starts[CLASSES + 1] = {0};
+    for (size_t row = 0; row < rows; row++)
+        starts[strings[row].length % CLASSES + 1]++;
+    for (size_t i = 1; i < CLASSES; i++)
+        starts[i] += starts[i - 1];
+    uint32_t *order = SOL_BUFFER(arena, uint32_t, rows);
+    for (uint32_t row = 0; row < rows; row++)
+        order[starts[strings[row].length % CLASSES]++] = row;
+    return order;
+}
+
+SOL_INLINE void mix_strings(bool is_wide, SolArena *arena, const SolVector *column, size_t rows,
+                            uint64_t *restrict seeds) {
+    const SolString *strings = column->data;
+    const uint32_t *order = order_by_length(arena, strings, rows);
+    for (const uint32_t *row = order; row < order + rows; row++)
+        if (sol_vector_is_valid(column, *row))
+            seeds[*row] = hash_bytes(is_wide, sol_string_data(&strings[*row]), strings[*row].length, seeds[*row]);
+}
+
+SOL_INLINE void mix_column(bool is_wide, SolArena *arena, const SolVector *column, size_t rows,
+                           uint64_t *restrict seeds) {
     const uint8_t *valid = column->valid;
     switch (column->type->layout) {
     case SOL_LAYOUT_I32: MIX_COLUMN(int32_t, hash_int(is_wide, *slot, seeds[row])) break;
     case SOL_LAYOUT_I64: MIX_COLUMN(int64_t, hash_long(is_wide, *slot, seeds[row])) break;
     case SOL_LAYOUT_F64: MIX_COLUMN(double, hash_double(is_wide, *slot, seeds[row])) break;
-    case SOL_LAYOUT_STRING:
-        MIX_COLUMN(SolString, hash_bytes(is_wide, sol_string_data(slot), slot->length, seeds[row])) break;
+    case SOL_LAYOUT_STRING: mix_strings(is_wide, arena, column, rows, seeds); break;
     default:
         for (size_t row = 0; row < rows; row++) {
             SolValue value = sol_vector_get(column, row);
@@ -98,7 +121,8 @@ SOL_INLINE void mix_column(bool is_wide, const SolVector *column, size_t rows, u
     }
 }
 
-static bool hash_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
+/* Flattened, so that a hash of a fixed length is a few instructions. */
+__attribute__((flatten)) static bool hash_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
     bool is_wide = result->type->id == SOL_BIGINT;
     uint64_t *seeds = is_wide ? result->data : SOL_BUFFER(call->arena, uint64_t, rows);
     for (size_t row = 0; row < rows; row++)
@@ -106,9 +130,9 @@ static bool hash_kernel(SolCall *call, const SolVector *args, size_t rows, SolVe
     for (size_t i = 0; i < call->arg_count; i++) {
         SolVector column = sol_vector_flatten(call->arena, &args[i], rows);
         if (is_wide)
-            mix_column(true, &column, rows, seeds);
+            mix_column(true, call->arena, &column, rows, seeds);
         else
-            mix_column(false, &column, rows, seeds);
+            mix_column(false, call->arena, &column, rows, seeds);
     }
     for (size_t row = 0; !is_wide && row < rows; row++)
         SOL_SLOTS(uint32_t, result)[row] = (uint32_t)seeds[row];

@@ -34,7 +34,7 @@ typedef struct Notation {
     SolScanner mantissa;
 } Notation;
 
-static void add_digit(Notation *number, int digit) {
+SOL_INLINE void add_digit(Notation *number, int digit) {
     if (number->digits < (SolUint128)sol_powers_of_ten[SOL_MAX_PRECISION - 1]) {
         number->digits = number->digits * 10 + (unsigned)digit;
         return;
@@ -87,12 +87,12 @@ SolParsed sol_parse_decimal(const char *text, size_t length, int precision, int 
 }
 
 /* Hands the digits to the C library without their point, so that the locale does not matter. */
-static double convert_by_library(const Notation *number, bool is_float) {
+static double convert_by_library(Notation number, bool is_float) {
     enum { MOST_DIGITS = 800 }; /* a tie between two doubles has fewer */
     char text[MOST_DIGITS + SOL_SPELLING_CAPACITY];
     size_t count = 0;
-    int64_t exponent = number->exponent - (int64_t)number->dropped_count;
-    for (const char *at = number->mantissa.at; at < number->mantissa.end; at++) {
+    int64_t exponent = number.exponent - (int64_t)number.dropped_count;
+    for (const char *at = number.mantissa.at; at < number.mantissa.end; at++) {
         if (*at == '.' || (*at == '0' && !count))
             continue;
         if (count < MOST_DIGITS) {
@@ -107,15 +107,15 @@ static double convert_by_library(const Notation *number, bool is_float) {
     return is_float ? strtof(text, NULL) : strtod(text, NULL);
 }
 
-static double convert(const Notation *number, bool is_float) {
+SOL_INLINE double convert(const Notation *number, bool is_float) {
     if (number->dropped_count)
-        return convert_by_library(number, is_float);
+        return convert_by_library(*number, is_float);
     double value = sol_double_from_digits(number->digits, (int)number->exponent);
     if (!is_float)
         return value;
     /* Rounding twice goes wrong only from a double that is a tie between two floats. */
     bool may_be_tie = (sol_load64(&value) & 0x0FFFFFFF) == 0 && (float)value != value;
-    return may_be_tie ? convert_by_library(number, true) : (float)value;
+    return may_be_tie ? convert_by_library(*number, true) : (float)value;
 }
 
 bool sol_parse_double(const char *text, size_t length, bool is_float, double *value) {
@@ -123,7 +123,7 @@ bool sol_parse_double(const char *text, size_t length, bool is_float, double *va
     SolScanner scanner = whole;
     Notation number;
     if (scan_notation(&scanner, &number)) {
-        *value = number.is_negative ? -convert(&number, is_float) : convert(&number, is_float);
+        *value = copysign(convert(&number, is_float), number.is_negative ? -1 : 1);
         return sol_scan_done(&scanner) || sol_scanner_is(scanner, "d f");
     }
     bool is_negative = sol_scan_sign(&whole);

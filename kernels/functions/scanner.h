@@ -84,11 +84,24 @@ static inline bool sol_scanner_is(SolScanner scanner, const char *words) {
     return false;
 }
 
+/* How many of eight bytes are digits before the first that is not, with their value. */
+SOL_INLINE size_t sol_leading_digits(uint64_t bytes, int64_t *value) {
+    uint64_t digits = bytes ^ UINT64_C(0x3030303030303030);
+    uint64_t others = (digits | (digits + UINT64_C(0x0606060606060606))) & UINT64_C(0xF0F0F0F0F0F0F0F0);
+    size_t count = others ? (size_t)__builtin_ctzll(others) / 8 : 8;
+    digits = count ? digits << 8 * (8 - count) : 0;
+    digits = (digits * 10 + (digits >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
+    digits = (digits * 100 + (digits >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
+    *value = (uint32_t)(digits * 10000 + (digits >> 32));
+    return count;
+}
+
 /* Reads up to `most` digits, at most 18, and returns how many there were. */
 SOL_INLINE size_t sol_scan_digits(SolScanner *scanner, size_t most, int64_t *value) {
-    size_t count = 0;
     int64_t number = 0;
-    for (most = SOL_MIN(most, sol_scan_left(scanner)); count < most && sol_is_digit(scanner->at[count]); count++)
+    most = SOL_MIN(most, sol_scan_left(scanner));
+    size_t count = most >= 8 ? sol_leading_digits(sol_load64(scanner->at), &number) : 0;
+    for (; count < most && sol_is_digit(scanner->at[count]); count++)
         number = 10 * number + (scanner->at[count] - '0');
     scanner->at += count;
     *value = number;

@@ -190,9 +190,13 @@ SOL_INLINE SolValue reverse(SolCall *call, const SolValue *args) {
     SolSpan rest = sol_span(args);
     size_t length = rest.length;
     char *bytes = sol_string_start(call, length);
-    for (; rest.length >= 8 && sol_is_ascii((SolSpan){rest.data, 8}); rest = sol_span_from(rest, 8)) {
-        uint64_t word = __builtin_bswap64(sol_load64(rest.data));
-        memcpy(bytes + rest.length - 8, &word, sizeof word);
+    if (length >= 8 && sol_is_ascii(rest)) {
+        for (size_t i = 0; i < length; i += 8) {
+            size_t start = SOL_MIN(i, length - 8);
+            uint64_t word = __builtin_bswap64(sol_load64(rest.data + start));
+            memcpy(bytes + length - 8 - start, &word, sizeof word);
+        }
+        return sol_string_finish(call, length);
     }
     while (rest.length) {
         SolSpan character = sol_take_char(&rest);

@@ -85,6 +85,8 @@ SOL_INLINE bool sol_is_ascii(SolSpan span) {
 /* The bytes in the first character of text that is not empty. */
 SOL_INLINE size_t sol_char_size(SolSpan span) {
     uint8_t first = (uint8_t)*span.data;
+    if (first < 0x80)
+        return 1;
     size_t size = 1 + (size_t)(first <= 0xF4) * ((first >= 0xC2) + (first >= 0xE0) + (first >= 0xF0));
     return SOL_MIN(size, span.length);
 }
