@@ -112,6 +112,15 @@ static void write_files(SolRun *run, SolTableWriter *writer, SolPlan *query) {
     run->record->produced_rows = write.rows;
 }
 
+static SolTablesRead tables_read(const SolRun *run) {
+    SolTablesRead read = {0};
+    SOL_EACH (opened, run->opened) {
+        if (opened->relation.table && opened->as_of.kind == SOL_AS_OF_NOW && !opened->as_of.reference)
+            SOL_PUSH(run->context->arena, &read, opened->relation.table);
+    }
+    return read;
+}
+
 void sol_create_table(SolRun *run, const SolStatement *statement) {
     SolContext *context = run->context;
     const SolType *schema = checked_schema(context->arena, statement->query);
@@ -126,7 +135,8 @@ void sol_create_table(SolRun *run, const SolStatement *statement) {
     if (statement->if_not_exists && sol_warehouse_open(context, name, (SolAsOf){0}))
         return;
     SolWriteMode mode = statement->or_replace ? SOL_WRITE_REPLACE : SOL_WRITE_CREATE;
-    write_files(run, sol_warehouse_begin_write(context, name, mode, schema, statement->partition_by), statement->query);
+    write_files(run, sol_warehouse_begin_write(context, name, mode, schema, statement->partition_by, tables_read(run)),
+                statement->query);
 }
 
 void sol_insert(SolRun *run, const SolStatement *statement) {
@@ -137,7 +147,8 @@ void sol_insert(SolRun *run, const SolStatement *statement) {
     SolTable *table = run->names.find(run, run->context, statement->name, (SolAsOf){0}).table;
     SOL_ASSERT(table);
     if (!object)
-        write_files(run, sol_warehouse_begin_insert(run->context, table, statement->overwrite), statement->query);
+        write_files(run, sol_warehouse_begin_insert(run->context, table, statement->overwrite, tables_read(run)),
+                    statement->query);
     else if (statement->overwrite)
         replace_temporary(run, object->name, table->schema, statement->query);
     else

@@ -25,11 +25,15 @@ typedef enum SolWriteMode { SOL_WRITE_CREATE, SOL_WRITE_REPLACE, SOL_WRITE_APPEN
 /* A write in progress. Nothing is visible before the commit; without one, the end of the context removes its files. */
 typedef struct SolTableWriter SolTableWriter;
 
+/* The tables that a statement opened at their newest version. A write that discards rows fails if its table, by
+ * whatever name or path it is listed here, has changed between that opening and the commit. */
+typedef SOL_LIST(SolTable *) SolTablesRead;
+
 /* `mode` is CREATE or REPLACE. */
 SolTableWriter *sol_warehouse_begin_write(SolContext *context, const char *name, SolWriteMode mode,
-                                          const SolType *schema, SolNameList partition_by);
-/* `table` is from sol_warehouse_open. An overwrite fails unless that snapshot is still the newest when it commits. */
-SolTableWriter *sol_warehouse_begin_insert(SolContext *context, SolTable *table, bool overwrite);
+                                          const SolType *schema, SolNameList partition_by, SolTablesRead read);
+/* `table` is from sol_warehouse_open, and counts as read. */
+SolTableWriter *sol_warehouse_begin_insert(SolContext *context, SolTable *table, bool overwrite, SolTablesRead read);
 /* INSERT OVERWRITE DIRECTORY. */
 SolTableWriter *sol_directory_begin_write(SolContext *context, const char *path, const SolType *schema);
 /* `thread` is below the `threads` setting. `order` is the worker's, so that ordered input stays ordered. */

@@ -11,6 +11,13 @@ static const SolTableClass file_table_class = {.estimate_rows = sol_file_table_e
                                                .open_scan = sol_file_table_open_scan,
                                                .prunes_nested_fields = true};
 
+const SolValue *sol_data_file_constant(const SolDataFile *file, size_t field) {
+    for (size_t i = 0; file->spec && i < file->spec->count; i++)
+        if (file->spec->items[i].field == field && file->spec->items[i].transform == SOL_TRANSFORM_IDENTITY)
+            return &file->partition_values[i];
+    return NULL;
+}
+
 SolFileTable *sol_file_table_create(SolContext *context, const char *name, const char *format, const SolType *schema) {
     SolFileTable *table = SOL_NEW(context->arena, SolFileTable);
     table->table = (SolTable){.class = &file_table_class, .name = name, .format = format, .schema = schema};
@@ -33,6 +40,10 @@ int64_t sol_file_table_rows(SolFileTable *table, SolContext *context, size_t fil
 }
 
 bool sol_file_table_declares_order(SolFileTable *table, SolContext *context, size_t file, SolIndexList fields) {
+    SolIndexList ascending = table->files.items[file].ascending;
+    if (fields.count && fields.count <= ascending.count &&
+        !memcmp(fields.items, ascending.items, fields.count * sizeof *fields.items))
+        return true;
     const SolFooter *footer = sol_file_table_footer(table, context, file);
     SolBindingFile source = {context, table->files.items[file].path, footer};
     for (size_t key = 0; key < fields.count; key++) {

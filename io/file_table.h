@@ -44,11 +44,15 @@ typedef struct SolDataFile {
     const SolPartitionSpec *spec;
     const SolValue *partition_values;
     const SolBounds *bounds; /* NULL, or one for each field of the schema */
+    SolIndexList ascending;  /* fields of the schema by which the table says that the rows are sorted */
     const void *deletes;     /* NULL, or what the table's load_deletes needs */
     /* If `share_count` is not 0, the row groups are dealt into that many runs, and only run `share` is scanned. */
     uint32_t share;
     uint32_t share_count;
 } SolDataFile;
+
+/* The value that the file's partition gives a field in every row, or NULL if the file holds the field. */
+const SolValue *sol_data_file_constant(const SolDataFile *file, size_t field);
 
 typedef struct SolFileTable SolFileTable;
 
@@ -75,7 +79,7 @@ SolFileTable *sol_as_file_table(SolTable *table);
 SolIndexList sol_file_table_prune(SolFileTable *table, SolContext *context, const SolScanRequest *request);
 /* The rows of a file before deletes, from its footer if need be. */
 int64_t sol_file_table_rows(SolFileTable *table, SolContext *context, size_t file);
-/* Whether each row group of a file declares that it ascends by `fields` of the schema. Nothing has checked that. */
+/* Whether the table, or each row group, declares that a file ascends by `fields`. Nothing has checked that. */
 bool sol_file_table_declares_order(SolFileTable *table, SolContext *context, size_t file, SolIndexList fields);
 
 /* What footers state exactly about one column. */

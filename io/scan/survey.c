@@ -40,15 +40,8 @@ const SolFooter *sol_file_table_footer(SolFileTable *table, const SolContext *co
     return acquired;
 }
 
-static const SolValue *partition_value(const SolDataFile *file, size_t field) {
-    for (size_t i = 0; file->spec && i < file->spec->count; i++)
-        if (file->spec->items[i].field == field && file->spec->items[i].transform == SOL_TRANSFORM_IDENTITY)
-            return &file->partition_values[i];
-    return NULL;
-}
-
 SolBounds sol_data_file_bounds(const SolFileTable *table, const SolDataFile *file, size_t field) {
-    const SolValue *value = partition_value(file, field);
+    const SolValue *value = sol_data_file_constant(file, field);
     if (value)
         return sol_constant_bounds(table->table.schema->fields[field].type, value);
     return file->bounds ? file->bounds[field] : (SolBounds){0};
@@ -59,7 +52,7 @@ SolBinding sol_data_file_bind(SolFileTable *table, const SolContext *context, So
     const SolDataFile *data_file = &table->files.items[file];
     size_t field = request->scan.fields.items[column];
     const SolType *type = request->scan.columns.items[column].type;
-    const SolValue *value = partition_value(data_file, field);
+    const SolValue *value = sol_data_file_constant(data_file, field);
     if (value)
         return (SolBinding){.type = type, .constant = *value};
     SolBindingFile source = {context, data_file->path, sol_file_table_footer(table, context, file)};
@@ -142,7 +135,6 @@ SolLiveGroups sol_survey_row_groups(SolFileTable *table, const SolContext *conte
                      context,
                      request,
                      files,
-
                      SOL_NEW_ARRAY(arena, SolArena *, threads),
                      SOL_NEW_ARRAY(arena, SolLiveGroups, files.count)};
     for (size_t i = 0; i < threads; i++)

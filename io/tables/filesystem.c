@@ -61,6 +61,12 @@ bool sol_path_is_folder(const char *path) {
     return !stat(path, &status) && S_ISDIR(status.st_mode);
 }
 
+bool sol_paths_are_same(const char *first, const char *second) {
+    struct stat a;
+    struct stat b;
+    return !stat(first, &a) && !stat(second, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 static void close_folder(void *folder) { closedir(folder); }
 
 static int compare_entries(const void *a, const void *b) {

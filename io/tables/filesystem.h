@@ -22,6 +22,8 @@ const char *sol_local_path(SolArena *arena, const char *uri);
 bool sol_path_has_scheme(const char *path);
 bool sol_path_exists(const char *path);
 bool sol_path_is_folder(const char *path);
+/* Whether both exist, and lead to one file or folder. */
+bool sol_paths_are_same(const char *first, const char *second);
 
 /* In order of name, following links. A folder that does not exist has no entries. */
 SolFolderEntryList sol_folder_list(SolArena *arena, const char *path);

@@ -296,7 +296,6 @@ SolFileTable *sol_hudi_open(SolContext *context, const char *root, SolAsOf as_of
         sol_raise("SNAPSHOT_NOT_FOUND", "The Hudi table '%s' has no completed commit to read.", root);
     list_partition(&reader, "", 0);
     SolFileTable *table = sol_file_table_create(context, root, "hudi", newest_schema(&reader));
-
     keep_live_files(&reader);
     const SolPartitionSpec *spec = parse_spec(&reader, table->table.schema);
     const SolValue *values = NULL;

@@ -17,7 +17,6 @@ void sol_side_file_read(const SolContext *context, const SolSideFile *file) {
     own->deadline_nanos = context->deadline_nanos;
     SolFileTable *table = sol_file_table_create(own, file->path, "parquet", file->schema);
     table->mappings = file->mappings;
-
     SOL_PUSH(own->arena, &table->files, (SolDataFile){.path = file->path, .rows = -1});
 
     SolScanRequest request = make_request(own, file);

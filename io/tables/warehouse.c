@@ -107,8 +107,19 @@ static void refuse_foreign_data(SolContext *context, const char *folder, size_t 
     }
 }
 
-SolTableWriter *sol_warehouse_begin_insert(SolContext *context, SolTable *table, bool overwrite) {
+static void check_reads(const SolDeltaSnapshot *base, SolTablesRead read) {
+    SOL_EACH (table, read) {
+        const SolDeltaSnapshot *seen =
+            strcmp((*table)->format, "delta") != 0 ? NULL : sol_delta_snapshot_of(sol_as_file_table(*table));
+        if (seen && sol_paths_are_same(seen->root, base->root))
+            sol_delta_check_unchanged(seen, base);
+    }
+}
+
+SolTableWriter *sol_warehouse_begin_insert(SolContext *context, SolTable *table, bool overwrite, SolTablesRead read) {
     SolDeltaSnapshot base = check_own(context, *sol_delta_snapshot_of(sol_as_file_table(table)));
+    if (overwrite)
+        check_reads(&base, read);
     SolNameList partition_by = {0};
     SolDocumentItems names = sol_member_items(base.metadata, "partitionColumns");
     SOL_EACH (name, names)
@@ -118,7 +129,7 @@ SolTableWriter *sol_warehouse_begin_insert(SolContext *context, SolTable *table,
 }
 
 SolTableWriter *sol_warehouse_begin_write(SolContext *context, const char *name, SolWriteMode mode,
-                                          const SolType *schema, SolNameList partition_by) {
+                                          const SolType *schema, SolNameList partition_by, SolTablesRead read) {
     SOL_ASSERT(mode == SOL_WRITE_CREATE || mode == SOL_WRITE_REPLACE);
     const char *root = table_root(context, name);
     if (!root)
@@ -126,7 +137,7 @@ SolTableWriter *sol_warehouse_begin_write(SolContext *context, const char *name,
     if (mode == SOL_WRITE_CREATE && sol_delta_has_commit(context, root))
         sol_raise("TABLE_OR_VIEW_ALREADY_EXISTS", "The table `%s` already exists.", name);
     SolDeltaSnapshot base = check_own(context, sol_delta_replay(context, root, (SolAsOf){0}));
-
+    check_reads(&base, read);
     if (base.version < 0)
         refuse_foreign_data(context, root, 0);
     return sol_delta_begin_write(context, warehouse_path(context), base, mode, schema, partition_by);

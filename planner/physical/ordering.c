@@ -5,14 +5,6 @@
 #include "io/file_table.h"
 #include "planner/plan_tools.h"
 
-static bool is_partition_column(const SolDataFile *file, size_t field) {
-    for (size_t i = 0; file->spec && i < file->spec->count; i++) {
-        if (file->spec->items[i].field == field && file->spec->items[i].transform == SOL_TRANSFORM_IDENTITY)
-            return true;
-    }
-    return false;
-}
-
 static bool scan_ascends(SolContext *context, const SolScanPlan *scan, SolExprList keys, bool in_partition) {
     SolFileTable *table = sol_as_file_table(scan->table);
     if (!table)
@@ -24,7 +16,7 @@ static bool scan_ascends(SolContext *context, const SolScanPlan *scan, SolExprLi
             if ((*key)->kind != SOL_EXPR_COLUMN)
                 return false;
             size_t field = scan->request.fields.items[sol_column_find(&scan->request.columns, (*key)->column.id)];
-            if (!in_partition || !is_partition_column(&table->files.items[*file], field))
+            if (!in_partition || !sol_data_file_constant(&table->files.items[*file], field))
                 SOL_PUSH(context->arena, &fields, field);
         }
         if (!fields.count || !sol_file_table_declares_order(table, context, *file, fields))

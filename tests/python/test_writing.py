@@ -123,20 +123,20 @@ def test_files_read_in_spark(tmp_path):
         assert ours == source, condition
 
 
-@pytest.mark.skipif(not FULL, reason="writes 600 MB")
-def test_large_results_take_several_files_in_order(tmp_path):
-    statement = f"INSERT OVERWRITE DIRECTORY '{tmp_path}' USING parquet SELECT id, xxhash64(id) noise FROM range"
-    run(f"{statement}(75000000)", threads=4)
-    assert len(all_files(tmp_path)) == 2
+@pytest.mark.skipif(not FULL, reason="writes 1.2 GB")
+def test_large_results_take_several_files_only_in_tables(tmp_path):
+    query = "SELECT id, xxhash64(id) noise FROM range(75000000)"
+    assert pq.read_metadata(write_directory(tmp_path, query, threads=4)).num_rows == 75000000
+    run(f"CREATE TABLE t AS {query}", threads=4, warehouse=tmp_path)
+    paths = sorted(tmp_path.glob("t/*.parquet"))
+    assert len(paths) == 2
     ends = []
-    for name in all_files(tmp_path):
-        metadata = pq.read_metadata(tmp_path / name)
+    for path in paths:
+        metadata = pq.read_metadata(path)
         for group in range(metadata.num_row_groups):
             statistics = metadata.row_group(group).column(0).statistics
             ends += [statistics.min, statistics.max + 1]
     assert [0, *ends[1::2]] == [*ends[::2], 75000000]
-    run(f"{statement}(1)")
-    assert len(all_files(tmp_path)) == 1
 
 
 def test_no_rows_still_give_a_schema(tmp_path):
@@ -172,9 +172,23 @@ def test_directory_overwrite_removes_only_its_own_files(tmp_path):
         write_directory(tmp_path, "SELECT 1 / (id - 900000) FROM range(1000000)")
     assert list(path.parent.iterdir()) == [path]
     assert pq.read_table(path)["n"].to_pylist() == [2]
-    pq.write_table(pa.table({"n": [3]}), tmp_path / "out/theirs.parquet")
-    with pytest.raises(QueryError, match=r"theirs\.parquet"):
-        write_directory(tmp_path, "SELECT 4 n")
+    for name in ["theirs.parquet", "000000_0"]:
+        pq.write_table(pa.table({"n": [3]}), tmp_path / "out" / name)
+        with pytest.raises(QueryError, match=name):
+            write_directory(tmp_path, "SELECT 4 n")
+
+
+def test_a_killed_directory_overwrite_leaves_the_old_rows_or_the_new(tmp_path):
+    generator = random.Random(5)
+    statement = f"INSERT OVERWRITE DIRECTORY '{tmp_path}' USING parquet SELECT {{}} n, id FROM range(600000);"
+    run(statement.format(0))
+    (tmp_path / "_notes").write_text("mine")
+    for _ in range(sample(60, 8)):
+        with subprocess.Popen([BUILD / "soliton", "-c", "".join(map(statement.format, range(9)))]) as writer:
+            time.sleep(generator.uniform(0, 0.06))
+            writer.kill()
+        assert rows("SELECT count(DISTINCT n), count(id) FROM t", {"t": tmp_path}) == [[1, 600000]]
+    assert (tmp_path / "_notes").read_text() == "mine"
 
 
 @pytest.mark.parametrize(
@@ -326,6 +340,23 @@ def test_racing_writers(tmp_path):
         assert sorted(pool.map(create, range(4))) == ["TABLE_OR_VIEW_ALREADY_EXISTS"] * 3 + ["created"]
         list(pool.map(lambda writer: run(inserts(10 * writer, 6), warehouse=tmp_path), range(4)))
     assert assert_versions_are_whole(tmp_path, 1000) == 24
+
+
+def test_racing_rewrites_lose_no_update(tmp_path):
+    def increment(number):
+        statement = ["CREATE OR REPLACE TABLE t AS", "INSERT OVERWRITE t"][number % 2]
+        source = ["t", "default.t", f"delta.`{tmp_path}/t`"][number % 3]
+        try:
+            run(f"{statement} SELECT n + 1 n FROM {source}", warehouse=tmp_path)
+        except QueryError as error:
+            assert error.error_class == "DELTA_CONCURRENT_WRITE"
+            return 0
+        return 1
+
+    run("CREATE TABLE t AS SELECT 0 n", warehouse=tmp_path)
+    with ThreadPoolExecutor(4) as pool:
+        commits = sum(pool.map(increment, range(sample(600, 60))))
+    assert rows("SELECT n FROM t", warehouse=tmp_path) == [[commits]]
 
 
 def test_statistics_in_the_log(tmp_path):

@@ -132,9 +132,9 @@ static void write_rows(void *state) {
                            {.type = fields[1].type, .data = (int32_t[]){1, 2, 1}}};
     SolTable *table = sol_warehouse_open(context, "t", (SolAsOf){0});
     SolTableWriter *writer =
-        table ? sol_warehouse_begin_insert(context, table, false)
+        table ? sol_warehouse_begin_insert(context, table, false, (SolTablesRead){0})
               : sol_warehouse_begin_write(context, "t", SOL_WRITE_CREATE, sol_type_struct(context->arena, fields, 2),
-                                          (SolNameList){(const char *[]){"k"}, 1, 1});
+                                          (SolNameList){(const char *[]){"k"}, 1, 1}, (SolTablesRead){0});
     sol_table_writer_append(writer, 0, 0, context->arena, &(SolBatch){3, 2, columns});
     sol_table_writer_commit(writer);
 }
@@ -192,13 +192,49 @@ static void an_overwrite_never_drops_rows_that_it_did_not_see(void **state) {
     write_rows(context);
     SolTable *seen = sol_warehouse_open(context, "t", (SolAsOf){0});
     write_rows(context);
-    assert_raises("DELTA_CONCURRENT_WRITE", commit, sol_warehouse_begin_insert(context, seen, true));
-    commit(sol_warehouse_begin_insert(context, seen, false));
+    assert_raises("DELTA_CONCURRENT_WRITE", commit,
+                  sol_warehouse_begin_insert(context, seen, true, (SolTablesRead){0}));
+    commit(sol_warehouse_begin_insert(context, seen, false, (SolTablesRead){0}));
     assert_int_equal(sol_as_file_table(sol_warehouse_open(context, "t", (SolAsOf){0}))->files.count, 4);
 
     assert_true(sol_warehouse_drop(context, "t"));
     write_rows(context);
-    assert_raises("DELTA_CONCURRENT_WRITE", commit, sol_warehouse_begin_insert(context, seen, false));
+    assert_raises("DELTA_CONCURRENT_WRITE", commit,
+                  sol_warehouse_begin_insert(context, seen, false, (SolTablesRead){0}));
+    assert_true(sol_warehouse_drop(context, "t"));
+    assert_int_equal(rmdir(folder), 0);
+}
+
+typedef struct Rewrite {
+    SolContext *context;
+    SolTable *read;
+} Rewrite;
+
+static void replace_table(void *state) {
+    Rewrite *rewrite = state;
+    commit(sol_warehouse_begin_write(rewrite->context, "t", SOL_WRITE_REPLACE, rewrite->read->schema, (SolNameList){0},
+                                     (SolTablesRead){&rewrite->read, 1, 1}));
+}
+
+static void overwrite_table(void *state) {
+    Rewrite *rewrite = state;
+    SolTable *target = sol_warehouse_open(rewrite->context, "t", (SolAsOf){0});
+    commit(sol_warehouse_begin_insert(rewrite->context, target, true, (SolTablesRead){&rewrite->read, 1, 1}));
+}
+
+static void a_table_is_not_rewritten_from_a_stale_read_of_itself(void **state) {
+    SolContext *context = *state;
+    char folder[] = "writer_test_XXXXXX";
+    assert_non_null(mkdtemp(folder));
+    sol_settings_set(&context->settings, "warehouse", folder);
+    const char *other_spelling = sol_sprintf(context->arena, "./%s/t/.", folder);
+    write_rows(context);
+    Rewrite rewrite = {context, sol_table_open(context, NULL, other_spelling, (SolAsOf){0})};
+    write_rows(context);
+    assert_raises("DELTA_CONCURRENT_WRITE", replace_table, &rewrite);
+    assert_raises("DELTA_CONCURRENT_WRITE", overwrite_table, &rewrite);
+    rewrite.read = sol_table_open(context, NULL, other_spelling, (SolAsOf){0});
+    replace_table(&rewrite);
     assert_true(sol_warehouse_drop(context, "t"));
     assert_int_equal(rmdir(folder), 0);
 }
@@ -212,6 +248,7 @@ int main(void) {
         TEST(buckets_match_the_specification),
         TEST(failed_writes_leave_whole_versions),
         TEST(an_overwrite_never_drops_rows_that_it_did_not_see),
+        TEST(a_table_is_not_rewritten_from_a_stale_read_of_itself),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

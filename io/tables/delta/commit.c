@@ -12,6 +12,8 @@
 /* What a path in the log, which is a URI, holds unescaped. */
 #define URI_CHARACTERS "/=_-."
 
+enum { FILE_BYTES = 1 << 29 };
+
 typedef struct Commit {
     const char *warehouse;
     SolDeltaSnapshot base;
@@ -103,8 +105,7 @@ static SolText commit_text(const SolWrite *write, const Commit *commit) {
         sol_json_put_text(&json, sol_member_text(commit->base.files.items[i].action, "path"));
         sol_text_printf(&json, ",\"deletionTimestamp\":%lld,\"dataChange\":true}}\n", now_millis(write));
     }
-    for (const SolWrittenPartition *partition = write->partitions.items;
-         partition < write->partitions.items + write->partitions.count; partition++)
+    SOL_EACH (partition, write->partitions)
         for (size_t i = 0; i < partition->file_count; i++)
             put_add(&json, write, partition, &partition->files[i]);
     return json;
@@ -121,6 +122,25 @@ static bool same_definition(const SolDocument *a, const SolDocument *b) {
     return same;
 }
 
+static _Noreturn void raise_conflict(const char *root) {
+    sol_raise("DELTA_CONCURRENT_WRITE", "Another writer changed `%s` meanwhile, so nothing was written.",
+              sol_path_name(root));
+}
+
+void sol_delta_check_unchanged(const SolDeltaSnapshot *read, const SolDeltaSnapshot *base) {
+    if (read->version != base->version || !same_definition(read->metadata, base->metadata))
+        raise_conflict(base->root);
+}
+
+/* A DROP of the table's previous life may have swept the folder while they were being written. */
+static void check_files_remain(const SolWrite *write) {
+    SOL_EACH (partition, write->partitions) {
+        for (size_t i = 0; i < partition->file_count; i++)
+            if (!sol_path_exists(partition->files[i].path))
+                raise_conflict(write->root);
+    }
+}
+
 /* Appends commute with other changes of rows. Anything else must follow the version that it started from. */
 static int64_t next_version(const SolWrite *write, const Commit *commit) {
     const SolDeltaSnapshot *base = &commit->base;
@@ -131,8 +151,7 @@ static int64_t next_version(const SolWrite *write, const Commit *commit) {
         sol_raise("TABLE_OR_VIEW_ALREADY_EXISTS", "Another writer created `%s` first.", sol_path_name(write->root));
     if (base->version < 0 || newest.version < 0 || !same_definition(base->metadata, newest.metadata) ||
         (commit->mode != SOL_WRITE_APPEND && newest.version != base->version))
-        sol_raise("DELTA_CONCURRENT_WRITE", "Another writer changed `%s` meanwhile, so nothing was written.",
-                  sol_path_name(write->root));
+        raise_conflict(write->root);
     check_writable(&newest, commit->mode);
     return newest.version + 1;
 }
@@ -143,6 +162,7 @@ static void link_commit(void *state) {
     SolContext *context = write->target.context;
     const char *log = sol_path_parent(context->arena, commit->staged);
     int64_t version = next_version(write, commit);
+    check_files_remain(write);
     while (!sol_path_link(commit->staged, sol_delta_commit_path(context->arena, write->root, version))) {
         sol_check_interrupt(context);
         version = next_version(write, commit);
@@ -162,7 +182,7 @@ static void publish(SolWrite *write) {
     sol_changes_make_file(changes, commit->staged);
     sol_changes_write(changes, commit->staged, 0, json.data, json.length);
     sol_changes_sync(changes);
-    /* The lock keeps a DROP from removing files that were just flushed. Other programs meet only the link. */
+    /* The lock keeps commits and DROP apart. Other programs meet only the link. */
     sol_with_folder_lock(context, commit->warehouse, link_commit, write);
 }
 
@@ -199,7 +219,7 @@ SolTableWriter *sol_delta_begin_write(SolContext *context, const char *warehouse
         sol_raise("DELTA_INVALID_CHARACTERS_IN_COLUMN_NAME", "A column's name is not UTF-8.");
     sol_check_storable(arena, schema, "The row");
     Commit commit = {warehouse, base, mode, .schema_text = sol_text_string(&schema_text)};
-    return sol_table_writer_create((SolWrite){.target.context = context,
+    return sol_table_writer_create((SolWrite){.target = {.context = context, .file_bytes = FILE_BYTES},
                                               .root = root,
                                               .schema = schema,
                                               .partition_by = partition_columns(arena, schema, partition_by),

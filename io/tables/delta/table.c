@@ -144,7 +144,6 @@ static SolFileTable *describe(SolContext *context, const SolDeltaSnapshot *snaps
 
     SolFileTable *table = sol_file_table_create(context, root, "delta", schema);
     table->mappings = mappings;
-
     table->load_deletes = load_deletes;
     table->format_state = snapshot;
     const SolPartitionSpec *spec = parse_spec(arena, snapshot->metadata, schema);

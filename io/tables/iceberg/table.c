@@ -144,6 +144,25 @@ static SolBounds *parse_bounds(Reader *reader, const SolDocument *stored, int64_
     return all;
 }
 
+/* The leading keys of the file's sort order that ascend as ours do. A key that the partition fixes is passed over. */
+static SolIndexList ascending_fields(const Reader *reader, const SolDocument *stored, const SolDataFile *file) {
+    SolDocumentItems orders = sol_member_items(reader->metadata.document, "sort-orders");
+    const SolDocument *order = sol_document_find(orders, "order-id", sol_member_integer_or(stored, "sort_order_id", 0));
+    SolDocumentItems keys = sol_member_items(order, "fields");
+    SolIndexList fields = {0};
+    SOL_EACH (key, keys) {
+        long field = sol_iceberg_find_field(&reader->metadata.schema, sol_member_integer_or(key, "source-id", -1));
+        if (field >= 0 && sol_data_file_constant(file, (size_t)field))
+            continue;
+        if (field < 0 || strcmp(sol_member_text(key, "transform"), "identity") != 0 ||
+            strcmp(sol_member_text(key, "direction"), "asc") != 0 ||
+            (strcmp(sol_member_text(key, "null-order"), "nulls-first") != 0 && !file->bounds[field].no_nulls))
+            break;
+        SOL_PUSH(reader->context->arena, &fields, (size_t)field);
+    }
+    return fields;
+}
+
 static void add_data_file(Reader *reader, const SolDocument *stored, const Spec *spec, const SolValue *values,
                           SolIcebergScope scope) {
     SolArena *arena = reader->context->arena;
@@ -156,13 +175,13 @@ static void add_data_file(Reader *reader, const SolDocument *stored, const Spec 
         sol_transform_bound(field, reader->metadata.schema.type->fields[field->field].type, &values[i],
                             &bounds[field->field]);
     }
-    const char *path = sol_iceberg_resolve(arena, &reader->metadata, uri);
-    SOL_PUSH(arena, &reader->table->files,
-             (SolDataFile){.path = path,
-                           .rows = SOL_MAX(rows, -1),
-                           .spec = &spec->usable,
-                           .partition_values = values,
-                           .bounds = bounds});
+    SolDataFile file = {.path = sol_iceberg_resolve(arena, &reader->metadata, uri),
+                        .rows = SOL_MAX(rows, -1),
+                        .spec = &spec->usable,
+                        .partition_values = values,
+                        .bounds = bounds};
+    file.ascending = ascending_fields(reader, stored, &file);
+    SOL_PUSH(arena, &reader->table->files, file);
     SOL_PUSH(arena, &reader->scopes, scope);
 }
 
@@ -220,7 +239,6 @@ SolFileTable *sol_iceberg_open(SolContext *context, const char *path, SolAsOf as
     Reader reader = {context, sol_iceberg_metadata_read(context, path, as_of), .manifest_spec_id = -1};
     SolFileTable *table = sol_file_table_create(context, path, "iceberg", reader.metadata.schema.type);
     table->mappings = reader.metadata.schema.mappings;
-
     table->may_match = sol_buckets_may_match;
     reader.table = table;
     reader.deletes = sol_iceberg_deletes_create(context, &reader.metadata);

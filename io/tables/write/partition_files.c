@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { GROUP_ROWS = 1 << 19, LONG_RUN_ROWS = 100000, LONG_RUN_BYTES = 1 << 23, FILE_BYTES = 1 << 29 };
+enum { GROUP_ROWS = 1 << 19, LONG_RUN_ROWS = 100000, LONG_RUN_BYTES = 1 << 23 };
 
 /* A place in the rows' order. */
 typedef struct Place {
@@ -76,7 +76,7 @@ static File *start_file(SolPartitionFiles *files) {
 /* A full file still takes the stragglers that belong before its last row group. */
 static File *file_for(SolPartitionFiles *files, Place place) {
     SOL_EACH (file, files->files) {
-        if (file->size < FILE_BYTES || compare_places(&place, &file->last) < 0)
+        if (file->size < files->target->file_bytes || compare_places(&place, &file->last) < 0)
             return file;
     }
     return start_file(files);

@@ -19,7 +19,7 @@ typedef struct SolFileTarget {
     SolContext *context;
     SolChanges *changes;
     const SolFileLayout *layout;
-
+    size_t file_bytes;  /* after which a new file starts */
     size_t group_bytes; /* of rows in memory, at which a row group ends */
 } SolFileTarget;
 

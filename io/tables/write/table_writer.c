@@ -96,7 +96,6 @@ static SolPartitionFiles *add_partition(SolTableWriter *writer, const SolValue *
 static SolPartitionFiles *find_partition(SolTableWriter *writer, const SolValue *values) {
     sol_lock(&writer->mutex);
     uint32_t index = sol_tuple_map_add(writer->partitions, values);
-
     SolPartitionFiles *files = index < writer->files.count ? writer->files.items[index] : add_partition(writer, values);
     sol_unlock(&writer->mutex);
     return files;

@@ -22,5 +22,5 @@ typedef struct SolWrite {
     void *state;
 } SolWrite;
 
-/* Of `write`, the caller sets `target.context`, and all from `root` on but `partitions`. */
+/* Of `write`, the caller sets `target.context`, `target.file_bytes`, and all from `root` on but `partitions`. */
 SolTableWriter *sol_table_writer_create(SolWrite write);
