@@ -4,8 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-ROUNDING = 1e-6
-"""Spark rounds a decimal quotient to at least six places, where peers give a double."""
+QUOTIENT_SCALE = 6
+"""Spark rounds a decimal quotient to at least so many places, where peers cut it off or give a double."""
+ROUNDING = 1.5 * 10.0**-QUOTIENT_SCALE
 
 
 def is_number(kind: pa.DataType) -> bool:
@@ -13,7 +14,9 @@ def is_number(kind: pa.DataType) -> bool:
 
 
 def exact_scale(kind: pa.DataType) -> int | None:
-    return 0 if pa.types.is_integer(kind) else kind.scale if pa.types.is_decimal(kind) else None
+    if pa.types.is_decimal(kind) and kind.scale < QUOTIENT_SCALE:
+        return int(kind.scale)
+    return 0 if pa.types.is_integer(kind) else None
 
 
 def comparable(a: pa.ChunkedArray, b: pa.ChunkedArray) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:

@@ -64,3 +64,7 @@ class Case:
 def tables_in(folder: Path) -> dict[str, Path]:
     """Each file or folder in `folder` as a table of its name."""
     return {path.stem: path for path in sorted(folder.iterdir())}
+
+
+def parquet_files(table: Path) -> list[Path]:
+    return sorted(table.rglob("*.parquet")) if table.is_dir() else [table]

@@ -16,7 +16,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from perf.harness.case import BUILD, Settings
+from perf.harness.case import BUILD, Settings, parquet_files
 from perf.harness.cluster import local_cluster
 
 SPARK_MEGABYTES = 4096
@@ -150,6 +150,30 @@ def open_chdb(tables: Tables, threads: int, _: Settings) -> Run:
     return by_statement(lambda text: connection.query(text, "ArrowTable"))
 
 
+def open_hyper(tables: Tables, threads: int, _: Settings) -> Run:
+    import tableauhyperapi as hyper
+
+    parameters = {"log_config": "", "hard_concurrent_query_thread_limit": str(threads)}
+    process = hyper.HyperProcess(hyper.Telemetry.DO_NOT_SEND_USAGE_DATA_TO_TABLEAU, parameters=parameters)
+    connection = hyper.Connection(process.endpoint)
+    for name, path in tables.items():
+        files = ", ".join(hyper.escape_string_literal(str(file)) for file in parquet_files(path))
+        connection.execute_command(f"CREATE TEMP EXTERNAL TABLE {name} FOR ARRAY[{files}]")
+
+    def execute(text: str) -> Any:
+        assert process.is_open  # and kept alive by this reference
+        return connection.execute_list_query(text)
+
+    def to_arrow(rows: list[list[Any]]) -> pa.Table:
+        def plain(value: Any) -> Any:
+            is_timestamp = isinstance(value, hyper.Timestamp)
+            return value.to_datetime() if is_timestamp else value.to_date() if isinstance(value, hyper.Date) else value
+
+        return pa.table({str(i): list(map(plain, column)) for i, column in enumerate(zip(*rows, strict=True))})
+
+    return by_statement(execute, to_arrow)
+
+
 def open_spark(tables: Tables, threads: int, _: Settings) -> Run:
     spark = local_cluster(threads, SPARK_MEGABYTES)
     for name, path in tables.items():
@@ -169,5 +193,6 @@ PEERS = {
     "polars": open_polars,
     "datafusion": open_datafusion,
     "chdb": open_chdb,
+    "hyper": open_hyper,
     "spark": open_spark,
 }

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from perf.harness import answers
-from perf.harness.case import Case, Settings
+from perf.harness.case import Case, Settings, parquet_files
 from perf.harness.worker import RunFailed, Setup, Worker
 
 OURS = "soliton"
@@ -55,7 +55,7 @@ class Race:
 
 def drop_from_page_cache(case: Case) -> None:
     for table in case.tables.values():
-        for path in table.rglob("*.parquet") if table.is_dir() else [table]:
+        for path in parquet_files(table):
             with path.open("rb") as file:
                 os.fsync(file.fileno())
                 os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
@@ -66,7 +66,7 @@ class Track:
     """Runs cases one after another, and keeps an engine open while they use the same tables."""
 
     interface: str = "python"
-    peers: tuple[str, ...] = ("duckdb", "polars", "datafusion")
+    peers: tuple[str, ...] = ("duckdb", "polars", "datafusion", "chdb", "hyper")
     threads: int = len(os.sched_getaffinity(0))
     runs: int = 5
     settings: Settings = field(default_factory=dict)
