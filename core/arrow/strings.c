@@ -18,7 +18,7 @@ static const struct {
 } shapes[SOL_STRING_INLINE + 1] = {SHAPE(0), SHAPE(1), SHAPE(2), SHAPE(3),  SHAPE(4),  SHAPE(5), SHAPE(6),
                                    SHAPE(7), SHAPE(8), SHAPE(9), SHAPE(10), SHAPE(11), SHAPE(12)};
 
-SOL_INLINE SlotBits short_slot(const char *bytes, size_t length) {
+SOL_INLINE SlotBits short_slot(const char *bytes, uint64_t length) {
     SlotBits bits;
     memcpy(&bits, bytes - LEAD, sizeof bits);
     return (bits & shapes[length].keep) | shapes[length].add;
@@ -53,10 +53,6 @@ SOL_INLINE SolString checked_string(const Slice *slice, Bytes bytes, int64_t beg
     return sol_string(bytes.data + begin, (size_t)(end - begin));
 }
 
-SOL_INLINE uint64_t length_at(const void *offsets, size_t width, size_t row) {
-    return (uint64_t)integer_at(offsets, width, row + 1) - (uint64_t)integer_at(offsets, width, row);
-}
-
 typedef enum Lengths { ALL_SHORT, MIXED, DOUBTFUL } Lengths;
 
 #define DEFINE_SURVEY(name, Offset)                                                                                    \
@@ -78,6 +74,31 @@ typedef enum Lengths { ALL_SHORT, MIXED, DOUBTFUL } Lengths;
 DEFINE_SURVEY(survey_32, uint32_t)
 DEFINE_SURVEY(survey_64, uint64_t)
 
+SOL_INLINE SlotBits slot_at(const char *bytes, const void *offsets, size_t width, size_t row, Lengths lengths) {
+    int64_t begin = integer_at(offsets, width, row);
+    uint64_t length = (uint64_t)(integer_at(offsets, width, row + 1) - begin);
+    return lengths == ALL_SHORT ? short_slot(bytes + begin, length) : any_slot(bytes + begin, length);
+}
+
+SOL_INLINE void prefetch_past(const void *start, uint64_t distance) {
+    __builtin_prefetch((const void *)((uintptr_t)start + distance));
+}
+
+/* The loop does too much a row for the processor to look far ahead, so it asks for the bytes and offsets to come. */
+SOL_INLINE void fill_slots(SlotBits *slots, const char *bytes, const void *offsets, size_t width, size_t first,
+                           size_t end, Lengths lengths) {
+    enum { BLOCK_ROWS = 4, BYTES_AHEAD = 4096 };
+    for (; first + BLOCK_ROWS <= end; first += BLOCK_ROWS) {
+        prefetch_past(bytes, (uint64_t)integer_at(offsets, width, first) + BYTES_AHEAD);
+        prefetch_past(offsets, (first + SOL_BATCH_ROWS) * width);
+#pragma GCC unroll 4
+        for (size_t step = 0; step < BLOCK_ROWS; step++)
+            slots[first + step] = slot_at(bytes, offsets, width, first + step, lengths);
+    }
+    for (; first < end; first++)
+        slots[first] = slot_at(bytes, offsets, width, first, lengths);
+}
+
 SOL_INLINE SolString *read_offsets(const Slice *slice, size_t width) {
     Bytes bytes = bytes_of(slice);
     size_t rows = slice->rows;
@@ -96,14 +117,10 @@ SOL_INLINE SolString *read_offsets(const Slice *slice, size_t width) {
         ((SolString *)slots)[i] =
             checked_string(slice, bytes, integer_at(offsets, width, i), integer_at(offsets, width, i + 1));
 
-    if (lengths == ALL_SHORT) {
-#pragma GCC unroll 4
-        for (size_t i = first; i < end; i++)
-            slots[i] = short_slot(bytes.data + integer_at(offsets, width, i), length_at(offsets, width, i));
-    } else {
-        for (size_t i = first; i < end; i++)
-            slots[i] = any_slot(bytes.data + integer_at(offsets, width, i), length_at(offsets, width, i));
-    }
+    if (lengths == ALL_SHORT)
+        fill_slots(slots, bytes.data, offsets, width, first, end, ALL_SHORT);
+    else
+        fill_slots(slots, bytes.data, offsets, width, first, end, MIXED);
     return (SolString *)slots;
 }
 
@@ -113,7 +130,7 @@ static SolString *take_offsets(const Slice *slice, const uint32_t *positions, si
     const void *offsets = items(slice, 1, slice->rows + 1);
     SolString *slots = SOL_BUFFER(slice->arena, SolString, count);
     for (size_t i = 0; i < count; i++)
-        __builtin_prefetch((const void *)((uintptr_t)bytes.data + (uintptr_t)integer_at(offsets, width, positions[i])));
+        prefetch_past(bytes.data, (uint64_t)integer_at(offsets, width, positions[i]));
     for (size_t i = 0; i < count; i++)
         slots[i] = checked_string(slice, bytes, integer_at(offsets, width, positions[i]),
                                   integer_at(offsets, width, positions[i] + 1));
