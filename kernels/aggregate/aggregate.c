@@ -83,29 +83,21 @@ void sol_aggregate_merge_serialized(const SolAggregateCall *call, SolArena *aren
     sol_arena_rewind(scratch, mark);
 }
 
-void sol_merge_by_appending(SOL_UNUSED const SolAggregateCall *call, SolArena *arena, void *target,
-                            const void *source) {
+void sol_merge_by_appending(const SolAggregateCall *call, SolArena *arena, void *target, const void *source) {
     const SolStateBuffer *buffer = sol_buffer_of(source);
     if (buffer)
-        memcpy(sol_buffer_extend(arena, target, buffer->length), buffer->bytes, buffer->length);
-}
-
-SolValue sol_array_of(SolArena *arena, const SolType *type, const SolValue *elements, size_t count) {
-    SolVector *fields = sol_nested_new_fields(arena, type, count);
-    for (size_t i = 0; i < count; i++)
-        sol_vector_set(fields, i, &elements[i]);
-    return (SolValue){.nested = {.fields = fields, .length = (uint32_t)count}};
+        sol_buffer_append(sol_parameters(call)->context, arena, target, buffer);
 }
 
 SolValue sol_array_of_pairs(SolArena *arena, const SolType *type, const SolValue *pairs, size_t count) {
-    SolVector *fields = sol_nested_new_fields(arena, type->fields[0].type, count);
-    SolValue *structs = SOL_BUFFER(arena, SolValue, count);
+    SolVector *structs = sol_nested_new_fields(arena, type, count);
+    SolVector *fields = sol_nested_new_fields(arena, structs->type, count);
     for (size_t i = 0; i < count; i++) {
         sol_vector_set(&fields[0], i, &pairs[2 * i]);
         sol_vector_set(&fields[1], i, &pairs[2 * i + 1]);
-        structs[i] = (SolValue){.nested = {fields, (uint32_t)i, 1}};
+        sol_vector_set(structs, i, &(SolValue){.nested = {fields, (uint32_t)i, 1}});
     }
-    return sol_array_of(arena, type, structs, count);
+    return (SolValue){.nested = {.fields = structs, .length = (uint32_t)count}};
 }
 
 SolFewGroups sol_few_groups(const uint32_t *groups, size_t rows, size_t limit) {

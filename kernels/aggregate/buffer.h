@@ -1,7 +1,7 @@
 /* The growing part of a state. It holds no pointers, so every state is spilled and shipped by the same code. */
 #pragma once
 
-#include "core/arena.h"
+#include "core/context.h"
 
 typedef struct SolStateBuffer {
     size_t length;
@@ -36,7 +36,10 @@ SOL_INLINE void sol_buffer_prefetch(const void *state) {
 
 /* Makes or moves the state's buffer so that it has room for `capacity` bytes. */
 SolStateBuffer *sol_buffer_reserve(SolArena *arena, void *state, size_t capacity);
-void sol_buffer_reserve_lasting(SolArena *arena, void *state, size_t capacity);
+void sol_buffer_reserve_lasting(const SolContext *context, SolArena *arena, void *state, size_t capacity);
+
+/* For buffers that may be very large: it can be interrupted. */
+void sol_buffer_append(const SolContext *context, SolArena *arena, void *state, const SolStateBuffer *source);
 
 /* Lengthens the state's buffer by `size` uninitialized bytes, and returns them. */
 SOL_INLINE void *sol_buffer_extend(SolArena *arena, void *state, size_t size) {
@@ -48,11 +51,11 @@ SOL_INLINE void *sol_buffer_extend(SolArena *arena, void *state, size_t size) {
 }
 
 /* Likewise where the arena is never rewound and dies with its scope, as a table's does. A large buffer then leaves
- * nothing behind as it grows. */
-SOL_INLINE void *sol_buffer_extend_lasting(SolArena *arena, void *state, size_t size) {
+ * nothing behind as it grows, and moving it can be interrupted. */
+SOL_INLINE void *sol_buffer_extend_lasting(const SolContext *context, SolArena *arena, void *state, size_t size) {
     const SolStateBuffer *buffer = sol_buffer_of(state);
     if (SOL_UNLIKELY(buffer && buffer->length + size > buffer->capacity))
-        sol_buffer_reserve_lasting(arena, state, buffer->length + size);
+        sol_buffer_reserve_lasting(context, arena, state, buffer->length + size);
     return sol_buffer_extend(arena, state, size);
 }
 

@@ -71,6 +71,13 @@ typedef struct SolAggregateParameters {
 
 SOL_INLINE const SolAggregateParameters *sol_parameters(const SolAggregateCall *call) { return call->data; }
 
+/* For each turn of a loop over the values of one state, which may be very many. The call must have parameters. */
+SOL_INLINE void sol_aggregate_step(const SolAggregateCall *call, size_t step) {
+    enum { STEPS_PER_CHECK = 1 << 14 };
+    if (SOL_UNLIKELY((step + 1) % STEPS_PER_CHECK == 0))
+        sol_check_interrupt(sol_parameters(call)->context);
+}
+
 SOL_INLINE const SolType *sol_input_type(const SolAggregateCall *call, size_t argument) {
     return call->input_types.items[argument];
 }
@@ -80,13 +87,12 @@ SOL_INLINE bool sol_aggregate_skips_null(const SolAggregateCall *call, size_t ar
 }
 
 SOL_INLINE SolValue sol_double_value(double number) { return (SolValue){.i128 = sol_load64(&number)}; }
-SolValue sol_array_of(SolArena *arena, const SolType *type, const SolValue *elements, size_t count);
 /* An array of structs of two fields, whose values alternate in `pairs`. */
 SolValue sol_array_of_pairs(SolArena *arena, const SolType *type, const SolValue *pairs, size_t count);
 
 extern const SolAggregateFunction sol_collect_list;
 
-/* The merge of states that are only a buffer of rows. */
+/* The merge of states that are only a buffer of rows. The call must have parameters. */
 void sol_merge_by_appending(const SolAggregateCall *call, SolArena *arena, void *target, const void *source);
 
 /* Finds whether `groups`, which are all below `limit`, are few. */

@@ -71,5 +71,5 @@ void sol_group_table_warm(SolGroupTable *table, size_t rows);
 /* Whether the table is likely to lie outside the core's own cache. */
 bool sol_group_table_is_far(const SolGroupTable *table);
 
-/* 0, 1, 2 and so on. */
+/* `count` consecutive numbers. */
 uint32_t *sol_sequence(SolArena *arena, uint32_t first, size_t count);

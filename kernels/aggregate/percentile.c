@@ -52,14 +52,15 @@ static bool exact_update_batch(const SolAggregateCall *call, const SolUpdate *up
     if (has_frequencies(call))
         return false;
     const int64_t *ordinals = sol_ordinals(update->scratch, update->args[0], update->rows);
+    const SolContext *context = sol_parameters(call)->context;
     SolStates states = update->states;
     if (update->few->count == 1) {
         size_t size = update->rows * sizeof *ordinals;
-        memcpy(sol_buffer_extend_lasting(update->arena, sol_state_at(states, 0), size), ordinals, size);
+        memcpy(sol_buffer_extend_lasting(context, update->arena, sol_state_at(states, 0), size), ordinals, size);
         return true;
     }
     for (size_t row = 0, rows = update->rows; row < rows; row++)
-        *(int64_t *)sol_buffer_extend_lasting(update->arena, sol_state_at(states, row), sizeof *ordinals) =
+        *(int64_t *)sol_buffer_extend_lasting(context, update->arena, sol_state_at(states, row), sizeof *ordinals) =
             ordinals[row];
     return true;
 }
@@ -114,12 +115,19 @@ static SolValue exact_percentile(const SolAggregateCall *call, const SolType *ty
 static void sort_repeated(const SolAggregateCall *call, SolArena *arena, SolStateBuffer *buffer) {
     SolArenaMark mark = sol_arena_mark(arena);
     size_t count = buffer->length / sizeof(Repeated);
-    const Repeated *items = sol_arena_copy(arena, buffer->bytes, buffer->length);
+    Repeated *items = (Repeated *)buffer->bytes;
+    Repeated *unsorted = SOL_BUFFER(arena, Repeated, count);
     SolSortColumn ordinals = {.values = sol_vector_new(arena, sol_type(SOL_BIGINT), count)};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        sol_aggregate_step(call, i);
+        unsorted[i] = items[i];
         SOL_SLOTS(int64_t, &ordinals.values)[i] = items[i].ordinal;
+    }
     const uint32_t *order = sol_sort_rows(sol_parameters(call)->context, arena, &(SolSortKeys){&ordinals, 1, count});
-    sol_gather(buffer->bytes, items, order, count, sizeof *items);
+    for (size_t i = 0; i < count; i++) {
+        sol_aggregate_step(call, i);
+        items[i] = unsorted[order[i]];
+    }
     sol_arena_rewind(arena, mark);
 }
 

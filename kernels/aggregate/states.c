@@ -95,9 +95,10 @@ void sol_states_serialize(const SolStateLayout *layout, SolArena *arena, SolStat
                           SolVector *vectors) {
     for (size_t i = 0; i < layout->call_count; i++) {
         vectors[i] = sol_vector_new(arena, sol_type(SOL_BINARY), count);
+        SolString *slots = vectors[i].data;
+        SolStates own = states_of_call(layout, states, i);
         for (size_t row = 0; row < count; row++)
-            SOL_SLOTS(SolString, &vectors[i])
-        [row] = sol_aggregate_serialize(&layout->calls[i], arena, sol_state_at(states_of_call(layout, states, i), row));
+            slots[row] = sol_aggregate_serialize(&layout->calls[i], arena, sol_state_at(own, row));
     }
 }
 

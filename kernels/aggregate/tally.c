@@ -17,10 +17,11 @@ static size_t entry_size(const SolType *type, const char *entry) {
     return (size_t)(sol_value_bytes_skip(type, entry + sizeof(int64_t)) - entry);
 }
 
-static size_t count_entries(const SolType *type, const SolStateBuffer *buffer) {
+static size_t count_entries(const SolAggregateCall *call, const SolStateBuffer *buffer) {
+    const SolType *type = sol_input_type(call, 0);
     size_t count = 0;
     for (size_t offset = 0; buffer && offset < buffer->length; offset += entry_size(type, buffer->bytes + offset))
-        count++;
+        sol_aggregate_step(call, count++);
     return count;
 }
 
@@ -31,14 +32,13 @@ static void join_entries(const SolAggregateCall *call, SolArena *arena, Tally *t
     if (!buffer || buffer->length == tally->joined_length)
         return;
     SolArenaMark mark = sol_arena_mark(arena);
-    size_t mask = sol_next_power_of_two(2 * count_entries(type, buffer)) - 1;
+    size_t mask = sol_next_power_of_two(2 * count_entries(call, buffer)) - 1;
     char **slots = SOL_NEW_ARRAY(arena, char *, mask + 1);
     char *kept_end = buffer->bytes;
-    for (size_t offset = 0, size; offset < buffer->length; offset += size) {
+    for (size_t offset = 0, step = 0, size; offset < buffer->length; offset += size) {
         const char *entry = buffer->bytes + offset;
         size = entry_size(type, entry);
-        if (offset / SOL_MIB != (offset + size) / SOL_MIB)
-            sol_check_interrupt(sol_parameters(call)->context);
+        sol_aggregate_step(call, step++);
         const char *value = entry + sizeof(int64_t);
         size_t slot = sol_hash_bytes(value, size - sizeof(int64_t)) & mask;
         while (slots[slot] && memcmp(slots[slot] + sizeof(int64_t), value, size - sizeof(int64_t)))
@@ -72,7 +72,7 @@ static void tally_merge(const SolAggregateCall *call, SolArena *arena, void *tar
 
 typedef struct Counted {
     size_t count;
-    SolValue *values;
+    SolVector values;
     int64_t *frequencies;
 } Counted;
 
@@ -80,20 +80,24 @@ static Counted read_tally(const SolAggregateCall *call, SolArena *arena, Tally *
     const SolType *type = sol_input_type(call, 0);
     join_entries(call, arena, tally);
     const SolStateBuffer *buffer = sol_buffer_of(tally);
-    size_t count = count_entries(type, buffer);
-    Counted counted = {count, SOL_BUFFER(arena, SolValue, count), SOL_BUFFER(arena, int64_t, count)};
-    const char *bytes = buffer ? buffer->bytes : NULL;
+    size_t count = count_entries(call, buffer);
+    Counted counted = {count, sol_vector_new(arena, type, count), SOL_BUFFER(arena, int64_t, count)};
+    counted.values.valid = SOL_BUFFER(arena, uint8_t, count);
+    const char *bytes = buffer ? buffer->bytes : "";
     for (size_t i = 0; i < count; i++) {
+        sol_aggregate_step(call, i);
         counted.frequencies[i] = (int64_t)sol_load64(bytes);
         bytes += sizeof(int64_t);
-        counted.values[i] = sol_value_bytes_read(arena, type, &bytes);
+        SolValue value = sol_value_bytes_read(arena, type, &bytes);
+        sol_vector_set(&counted.values, i, &value);
     }
     return counted;
 }
 
 static SolValue set_result(const SolAggregateCall *call, SolArena *arena, void *state) {
     Counted counted = read_tally(call, arena, state);
-    return sol_array_of(arena, call->type, counted.values, counted.count);
+    SolVector *elements = sol_arena_copy(arena, &counted.values, sizeof *elements);
+    return (SolValue){.nested = {.fields = elements, .length = (uint32_t)counted.count}};
 }
 
 /* A tie goes to the first value in the call's order, which is ascending unless it says otherwise. */
@@ -104,13 +108,18 @@ static bool wins_tie(const SolAggregateCall *call, const SolValue *value, const 
 
 static SolValue mode_result(const SolAggregateCall *call, SolArena *arena, void *state) {
     Counted counted = read_tally(call, arena, state);
-    size_t best = 0;
-    for (size_t i = 1; i < counted.count; i++) {
-        int64_t lead = counted.frequencies[i] - counted.frequencies[best];
-        if (lead > 0 || (!lead && wins_tie(call, &counted.values[i], &counted.values[best])))
-            best = i;
+    SolValue best = SOL_NULL_VALUE;
+    int64_t most = 0;
+    for (size_t i = 0; i < counted.count; i++) {
+        sol_aggregate_step(call, i);
+        if (counted.frequencies[i] < most)
+            continue;
+        SolValue value = sol_vector_get(&counted.values, i);
+        if (counted.frequencies[i] > most || wins_tie(call, &value, &best))
+            best = value;
+        most = counted.frequencies[i];
     }
-    return counted.count ? counted.values[best] : SOL_NULL_VALUE;
+    return best;
 }
 
 /* The state of a mode over values that come with their counts: the buffer has the bytes of the best so far. */
@@ -178,7 +187,7 @@ static SolValue top_result(const SolAggregateCall *call, SolArena *arena, void *
     size_t count = SOL_MIN(counted.count, (size_t)sol_parameters(call)->number);
     SolValue *pairs = SOL_BUFFER(arena, SolValue, 2 * count);
     for (size_t i = 0; i < count; i++) {
-        pairs[2 * i] = counted.values[ranking[i]];
+        pairs[2 * i] = sol_vector_get(&counted.values, ranking[i]);
         pairs[2 * i + 1] = (SolValue){.i128 = counted.frequencies[ranking[i]]};
     }
     return sol_array_of_pairs(arena, call->type, pairs, count);

@@ -88,30 +88,6 @@ const char *sol_value_bytes_skip(const SolType *type, const char *bytes) {
     return bytes;
 }
 
-SolVector sol_buffer_read_values(SolArena *arena, const void *state, const SolType *type, size_t *count) {
-    const SolStateBuffer *buffer = sol_buffer_of(state);
-    const char *bytes = buffer ? buffer->bytes : "";
-    size_t length = sol_buffer_length(state);
-    size_t width = type->width;
-    size_t rows = sol_type_is_indirect(type) ? 0 : length / (1 + width);
-    for (const char *next = bytes; sol_type_is_indirect(type) && next < bytes + length; rows++)
-        next = sol_value_bytes_skip(type, next);
-    SolVector vector = sol_vector_new(arena, type, rows);
-    for (size_t row = 0; row < rows; row++) {
-        if (type->layout == SOL_LAYOUT_STRING) {
-            uint32_t size = sol_load32(bytes + 1);
-            SOL_SLOTS(SolString, &vector)[row] = sol_string(bytes + 1 + sizeof size, size);
-            bytes += 1 + sizeof size + size;
-        } else if (sol_type_is_nested(type)) {
-            SOL_SLOTS(SolNested, &vector)[row] = sol_value_bytes_read(arena, type, &bytes).nested;
-        } else {
-            sol_copy_slot((char *)vector.data + row * width, bytes + row * (1 + width) + 1, width);
-        }
-    }
-    *count = rows;
-    return vector;
-}
-
 void sol_buffer_append_value(SolArena *arena, void *state, const SolType *type, const SolValue *value, bool canonical) {
     char *bytes = sol_buffer_extend(arena, state, sol_value_bytes_size(type, value));
     sol_value_bytes_write(bytes, type, value, canonical);

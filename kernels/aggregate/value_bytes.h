@@ -28,21 +28,19 @@ SolValue sol_value_bytes_read(SolArena *arena, const SolType *type, const char *
 const char *sol_value_bytes_skip(const SolType *type, const char *bytes);
 
 /* Appends row `row` of a flat vector that is not nested and has no NULL there. The arena is a table's. */
-SOL_INLINE void sol_buffer_append_slot(SolArena *arena, void *state, const SolVector *flat, size_t row) {
+SOL_INLINE void sol_buffer_append_slot(const SolContext *context, SolArena *arena, void *state, const SolVector *flat,
+                                       size_t row) {
     size_t width = flat->type->width;
     const char *slot = (const char *)flat->data + row * width;
     bool is_string = flat->type->layout == SOL_LAYOUT_STRING;
     size_t length = is_string ? ((const SolString *)slot)->length : 0;
-    char *bytes = sol_buffer_extend_lasting(arena, state, 1 + (is_string ? sizeof(uint32_t) + length : width));
+    char *bytes = sol_buffer_extend_lasting(context, arena, state, 1 + (is_string ? sizeof(uint32_t) + length : width));
     *bytes++ = 1;
     if (is_string)
         memcpy(mempcpy(bytes, slot, sizeof(uint32_t)), sol_string_data((const SolString *)slot), length);
     else
         sol_copy_slot(bytes, slot, width);
 }
-
-/* All the values in a state's buffer, none of which is NULL, as a flat vector. */
-SolVector sol_buffer_read_values(SolArena *arena, const void *state, const SolType *type, size_t *count);
 
 /* Appends a value to the buffer of a state. */
 void sol_buffer_append_value(SolArena *arena, void *state, const SolType *type, const SolValue *value, bool canonical);

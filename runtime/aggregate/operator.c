@@ -89,7 +89,7 @@ static void push(SolOperator *op, SolWorker *worker, SOL_UNUSED size_t input, co
     Aggregate *aggregate = (Aggregate *)op;
     const SolAggregateInputs *inputs = &aggregate->inputs;
     SolEvaluator *evaluator = *(SolEvaluator **)sol_local(op, worker);
-    sol_evaluator_seek(evaluator, worker->order);
+    sol_evaluator_seek(evaluator, sol_morsel_seed(op, worker));
     SolBatch values = sol_evaluate(evaluator, worker->scratch, batch);
     if (inputs->needs_feed)
         add_rows(aggregate, worker, &values, &inputs->feed);

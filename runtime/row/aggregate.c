@@ -7,6 +7,10 @@
 
 enum { PARTITION_BITS = 6, PARTITIONS = 1 << PARTITION_BITS, FIRST_BUCKETS = 64, ROWS_PER_CHECK = 1024 };
 
+/* A partition that does not fit is read once for each of four shares, and so on. Shares use bits of the hash that
+ * neither partitions nor buckets do. */
+enum { SPLIT_BITS = 2, MAX_SHARE_BITS = 12, SHARE_SHIFT = 32 };
+
 /* A worker keeps this much however short memory is, so that it makes progress. */
 #define ALLOWANCE (1 * SOL_MIB)
 
@@ -26,14 +30,18 @@ typedef struct Kind {
     size_t call_count;
     size_t state_size;
     SolTypeList spilled_types; /* the keys, then the serialized states */
+    struct Table *tables;      /* one for each worker */
+    atomic_bool has_spilled;
 } Kind;
 
 typedef struct Table {
-    const Kind *kind;
+    Kind *kind;
+    SolMemory *memory; /* NULL until there is a group */
     SolArena *arena;
     Bucket *buckets;
     size_t bucket_count;
     size_t count;
+    size_t rows;
     Group *first[PARTITIONS], *last[PARTITIONS];
     SolStore *spilled[PARTITIONS];
 } Table;
@@ -41,24 +49,24 @@ typedef struct Table {
 typedef struct Local {
     SolEvaluator *evaluator;
     SolValue *values; /* of the expressions */
-    SolMemory *memory;
-    Table *tables; /* one for each kind */
-    size_t rows;
 } Local;
 
 typedef struct RowAggregate {
     SolOperator op;
     SolAggregateInputs inputs;
-    SOL_LIST(Kind) kinds; /* the node's groups, then the distinct sets */
+    Kind *groups;
+    Kind **distinct_rows; /* one for each distinct set */
+    size_t draining;      /* the distinct set that is being fed to `groups` */
+    Kind *sealing;
     SolSpillFile *file;
-    atomic_bool has_spilled;
 } RowAggregate;
 
 static void *state_of(const RowAggregate *aggregate, Group *group, size_t call) {
     return (char *)(group->keys + aggregate->inputs.key_types.count) + aggregate->inputs.layout->offsets[call];
 }
 
-static uint64_t hash_keys(const RowAggregate *aggregate, const Kind *kind, const SolValue *keys, size_t count) {
+static uint64_t hash_keys(const RowAggregate *aggregate, const Kind *kind, const SolValue *keys) {
+    size_t count = kind->key_types.count;
     bool collides = aggregate->op.context->settings.colliding_hash == SOL_ON;
     return collides || !count ? 0 : sol_hash_row(kind->key_types.items, keys, count);
 }
@@ -68,8 +76,12 @@ static bool is_due_to_grow(const Table *table, size_t more) {
 }
 
 static void grow_buckets(const RowAggregate *aggregate, Table *table) {
+    if (!table->memory) {
+        table->memory = sol_memory_create(aggregate->op.memory);
+        table->arena = sol_arena_create(table->memory);
+    }
     size_t count = SOL_MAX(2 * table->bucket_count, FIRST_BUCKETS);
-    Bucket *buckets = sol_alloc_zero(sol_arena_memory(table->arena), count * sizeof *buckets);
+    Bucket *buckets = sol_alloc_zero(table->memory, count * sizeof *buckets);
     for (size_t i = 0; i < table->bucket_count; i++) {
         if (i % ROWS_PER_CHECK == ROWS_PER_CHECK - 1)
             sol_check_interrupt(aggregate->op.context);
@@ -100,18 +112,14 @@ static SolValue own_key(SolArena *arena, const SolType *type, const SolValue *ke
     return sol_value_bytes_read(arena, type, &(const char *){bytes});
 }
 
-/* The partition follows the node's keys alone, so a group and its distinct rows end in the same one. */
-static Group *add_group(const RowAggregate *aggregate, Table *table, const SolValue *keys, uint64_t hash) {
+static Group *add_group(Table *table, const SolValue *keys, uint64_t hash) {
     const Kind *kind = table->kind;
     size_t key_count = kind->key_types.count;
     Group *group = sol_arena_calloc(table->arena, 1, sizeof *group + key_count * sizeof *keys + kind->state_size);
     for (size_t i = 0; i < key_count; i++)
         group->keys[i] = own_key(table->arena, kind->key_types.items[i], &keys[i]);
     table->count++;
-
-    size_t node_keys = aggregate->inputs.key_types.count;
-    size_t partition =
-        (key_count == node_keys ? hash : hash_keys(aggregate, kind, keys, node_keys)) >> (64 - PARTITION_BITS);
+    size_t partition = hash >> (64 - PARTITION_BITS);
     *(table->last[partition] ? &table->last[partition]->next_in_partition : &table->first[partition]) = group;
     table->last[partition] = group;
     return group;
@@ -120,13 +128,13 @@ static Group *add_group(const RowAggregate *aggregate, Table *table, const SolVa
 static Group *find_group(const RowAggregate *aggregate, Table *table, const SolValue *keys) {
     if (is_due_to_grow(table, 0))
         grow_buckets(aggregate, table);
-    uint64_t hash = hash_keys(aggregate, table->kind, keys, table->kind->key_types.count);
+    uint64_t hash = hash_keys(aggregate, table->kind, keys);
     size_t mask = table->bucket_count - 1;
     size_t place = hash & mask;
     for (; table->buckets[place].group; place = (place + 1) & mask)
         if (table->buckets[place].hash == hash && has_keys(table->kind, table->buckets[place].group, keys))
             return table->buckets[place].group;
-    table->buckets[place] = (Bucket){hash, add_group(aggregate, table, keys, hash)};
+    table->buckets[place] = (Bucket){hash, add_group(table, keys, hash)};
     return table->buckets[place].group;
 }
 
@@ -158,47 +166,42 @@ static void feed_row(const RowAggregate *aggregate, Table *table, SolArena *scra
     }
 }
 
-static void add_kind(RowAggregate *aggregate, SolTypeList key_types, size_t call_count, size_t state_size) {
-    SolArena *arena = aggregate->op.arena;
-    Kind kind = {.key_types = key_types, .call_count = call_count, .state_size = state_size};
+static Kind *new_kind(SolOperator *op, SolTypeList key_types, size_t call_count, size_t state_size) {
+    Kind *kind = SOL_NEW(op->arena, Kind);
+    *kind = (Kind){.key_types = key_types, .call_count = call_count, .state_size = state_size};
     for (size_t i = 0; i < key_types.count + call_count; i++)
-        SOL_PUSH(arena, &kind.spilled_types, i < key_types.count ? key_types.items[i] : sol_type(SOL_BINARY));
-    SOL_PUSH(arena, &aggregate->kinds, kind);
+        SOL_PUSH(op->arena, &kind->spilled_types, i < key_types.count ? key_types.items[i] : sol_type(SOL_BINARY));
+    kind->tables = SOL_NEW_ARRAY(op->arena, Table, op->threads);
+    for (size_t i = 0; i < op->threads; i++)
+        kind->tables[i].kind = kind;
+    return kind;
 }
 
 static void start(SolOperator *op) {
     RowAggregate *aggregate = (RowAggregate *)op;
     SolAggregateInputs *inputs = &aggregate->inputs;
     *inputs = sol_aggregate_inputs(op->arena, &op->plan->aggregate);
-    add_kind(aggregate, inputs->key_types, inputs->layout->call_count, inputs->layout->size);
-    SOL_EACH (set, inputs->distinct_sets)
-        add_kind(aggregate, set->key_types, 0, 0);
+    aggregate->groups = new_kind(op, inputs->key_types, inputs->layout->call_count, inputs->layout->size);
+    aggregate->distinct_rows = SOL_BUFFER(op->arena, Kind *, inputs->distinct_sets.count);
+    for (size_t i = 0; i < inputs->distinct_sets.count; i++)
+        aggregate->distinct_rows[i] = new_kind(op, inputs->distinct_sets.items[i].key_types, 0, 0);
     aggregate->file = sol_spill_create(op->context, op->memory);
     op->metrics->path = "row at a time";
     sol_start_input(op, 0);
 }
 
-/* Gives the worker empty tables, which keep what they have spilled. */
-static void reset_tables(RowAggregate *aggregate, Local *local) {
-    sol_memory_destroy(local->memory);
-    local->memory = NULL;
-    local->memory = sol_memory_create(aggregate->op.memory);
-    SolArena *arena = sol_arena_create(local->memory);
-    for (size_t i = 0; i < aggregate->kinds.count; i++) {
-        Table empty = {.kind = &aggregate->kinds.items[i], .arena = arena};
-        memcpy(empty.spilled, local->tables[i].spilled, sizeof empty.spilled);
-        local->tables[i] = empty;
-    }
+/* The table keeps what it has spilled. */
+static void empty_table(Table *table) {
+    Table empty = {.kind = table->kind, .rows = table->rows};
+    memcpy(empty.spilled, table->spilled, sizeof empty.spilled);
+    sol_memory_destroy(table->memory);
+    *table = empty;
 }
 
-static void open_local(SolOperator *op, void *state, SolArena *arena) {
-    RowAggregate *aggregate = (RowAggregate *)op;
-    Local *local = state;
-    SolExprList exprs = aggregate->inputs.exprs;
-    local->evaluator = sol_evaluator_create(op->context, arena, exprs, op->plan->inputs.items[0]->output);
-    local->values = SOL_NEW_ARRAY(arena, SolValue, exprs.count);
-    local->tables = SOL_NEW_ARRAY(arena, Table, aggregate->kinds.count);
-    reset_tables(aggregate, local);
+static void open_local(SolOperator *op, void *local, SolArena *arena) {
+    SolExprList exprs = ((RowAggregate *)op)->inputs.exprs;
+    *(Local *)local = (Local){sol_evaluator_create(op->context, arena, exprs, op->plan->inputs.items[0]->output),
+                              SOL_NEW_ARRAY(arena, SolValue, exprs.count)};
 }
 
 /* The keys, and then each call's result or serialized state. */
@@ -239,128 +242,197 @@ static void spill_partition(RowAggregate *aggregate, SolArena *scratch, Table *t
     }
 }
 
-static void spill(RowAggregate *aggregate, SolArena *scratch, Local *local) {
-    for (size_t kind = 0; kind < aggregate->kinds.count; kind++)
-        for (size_t partition = 0; partition < PARTITIONS; partition++)
-            spill_partition(aggregate, scratch, &local->tables[kind], partition);
-    reset_tables(aggregate, local);
-    aggregate->has_spilled = true;
+static void spill(RowAggregate *aggregate, SolArena *scratch, Table *table) {
+    for (size_t partition = 0; partition < PARTITIONS; partition++)
+        spill_partition(aggregate, scratch, table, partition);
+    empty_table(table);
+    table->kind->has_spilled = true;
 }
 
-static bool should_spill(const RowAggregate *aggregate, const Local *local) {
-    const SolContext *context = aggregate->op.context;
-    size_t wanted = 0;
-    for (const Table *table = local->tables; table < local->tables + aggregate->kinds.count; table++)
-        wanted += is_due_to_grow(table, ROWS_PER_CHECK) ? 2 * table->bucket_count * sizeof(Bucket) : 0;
-    bool can_split = aggregate->inputs.key_types.count > 0;
-    return can_split && sol_should_spill(context, wanted) &&
-           (sol_memory_used(local->memory) > ALLOWANCE || context->settings.force_spill == SOL_ON);
+static bool is_short_of_memory(const RowAggregate *aggregate, const Table *table) {
+    size_t wanted = is_due_to_grow(table, ROWS_PER_CHECK) ? 2 * table->bucket_count * sizeof(Bucket) : 0;
+    return sol_should_spill(aggregate->op.context, wanted);
+}
+
+static bool is_large(const Table *table) { return table->count > 1 && sol_memory_used(table->memory) > ALLOWANCE; }
+
+/* Counts a row that a worker's table has taken, and now and then spills the table if it must. */
+static void count_row(RowAggregate *aggregate, SolArena *scratch, Table *table) {
+    if (table->rows++ % ROWS_PER_CHECK || !table->kind->key_types.count)
+        return;
+    sol_check_interrupt(aggregate->op.context);
+    bool is_forced = aggregate->op.context->settings.force_spill == SOL_ON;
+    if (is_forced || (is_large(table) && is_short_of_memory(aggregate, table)))
+        spill(aggregate, scratch, table);
+}
+
+static void add_row(RowAggregate *aggregate, SolWorker *worker, const SolFeed *feed, const SolValue *row) {
+    Table *table = &aggregate->groups->tables[worker->index];
+    feed_row(aggregate, table, worker->scratch, feed, row);
+    count_row(aggregate, worker->scratch, table);
 }
 
 static void push_row(SolOperator *op, SolWorker *worker, SOL_UNUSED size_t input, const SolValue *row) {
     RowAggregate *aggregate = (RowAggregate *)op;
     const SolAggregateInputs *inputs = &aggregate->inputs;
     Local *local = sol_local(op, worker);
-    sol_evaluator_seek(local->evaluator, worker->order);
+    sol_evaluator_seek(local->evaluator, sol_morsel_seed(op, worker));
     sol_evaluate_row(local->evaluator, worker->scratch, row, local->values);
-    feed_row(aggregate, &local->tables[0], worker->scratch, &inputs->feed, local->values);
+    if (inputs->needs_feed)
+        add_row(aggregate, worker, &inputs->feed, local->values);
     for (size_t i = 0; i < inputs->distinct_sets.count; i++) {
         const SolDistinctSet *set = &inputs->distinct_sets.items[i];
-        if (passes(local->values, set->filter))
-            find_group(aggregate, &local->tables[1 + i], pick_values(worker->scratch, local->values, set->keys));
+        if (!passes(local->values, set->filter))
+            continue;
+        Table *table = &aggregate->distinct_rows[i]->tables[worker->index];
+        find_group(aggregate, table, pick_values(worker->scratch, local->values, set->keys));
+        count_row(aggregate, worker->scratch, table);
     }
-    if (local->rows++ % ROWS_PER_CHECK == 0 && should_spill(aggregate, local))
-        spill(aggregate, worker->scratch, local);
 }
 
-static void seal_worker(SolOperator *op, SolWorker *worker, size_t index) {
+static void seal_table(SolOperator *op, SolWorker *worker, size_t index) {
     RowAggregate *aggregate = (RowAggregate *)op;
-    Local *local = sol_local_if_open(op, index);
-    if (!local)
-        return;
-    spill(aggregate, worker->scratch, local);
-    for (size_t kind = 0; kind < aggregate->kinds.count; kind++)
-        for (size_t partition = 0; partition < PARTITIONS; partition++)
-            if (local->tables[kind].spilled[partition])
-                sol_store_seal(local->tables[kind].spilled[partition]);
+    Table *table = &aggregate->sealing->tables[index];
+    spill(aggregate, worker->scratch, table);
+    for (size_t partition = 0; partition < PARTITIONS; partition++)
+        if (table->spilled[partition])
+            sol_store_seal(table->spilled[partition]);
 }
 
-static void input_ended(SolOperator *op, SOL_UNUSED size_t input) {
-    RowAggregate *aggregate = (RowAggregate *)op;
-    if (aggregate->has_spilled)
-        sol_run_tasks(op, op->threads, seal_worker);
-    sol_schedule(op, aggregate->inputs.key_types.count ? PARTITIONS : 1);
+/* If memory has been short, the rest is spilled too, to leave room for merging. */
+static void seal(RowAggregate *aggregate, Kind *kind) {
+    aggregate->sealing = kind;
+    if (kind->has_spilled)
+        sol_run_tasks(&aggregate->op, aggregate->op.threads, seal_table);
 }
 
-static void merge_spilled(const RowAggregate *aggregate, SolArena *scratch, Table *target, const SolStore *store) {
+/* Receives a finished group, and returns whether it wants more. */
+typedef bool GroupReader(RowAggregate *aggregate, SolWorker *worker, Group *group);
+
+/* The merging of all workers' groups of one partition whose hash has `share` in `share_bits` bits. */
+typedef struct Merge {
+    RowAggregate *aggregate;
+    SolWorker *worker;
+    GroupReader *reader;
+    size_t partition;
+    unsigned share_bits;
+    uint64_t share;
+    Table table;
+} Merge;
+
+static bool is_in_share(const Merge *merge, const SolValue *keys) {
+    uint64_t mask = ((uint64_t)1 << merge->share_bits) - 1;
+    return !mask || (hash_keys(merge->aggregate, merge->table.kind, keys) >> SHARE_SHIFT & mask) == merge->share;
+}
+
+static bool can_go_on(const Merge *merge) {
+    sol_check_interrupt(merge->aggregate->op.context);
+    return merge->share_bits == MAX_SHARE_BITS || !is_large(&merge->table) ||
+           !is_short_of_memory(merge->aggregate, &merge->table);
+}
+
+/* This and merge_held return false if they gave up because the table grew too large. */
+static bool merge_spilled(Merge *merge, const SolStore *store) {
     static const SolFeed no_calls;
-    const SolFeed *feed = target->kind->call_count ? &aggregate->inputs.layout->serialized : &no_calls;
+    const SolFeed *feed = merge->table.kind->call_count ? &merge->aggregate->inputs.layout->serialized : &no_calls;
+    SolArena *scratch = merge->worker->scratch;
     for (size_t chunk = 0; store && chunk < sol_store_chunk_count(store); chunk++) {
-        sol_check_interrupt(aggregate->op.context);
+        if (!can_go_on(merge))
+            return false;
         SolArenaMark mark = sol_arena_mark(scratch);
         SolBatch batch = sol_store_read(store, chunk, scratch);
         SolValue *values = SOL_BUFFER(scratch, SolValue, batch.column_count);
         for (size_t row = 0; row < batch.rows; row++) {
             for (size_t i = 0; i < batch.column_count; i++)
                 values[i] = sol_vector_get(&batch.columns[i], row);
-            feed_row(aggregate, target, scratch, feed, values);
+            if (is_in_share(merge, values))
+                feed_row(merge->aggregate, &merge->table, scratch, feed, values);
         }
         sol_arena_rewind(scratch, mark);
     }
+    return true;
 }
 
-static void check_now_and_then(const RowAggregate *aggregate, size_t *count) {
-    if (++*count % ROWS_PER_CHECK == 0)
-        sol_check_interrupt(aggregate->op.context);
-}
-
-/* One partition of all workers' tables of a kind. */
-static Table *merge_partition(RowAggregate *aggregate, SolWorker *worker, SolArena *arena, size_t kind,
-                              size_t partition) {
-    Table *merged = SOL_NEW(arena, Table);
-    merged->kind = &aggregate->kinds.items[kind];
-    merged->arena = arena;
-    size_t count = 0;
-    for (size_t index = 0; index < aggregate->op.threads; index++) {
-        const Local *local = sol_local_if_open(&aggregate->op, index);
-        if (!local)
+static bool merge_held(Merge *merge, Group *group) {
+    const RowAggregate *aggregate = merge->aggregate;
+    for (size_t count = 0; group; group = group->next_in_partition) {
+        if (count++ % ROWS_PER_CHECK == 0 && !can_go_on(merge))
+            return false;
+        if (!is_in_share(merge, group->keys))
             continue;
-        merge_spilled(aggregate, worker->scratch, merged, local->tables[kind].spilled[partition]);
-        for (Group *group = local->tables[kind].first[partition]; group; group = group->next_in_partition) {
-            check_now_and_then(aggregate, &count);
-            Group *target = find_group(aggregate, merged, group->keys);
-            for (size_t call = 0; call < merged->kind->call_count; call++)
-                sol_aggregate_merge(&aggregate->inputs.layout->calls[call], arena, state_of(aggregate, target, call),
-                                    state_of(aggregate, group, call));
-        }
+        Group *target = find_group(aggregate, &merge->table, group->keys);
+        for (size_t call = 0; call < merge->table.kind->call_count; call++)
+            sol_aggregate_merge(&aggregate->inputs.layout->calls[call], merge->table.arena,
+                                state_of(aggregate, target, call), state_of(aggregate, group, call));
     }
-    return merged;
+    return true;
+}
+
+static bool read_merged(const Merge *merge) {
+    SolArenaMark mark = sol_arena_mark(merge->worker->scratch);
+    bool wants_more = true;
+    for (Group *group = merge->table.first[merge->partition]; group && wants_more; group = group->next_in_partition) {
+        wants_more = merge->reader(merge->aggregate, merge->worker, group);
+        sol_arena_rewind(merge->worker->scratch, mark);
+    }
+    return wants_more;
+}
+
+/* Returns whether the reader wants more. */
+static bool finish_share(Merge *merge, unsigned share_bits, uint64_t share) {
+    merge->share_bits = share_bits;
+    merge->share = share;
+    const Table *tables = merge->table.kind->tables;
+    bool fits = true;
+    for (const Table *table = tables; fits && table < tables + merge->aggregate->op.threads; table++)
+        fits =
+            merge_spilled(merge, table->spilled[merge->partition]) && merge_held(merge, table->first[merge->partition]);
+    bool wants_more = !fits || read_merged(merge);
+    empty_table(&merge->table);
+    for (uint64_t part = 0; !fits && wants_more && part < 1 << SPLIT_BITS; part++)
+        wants_more = finish_share(merge, share_bits + SPLIT_BITS, part << share_bits | share);
+    return wants_more;
+}
+
+static void finish_partition(RowAggregate *aggregate, SolWorker *worker, Kind *kind, size_t partition,
+                             GroupReader *reader) {
+    finish_share(&(Merge){aggregate, worker, reader, partition, .table.kind = kind}, 0, 0);
+}
+
+static bool feed_distinct_row(RowAggregate *aggregate, SolWorker *worker, Group *group) {
+    add_row(aggregate, worker, &aggregate->inputs.distinct_sets.items[aggregate->draining].feed, group->keys);
+    return true;
+}
+
+static void drain_distinct_partition(SolOperator *op, SolWorker *worker, size_t partition) {
+    RowAggregate *aggregate = (RowAggregate *)op;
+    finish_partition(aggregate, worker, aggregate->distinct_rows[aggregate->draining], partition, feed_distinct_row);
+}
+
+static void input_ended(SolOperator *op, SOL_UNUSED size_t input) {
+    RowAggregate *aggregate = (RowAggregate *)op;
+    for (; aggregate->draining < aggregate->inputs.distinct_sets.count; aggregate->draining++) {
+        Kind *distinct_rows = aggregate->distinct_rows[aggregate->draining];
+        seal(aggregate, distinct_rows);
+        sol_run_tasks(op, PARTITIONS, drain_distinct_partition);
+        for (size_t i = 0; i < op->threads; i++)
+            empty_table(&distinct_rows->tables[i]);
+    }
+    if (!aggregate->inputs.key_types.count)
+        find_group(aggregate, aggregate->groups->tables, NULL);
+    seal(aggregate, aggregate->groups);
+    sol_schedule(op, aggregate->inputs.key_types.count ? PARTITIONS : 1);
+}
+
+static bool emit_group(RowAggregate *aggregate, SolWorker *worker, Group *group) {
+    bool is_partial = aggregate->op.plan->aggregate.phase == SOL_AGGREGATE_PARTIAL;
+    return sol_emit_row(&aggregate->op, worker,
+                        output_row(aggregate, worker->scratch, aggregate->groups, group, is_partial));
 }
 
 static void produce(SolOperator *op, SolWorker *worker, size_t partition) {
     RowAggregate *aggregate = (RowAggregate *)op;
-    SolMemory *memory = sol_memory_create(op->memory);
-    SolArena *arena = sol_arena_create(memory);
-    Table *groups = merge_partition(aggregate, worker, arena, 0, partition);
-    SolArenaMark mark = sol_arena_mark(worker->scratch);
-    size_t count = 0;
-    for (size_t set = 0; set < aggregate->inputs.distinct_sets.count; set++) {
-        const Table *rows = merge_partition(aggregate, worker, arena, 1 + set, partition);
-        for (const Group *row = rows->first[partition]; row; row = row->next_in_partition) {
-            check_now_and_then(aggregate, &count);
-            feed_row(aggregate, groups, worker->scratch, &aggregate->inputs.distinct_sets.items[set].feed, row->keys);
-            sol_arena_rewind(worker->scratch, mark);
-        }
-    }
-    if (!aggregate->inputs.key_types.count)
-        find_group(aggregate, groups, NULL);
-    bool is_partial = op->plan->aggregate.phase == SOL_AGGREGATE_PARTIAL;
-    for (Group *group = groups->first[partition]; group; group = group->next_in_partition) {
-        if (!sol_emit_row(op, worker, output_row(aggregate, worker->scratch, groups->kind, group, is_partial)))
-            break;
-        sol_arena_rewind(worker->scratch, mark);
-    }
-    sol_memory_destroy(memory);
+    finish_partition(aggregate, worker, aggregate->groups, partition, emit_group);
 }
 
 const SolOperatorClass sol_row_aggregate_class = {

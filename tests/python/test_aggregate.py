@@ -149,6 +149,19 @@ def test_exact_percentiles_of_repeating_values_need_little_memory():
     assert rows(f"SELECT {calls} FROM range(20000000)", memory_limit="32MB") == [[499.5, 750]]
 
 
+@pytest.mark.parametrize("engine", ENGINES)
+def test_an_ungrouped_distinct_spills(engine):
+    sql = "SELECT count(DISTINCT id % 900000), count(*) FROM range(1000000)"
+    assert rows(sql, engine=engine, threads=2, memory_limit="24MB") == [[900_000, 1_000_000]]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_spilled_partition_that_does_not_fit_is_split(engine):
+    groups = "SELECT repeat('x', 1000) || id % 300000, count(*) AS n FROM range(400000) GROUP BY 1"
+    sql = f"SELECT count(*), sum(n), max(n) FROM ({groups})"
+    assert rows(sql, engine=engine, threads=4, memory_limit="28MB", batch_rows=128) == [[300_000, 400_000, 2]]
+
+
 def test_one_group_that_cannot_fit_is_a_clean_error():
     with pytest.raises(QueryError) as error:
         run("SELECT id % 1, median(id) FROM range(20000000) GROUP BY 1", memory_limit="32MB")
