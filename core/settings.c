@@ -20,7 +20,7 @@ static const Unit time_units[] = {{"h", 3600000}, {"min", 60000}, {"s", 1000}, {
                                   {"m", 60000},   {"", 1000},     {0}};
 static const Unit no_units[] = {{"", 1}, {0}};
 
-typedef enum SettingKind { CHOICE, NUMBER, TEXT } SettingKind;
+typedef enum SettingKind { CHOICE, NUMBER, TEXT, IGNORED } SettingKind;
 
 typedef struct Setting {
     const char *name;
@@ -88,10 +88,32 @@ void sol_settings_init(SolSettings *settings) {
     sol_machine_time_zone(settings->time_zone, sizeof settings->time_zone);
 }
 
+/* Scripts written for Spark set these. They tune machinery that Soliton lacks, and can change no answer. */
+static bool only_tunes_spark(const char *name) {
+    static const char *const prefixes[] = {"spark.sql.shuffle.",
+                                           "spark.sql.adaptive.",
+                                           "spark.sql.cbo.",
+                                           "spark.sql.codegen.",
+                                           "spark.sql.broadcastTimeout",
+                                           "spark.sql.files.maxPartitionBytes",
+                                           "spark.sql.files.openCostInBytes",
+                                           "spark.sql.optimizer.dynamicPartitionPruning.",
+                                           "spark.databricks.io.cache.",
+                                           "spark.databricks.delta.optimizeWrite.",
+                                           "spark.databricks.delta.autoCompact."};
+    for (size_t i = 0; i < SOL_COUNT_OF(prefixes); i++)
+        if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
+            return true;
+    return false;
+}
+
 static const Setting *find_setting(const char *name) {
+    static const Setting ignored = {"", IGNORED, .offset = 0};
     for (size_t i = 0; i < SOL_COUNT_OF(all_settings); i++)
         if (sol_name_equal(all_settings[i].name, name))
             return &all_settings[i];
+    if (only_tunes_spark(name))
+        return &ignored;
     sol_raise("SQL_CONF_NOT_FOUND", "There is no setting named `%s`. SET alone lists them.", name);
 }
 
@@ -153,6 +175,8 @@ static int64_t parse_number(const Setting *setting, const char *value) {
 void sol_settings_set(SolSettings *settings, const char *name, const char *value) {
     const Setting *setting = find_setting(name);
     void *member = (char *)settings + setting->offset;
+    if (setting->kind == IGNORED)
+        return;
     if (setting->kind == CHOICE) {
         int choice = parse_choice(setting, value);
         if (member == &settings->isa && !sol_isa_supported((SolIsa)choice))
@@ -168,7 +192,8 @@ void sol_settings_set(SolSettings *settings, const char *name, const char *value
 }
 
 void sol_settings_reset(SolSettings *settings, const char *name) {
-    static const size_t sizes[] = {[CHOICE] = sizeof(int), [NUMBER] = sizeof(int64_t), [TEXT] = SOL_PATH_CAPACITY};
+    static const size_t sizes[] = {
+        [CHOICE] = sizeof(int), [NUMBER] = sizeof(int64_t), [TEXT] = SOL_PATH_CAPACITY, [IGNORED] = 0};
     const Setting *setting = find_setting(name);
     SolSettings defaults;
     sol_settings_init(&defaults);
@@ -181,6 +206,8 @@ const char *sol_settings_get(SolArena *arena, const SolSettings *settings, const
     size_t rewrite = (setting->offset - offsetof(SolSettings, rewrites)) / sizeof(SolSwitch);
     if (rewrite < SOL_REWRITE_COUNT)
         return sol_rewrite_enabled(settings, (SolRewrite)rewrite) ? "true" : "false";
+    if (setting->kind == IGNORED)
+        return "auto";
     if (setting->kind == CHOICE)
         return setting->choices[*(const int *)member];
     if (setting->kind == TEXT)

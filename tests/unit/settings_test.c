@@ -12,7 +12,9 @@ static void values_read_back_in_their_usual_units(void **state) {
                               {"timeout", "0.25", "250ms"},
                               {"timeout", "0", "0"},
                               {"ENGINE", "Row", "row"},
-                              {"spark.sql.autoBroadcastJoinThreshold", "-1", "-1"}};
+                              {"spark.sql.autoBroadcastJoinThreshold", "-1", "-1"},
+                              {"spark.sql.shuffle.partitions", "8", "auto"},
+                              {"spark.sql.adaptive.enabled", "false", "false"}};
     for (size_t i = 0; i < SOL_COUNT_OF(cases); i++) {
         sol_settings_set(&context->settings, cases[i][0], cases[i][1]);
         assert_string_equal(sol_settings_get(context->arena, &context->settings, cases[i][0]), cases[i][2]);
