@@ -41,7 +41,8 @@ SolAggregateCall sol_bind_aggregate_call(SolBinder *binder, const SolSyntax *cal
     };
     if (sol_syntax_is_call(call, "count") && !call->args.count)
         SOL_FAIL(call, "WRONG_NUM_ARGS.WITH_SUGGESTION", "count() needs an argument. Did you mean count(*)?");
-    if (sol_syntax_is_call(call, "count") && call->args.count == 1 && !request.distinct && call->args.items[0]->kind == SOL_SYNTAX_STAR && call->args.items[0]->names.count)
+    if (sol_syntax_is_call(call, "count") && call->args.count == 1 && !request.distinct &&
+        call->args.items[0]->kind == SOL_SYNTAX_STAR && call->args.items[0]->names.count)
         SOL_FAIL(call, "INVALID_USAGE_OF_STAR_OR_REGEX", "count(t.*) is unclear. Use count(*), or name the columns.");
     if (!counts_rows(call))
         request.args = sol_bind_expressions(binder, call->args);

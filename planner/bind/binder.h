@@ -47,9 +47,10 @@ typedef struct SolDeferred {
     SolColumn column;
     long position;
     SolPlan *subquery;
+    const char *text; /* of the subquery; NULL if equal text need not mean equal rows */
     SolExprList args;
- bool is_negated;
- const SolExpr *placed; /* what stands for it in the block's plan, once it is there */
+    bool is_negated;
+    const SolExpr *placed; /* what stands for it in the block's plan, once it is there */
 } SolDeferred;
 
 typedef struct SolBoundAggregate {
@@ -84,7 +85,7 @@ typedef struct SolBlock {
     SolNamedList lambda_parameters;
     SolClause clause;
     bool in_aggregate;
- bool is_negated; /* under an odd number of NOTs, with only AND and OR between */
+    bool is_negated; /* under an odd number of NOTs, with only AND and OR between */
     const SolExpr *time_window;
     const SolExpr *pivot_filter; /* added to each aggregate */
     SolGrouping grouping;
@@ -121,7 +122,7 @@ typedef struct SolBinder {
     SOL_LIST(SolSpelling) spellings;
     long position; /* given to an error that has none */
     int depth, deepest;
- bool is_inserting;
+    bool is_inserting;
 } SolBinder;
 
 #define SOL_FAIL(syntax, ...) sol_raise_at((syntax)->position, __VA_ARGS__)
@@ -187,6 +188,8 @@ const char *sol_field_name(const SolSyntax *syntax);
 
 /* place.c */
 const SolExpr *sol_defer(SolBinder *binder, SolDeferred deferred);
+/* A column that holds the value, which is then computed only once. */
+const SolExpr *sol_defer_alias(SolBinder *binder, const SolExpr *value);
 SolDeferred *sol_find_deferred(SolBlock *block, const SolExpr *expr);
 /* Makes `expr` fit the block's plan: adds the joins for its subqueries, and after grouping reads the keys. */
 const SolExpr *sol_place(SolBinder *binder, const SolExpr *expr);
@@ -202,7 +205,7 @@ bool sol_reads_aggregate(SolBinder *binder, const SolExpr *expr);
 bool sol_reads_window(SolBinder *binder, const SolExpr *expr);
 void sol_bind_group_by(SolBinder *binder, const SolSyntax *group_by);
 void sol_place_aggregate(SolBinder *binder);
-const SolExpr *sol_place_grouping_id(SolBinder *binder, const SolDeferred *grouping);
+const SolExpr *sol_place_grouping_id(SolBinder *binder, const SolDeferred *call);
 
 /* window.c */
 bool sol_is_window_function(const char *name);
@@ -220,7 +223,7 @@ void sol_place_generators(SolBinder *binder);
 void sol_bind_time_window(SolBinder *binder);
 
 /* select.c */
-SolSource sol_bind_select(SolBinder *binder, const SolSyntax *select);
+SolSource sol_bind_select(SolBinder *binder, const SolSyntax *syntax);
 /* The select item that a position such as GROUP BY 2 stands for, or NULL if `syntax` is no position. */
 const SolExpr *sol_bind_ordinal(SolBinder *binder, const SolSyntax *syntax, const char *error_class);
 /* Whether `syntax` is the word ALL, and no column has that name. */
@@ -242,7 +245,7 @@ const char *sol_local_name(const char *name);
 _Noreturn void sol_raise_no_table(SolBinder *binder, long position, const char *name);
 
 /* join.c */
-SolSource sol_bind_join(SolBinder *binder, const SolSyntax *join);
+SolSource sol_bind_join(SolBinder *binder, const SolSyntax *syntax);
 
 /* set_operation.c */
 SolSource sol_bind_set_operation(SolBinder *binder, const SolSyntax *operation);

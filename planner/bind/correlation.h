@@ -4,8 +4,8 @@
 #include "planner/bind/plan_edits.h"
 
 typedef struct SolUnnested {
-    SolPlan *outer; /* gives the same columns as before */
-    SolPlan *inner; /* reads none of them, and gives at least the same columns as before */
+    SolPlan *outer;         /* gives the same columns as before */
+    SolPlan *inner;         /* reads none of them, and gives at least the same columns as before */
     SolExprList conditions; /* pair each outer row with exactly the rows that the subquery gave for it */
 } SolUnnested;
 

@@ -116,8 +116,9 @@ static const SolExpr *bind_subquery(SolBinder *binder, const SolSyntax *syntax, 
                  "A lambda cannot hold a subquery.");
     SolDeferred deferred = {.kind = kind, .column.type = sol_type(SOL_BOOLEAN), .position = syntax->position};
     deferred.is_negated = binder->block->is_negated;
- binder->block->is_negated = false;
- deferred.subquery = sol_bind_query(binder, syntax->args.items[0]);
+    binder->block->is_negated = false;
+    deferred.subquery = sol_bind_query(binder, syntax->args.items[0]);
+    deferred.text = sol_plan_is_volatile(deferred.subquery) ? NULL : syntax->text;
     deferred.args = bind_operands(binder, syntax, 1);
     if (kind == SOL_DEFERRED_IN)
         check_in_subquery(binder, syntax, &deferred);
@@ -162,7 +163,8 @@ const SolExpr *sol_bind_expression(SolBinder *binder, const SolSyntax *syntax) {
     binder->position = syntax->position;
     if (sol_syntax_is_call(syntax, "not"))
         block->is_negated = !was_negated;
-    else if (syntax->kind != SOL_SYNTAX_IN_SUBQUERY && !sol_syntax_is_call(syntax, "and") && !sol_syntax_is_call(syntax, "or"))
+    else if (syntax->kind != SOL_SYNTAX_IN_SUBQUERY && !sol_syntax_is_call(syntax, "and") &&
+             !sol_syntax_is_call(syntax, "or"))
         block->is_negated = false;
     const SolExpr *value = bind_by_kind(binder, syntax);
     block->is_negated = was_negated;

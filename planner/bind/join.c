@@ -11,13 +11,14 @@ typedef struct Join {
 } Join;
 
 static void append_columns(SolBinder *binder, SolNamedList *list, SolNamedList columns) {
-    SOL_EACH(column, columns)
+    SOL_EACH (column, columns)
         SOL_PUSH(binder->arena, list, *column);
 }
 
 static SolNamed *using_column(SolBinder *binder, const Join *join, SolNamedList side, const char *name) {
     size_t used;
-    SolNamed *column = sol_find_named(binder, side, sol_syntax_name(binder->arena, join->syntax->position, name), &used);
+    SolNamed *column =
+        sol_find_named(binder, side, sol_syntax_name(binder->arena, join->syntax->position, name), &used);
     if (!column || column->hidden)
         SOL_FAIL(join->syntax, "UNRESOLVED_USING_COLUMN_FOR_JOIN", "The USING column `%s` is not on the %s side.", name,
                  side.items == join->left.columns.items ? "left" : "right");
@@ -26,8 +27,8 @@ static SolNamed *using_column(SolBinder *binder, const Join *join, SolNamedList 
 
 static SolNameList common_names(SolBinder *binder, const Join *join) {
     SolNameList names = {0};
-    SOL_EACH(left, join->left.columns)
-        SOL_EACH(right, join->right.columns)
+    SOL_EACH (left, join->left.columns)
+        SOL_EACH (right, join->right.columns)
             if (!left->hidden && !right->hidden && sol_name_equal(left->name, right->name) &&
                 sol_names_find(names, left->name) < 0)
                 SOL_PUSH(binder->arena, &names, left->name);
@@ -38,7 +39,7 @@ static SolNameList common_names(SolBinder *binder, const Join *join) {
 static void bind_using(SolBinder *binder, Join *join, SolNameList names) {
     SolContext *context = binder->context;
     binder->position = join->syntax->position;
-    SOL_EACH(name, names) {
+    SOL_EACH (name, names) {
         SolNamed *left = using_column(binder, join, join->left.columns, *name);
         SolNamed *right = using_column(binder, join, join->right.columns, *name);
         SolNamed *shown = join->kind == SOL_JOIN_RIGHT ? right : left;
@@ -46,8 +47,9 @@ static void bind_using(SolBinder *binder, Join *join, SolNameList names) {
         SOL_PUSH(binder->arena, &join->conditions, sol_expr_compare(context, SOL_EQ, left->value, right->value));
         left->hidden = right->hidden = true;
         if (join->kind == SOL_JOIN_FULL)
-            merged = (SolNamed){.name = left->name,
-                                .value = sol_expr_call(context, "coalesce", SOL_EXPRS(context, left->value, right->value))};
+            merged =
+                (SolNamed){.name = left->name,
+                           .value = sol_expr_call(context, "coalesce", SOL_EXPRS(context, left->value, right->value))};
         else
             shown->qualifier = (SolNameList){0};
         SOL_PUSH(binder->arena, &join->columns, merged);
@@ -56,7 +58,7 @@ static void bind_using(SolBinder *binder, Join *join, SolNameList names) {
 
 static bool reads_any(SolBinder *binder, const SolDeferred *subquery, const SolPlan *side) {
     SolColumnList columns = sol_free_columns(binder->context, subquery->subquery);
-    SOL_EACH(arg, subquery->args)
+    SOL_EACH (arg, subquery->args)
         sol_expr_collect_columns(binder->arena, *arg, &columns);
     return sol_columns_among(binder->context, columns, side->output).count > 0;
 }
@@ -64,10 +66,11 @@ static bool reads_any(SolBinder *binder, const SolDeferred *subquery, const SolP
 /* Each subquery in the condition of an outer, semi or anti join is joined to the one side that it reads. */
 static const SolExpr *place_on_sides(SolBinder *binder, Join *join, const SolExpr *condition) {
     SolBlock *block = binder->block;
-    SOL_EACH(deferred, block->deferred) {
+    SOL_EACH (deferred, block->deferred) {
         bool reads_right = reads_any(binder, deferred, join->right.plan);
         if (reads_right && reads_any(binder, deferred, join->left.plan))
-            sol_raise_at(deferred->position, "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_CORRELATED_EXPRESSION_IN_JOIN_CONDITION",
+            sol_raise_at(deferred->position,
+                         "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_CORRELATED_EXPRESSION_IN_JOIN_CONDITION",
                          "A subquery in the condition of this join may read only one of its sides.");
         SolPlan **side = reads_right ? &join->right.plan : &join->left.plan;
         block->plan = *side;
@@ -91,7 +94,7 @@ static SolPlan *join_lateral(SolBinder *binder, Join *join) {
         return sol_plan_filter(context, plan, join->conditions);
     }
     SolUnnested unnested = sol_unnest(context, join->left.plan, right);
-    SOL_EACH(condition, join->conditions)
+    SOL_EACH (condition, join->conditions)
         SOL_PUSH(binder->arena, &unnested.conditions, *condition);
     return sol_plan_join(context, join->kind, unnested.outer, unnested.inner, unnested.conditions);
 }
@@ -125,7 +128,7 @@ static SolSource join_generator(SolBinder *binder, const Join *join, const SolSy
 
 /* Unnesting keeps a plan's columns, so each name must be one of them. */
 static SolSource with_plain_columns(SolBinder *binder, SolSource source) {
-    SOL_EACH(named, source.columns)
+    SOL_EACH (named, source.columns)
         if (named->value->kind != SOL_EXPR_COLUMN) {
             SolColumn column = sol_column_new(binder->context, named->name, named->value->type);
             source.plan = sol_extend(binder->context, source.plan, column, named->value);
@@ -148,7 +151,8 @@ static SolSource bind_right(SolBinder *binder, const Join *join) {
 SolSource sol_bind_join(SolBinder *binder, const SolSyntax *syntax) {
     static const SolJoinKind kinds[] = {SOL_JOIN_INNER, SOL_JOIN_LEFT, SOL_JOIN_RIGHT,
                                         SOL_JOIN_FULL,  SOL_JOIN_SEMI, SOL_JOIN_ANTI};
-    Join join = {.syntax = syntax, .kind = kinds[syntax->variant], .left = sol_bind_relation(binder, syntax->args.items[0])};
+    Join join = {
+        .syntax = syntax, .kind = kinds[syntax->variant], .left = sol_bind_relation(binder, syntax->args.items[0])};
     const SolSyntax *generator = plain_generator(syntax);
     if (generator)
         return join_generator(binder, &join, generator);

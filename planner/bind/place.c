@@ -2,13 +2,31 @@
 #include "planner/bind/binder.h"
 #include "planner/bind/correlation.h"
 
+static bool is_repeat(const SolDeferred *known, const SolDeferred *added) {
+    bool same = known->text && added->text && known->kind == added->kind && known->is_negated == added->is_negated &&
+                known->args.count == added->args.count && !strcmp(known->text, added->text);
+    for (size_t i = 0; same && i < known->args.count; i++)
+        same = sol_expr_equal(known->args.items[i], added->args.items[i]);
+    return same;
+}
+
+/* A subquery that is written twice is one value: it is joined once, and matches itself in GROUP BY. */
 const SolExpr *sol_defer(SolBinder *binder, SolDeferred deferred) {
     static const char *const names[] = {"subquery", "exists", "in", "alias", "grouping"};
+    SOL_EACH (known, binder->block->deferred)
+        if (is_repeat(known, &deferred))
+            return sol_expr_column(binder->context, known->column);
     if (deferred.subquery && binder->block->deferred.count >= SOL_MAX_NESTING)
- sol_syntax_too_deep(deferred.position);
- deferred.column = sol_column_new(binder->context, names[deferred.kind], deferred.column.type);
+        sol_syntax_too_deep(deferred.position);
+    deferred.column = sol_column_new(binder->context, names[deferred.kind], deferred.column.type);
     SOL_PUSH(binder->arena, &binder->block->deferred, deferred);
     return sol_expr_column(binder->context, deferred.column);
+}
+
+const SolExpr *sol_defer_alias(SolBinder *binder, const SolExpr *value) {
+    return sol_defer(binder, (SolDeferred){.kind = SOL_DEFERRED_ALIAS,
+                                           .column.type = value->type,
+                                           .args = SOL_EXPRS(binder->context, value)});
 }
 
 SolDeferred *sol_find_deferred(SolBlock *block, const SolExpr *expr) {
@@ -88,7 +106,8 @@ static void place_test(SolBinder *binder, const SolDeferred *deferred, SolJoinKi
         SolJoinKey key = {sol_expr_cast(context, sought.items[i], type), sol_expr_cast(context, found.items[i], type),
                           SOL_KEY_NULL_AWARE};
         const SolExpr *equality = sol_expr_compare(context, SOL_EQ, key.left, key.right);
-        if (is_null_aware) SOL_PUSH(binder->arena, &keys, key);
+        if (is_null_aware)
+            SOL_PUSH(binder->arena, &keys, key);
         else
             SOL_PUSH(binder->arena, &join.conditions, equality);
     }
@@ -160,7 +179,7 @@ static bool reads_subquery(SolBlock *block, const SolExpr *expr) {
 static void place_subquery_conjunct(SolBinder *binder, const SolExpr *conjunct) {
     SolBlock *block = binder->block;
     SolContext *context = binder->context;
- bool negated = conjunct->kind == SOL_EXPR_NOT;
+    bool negated = conjunct->kind == SOL_EXPR_NOT;
     const SolDeferred *test = sol_find_deferred(block, negated ? conjunct->args.items[0] : conjunct);
     if (!test || test->kind == SOL_DEFERRED_SCALAR || regroup(binder, sol_expr_column(context, test->column))) {
         conjunct = sol_place(binder, conjunct);

@@ -8,7 +8,7 @@ static unsigned sides_read(const SolCorrelation *correlation, const SolExpr *exp
     SolColumnList columns = {0};
     unsigned sides = 0;
     sol_expr_collect_columns(correlation->context->arena, expr, &columns);
-    SOL_EACH(column, columns)
+    SOL_EACH (column, columns)
         sides |= sol_column_find(&correlation->outer_columns, column->id) < 0 ? READS_INNER : READS_OUTER;
     return sides;
 }
@@ -37,7 +37,7 @@ static bool can_move_conjuncts(const SolCorrelation *correlation, SolPlan *node,
     const SolExprList *conjuncts = conjuncts_of(node);
     if (!conjuncts)
         return !sol_columns_among(context, sol_node_free_columns(context, node), correlation->outer_columns).count;
-    SOL_EACH(conjunct, *conjuncts) {
+    SOL_EACH (conjunct, *conjuncts) {
         unsigned sides = sides_read(correlation, *conjunct);
         if (as_keys && sides & READS_OUTER &&
             ((*conjunct)->is_volatile || (sides == READS_BOTH && inner_side(correlation, *conjunct) < 0)))
@@ -78,14 +78,14 @@ bool sol_can_pull_up(const SolCorrelation *correlation, SolPlan *plan, bool as_k
 
 static void take_conjuncts(const SolCorrelation *correlation, SolExprList *conjuncts, SolExprList *conditions) {
     SolExprList kept = {0};
-    SOL_EACH(conjunct, *conjuncts)
+    SOL_EACH (conjunct, *conjuncts)
         SOL_PUSH(correlation->context->arena, sides_read(correlation, *conjunct) & READS_OUTER ? conditions : &kept,
                  *conjunct);
     *conjuncts = kept;
 }
 
 static void add_inner_sides(const SolCorrelation *correlation, SolExprList conditions, SolExprList *keys) {
-    SOL_EACH(condition, conditions) {
+    SOL_EACH (condition, conditions) {
         int side = inner_side(correlation, *condition);
         if (side >= 0)
             SOL_PUSH(correlation->context->arena, keys, (*condition)->args.items[side]);
@@ -94,7 +94,7 @@ static void add_inner_sides(const SolCorrelation *correlation, SolExprList condi
 
 static void group_by_inner_sides(const SolCorrelation *correlation, SolPlan *aggregate, SolExprList conditions) {
     SolContext *context = correlation->context;
-    SOL_EACH(condition, conditions) {
+    SOL_EACH (condition, conditions) {
         int side = inner_side(correlation, *condition);
         if (side < 0)
             continue;
@@ -106,11 +106,11 @@ static void group_by_inner_sides(const SolCorrelation *correlation, SolPlan *agg
 
 static void pass_on_columns(SolContext *context, SolPlan *node, SolExprList conditions) {
     SolColumnList columns = {0};
-    SOL_EACH(condition, conditions)
+    SOL_EACH (condition, conditions)
         sol_expr_collect_columns(context->arena, *condition, &columns);
-    SOL_EACH(input, node->inputs) {
+    SOL_EACH (input, node->inputs) {
         SolColumnList given = sol_columns_among(context, columns, (*input)->output);
-        SOL_EACH(column, given)
+        SOL_EACH (column, given)
             sol_pass_on(context, node, *column);
     }
 }
@@ -120,7 +120,7 @@ SolPlan *sol_pull_up(const SolCorrelation *correlation, SolPlan *plan, SolExprLi
     if (!correlation->outer_columns.count || !sol_is_correlated(correlation, plan))
         return plan;
     SolExprList pulled = {0};
-    SOL_EACH(input, plan->inputs)
+    SOL_EACH (input, plan->inputs)
         *input = sol_pull_up(correlation, *input, &pulled);
     if (conjuncts_of(plan))
         take_conjuncts(correlation, conjuncts_of(plan), &pulled);
@@ -128,7 +128,7 @@ SolPlan *sol_pull_up(const SolCorrelation *correlation, SolPlan *plan, SolExprLi
         group_by_inner_sides(correlation, plan, pulled);
     else
         pass_on_columns(context, plan, pulled);
-    SOL_EACH(condition, pulled)
+    SOL_EACH (condition, pulled)
         SOL_PUSH(context->arena, conditions, *condition);
     if (plan->kind == SOL_PLAN_WINDOW)
         add_inner_sides(correlation, pulled, &plan->window.partition_keys);

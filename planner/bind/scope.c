@@ -130,7 +130,8 @@ bool sol_has_qualifier(const SolNamed *named, SolNameList parts) {
 
 /* Whether the first `count` parts name the column: its name, after a tail of its qualifier. */
 static bool is_named_by(const SolNamed *named, SolNameList parts, size_t count) {
-    return same_name(named->name, parts.items[count - 1]) && sol_has_qualifier(named, (SolNameList){parts.items, count - 1, 0});
+    return same_name(named->name, parts.items[count - 1]) &&
+           sol_has_qualifier(named, (SolNameList){parts.items, count - 1, 0});
 }
 
 static const char *qualified_name(SolArena *arena, const SolNamed *named) {
@@ -167,21 +168,12 @@ SolNamed *sol_find_named(SolBinder *binder, SolNamedList candidates, const SolSy
     return NULL;
 }
 
-static bool exceeds(const SolExpr *expr, long *budget) {
-    for (size_t i = 0; i < expr->args.count && *budget >= 0; i++) {
-        --*budget;
-        exceeds(expr->args.items[i], budget);
-    }
-    return *budget < 0;
-}
-
 /* A reference to a select item copies its expression, unless that would change its value or make trees explode. */
 static const SolExpr *read_item(SolBinder *binder, SolNamed *item) {
-    long budget = LARGEST_COPIED_ALIAS;
-    if (binder->block->clause == SOL_IN_SELECT && (item->value->is_volatile || exceeds(item->value, &budget)))
-        item->value = sol_defer(binder, (SolDeferred){.kind = SOL_DEFERRED_ALIAS,
-                                                      .column.type = item->value->type,
-                                                      .args = SOL_EXPRS(binder->context, item->value)});
+
+    if (binder->block->clause == SOL_IN_SELECT &&
+        (item->value->is_volatile || item->value->size > LARGEST_COPIED_ALIAS))
+        item->value = sol_defer_alias(binder, item->value);
     return item->value;
 }
 
@@ -207,7 +199,8 @@ static const SolNamed *find_preferred(SolBinder *binder, const SolSyntax *name, 
     SolBlock *block = binder->block;
     if (block->in_aggregate || (block->clause != SOL_IN_ORDER_BY && block->clause != SOL_IN_HAVING))
         return NULL;
-    const SolNamed *key = block->clause == SOL_IN_HAVING ? sol_find_named(binder, grouped_columns(binder), name, used) : NULL;
+    const SolNamed *key =
+        block->clause == SOL_IN_HAVING ? sol_find_named(binder, grouped_columns(binder), name, used) : NULL;
     return key ? key : sol_find_named(binder, block->items, name, used);
 }
 
@@ -221,7 +214,8 @@ static const SolExpr *lookup_in_block(SolBinder *binder, const SolSyntax *name, 
         return NULL;
     SolNamed *item = sol_find_named(binder, block->items, name, used);
     if (item && block->clause == SOL_IN_SELECT && block->in_aggregate)
-        SOL_FAIL(name, "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_AGGREGATE_FUNC", "An aggregate cannot read the alias `%s`.", item->name);
+        SOL_FAIL(name, "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_AGGREGATE_FUNC",
+                 "An aggregate cannot read the alias `%s`.", item->name);
     return item ? read_item(binder, item) : NULL;
 }
 
@@ -259,7 +253,8 @@ static const SolExpr *bind_bare_function(SolBinder *binder, const SolSyntax *nam
             const char *function = functions[i][0] == 'g' ? "grouping_id" : functions[i];
             return sol_bind_call(binder, sol_syntax_call(binder->arena, name->position, function, NULL, NULL));
         }
-    if (binder->is_inserting && !binder->block->plan && name->names.count == 1 && sol_name_equal(name->names.items[0], "default"))
+    if (binder->is_inserting && !binder->block->plan && name->names.count == 1 &&
+        sol_name_equal(name->names.items[0], "default"))
         return sol_expr_null(binder->context, sol_type(SOL_VOID));
     sol_raise_unresolved(binder, name);
 }

@@ -37,6 +37,11 @@ static void bind_generator_item(SolBinder *binder, const SolSyntax *item, const 
     }
 }
 
+static bool has_later_readers(const SolSyntax *select) {
+    return sol_syntax_clause(select, SOL_SYNTAX_HAVING) || sol_syntax_clause(select, SOL_SYNTAX_QUALIFY) ||
+           sol_syntax_clause(select, SOL_SYNTAX_ORDER_BY);
+}
+
 static void bind_item(SolBinder *binder, const SolSyntax *item) {
     const SolSyntax *value = item->kind == SOL_SYNTAX_ALIAS ? item->args.items[0] : item;
     if (item->kind == SOL_SYNTAX_STAR) {
@@ -48,6 +53,8 @@ static void bind_item(SolBinder *binder, const SolSyntax *item) {
     } else {
         SolNamed named = {.value = sol_bind_expression(binder, value)};
         named.name = item != value ? item->names.items[0] : sol_column_name(binder, value);
+        if (named.value->is_volatile && has_later_readers(binder->block->select))
+            named.value = sol_defer_alias(binder, named.value);
         SOL_EACH (column, binder->block->columns)
             if (item->kind == SOL_SYNTAX_NAME && column->value == named.value && !named.qualifier.count)
                 named.qualifier = column->qualifier;
@@ -206,7 +213,7 @@ SolSource sol_bind_select(SolBinder *binder, const SolSyntax *syntax) {
     SolSource result = sol_source_of(binder, place_output(binder, select));
     sol_leave_block(binder);
     sol_merge_twins(result.columns, select->item_values);
-    for (size_t i = 0;  i < result.columns.count; i++)
+    for (size_t i = 0; i < result.columns.count; i++)
         result.columns.items[i].qualifier = select->block.items.items[i].qualifier;
     return result;
 }

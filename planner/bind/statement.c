@@ -121,7 +121,7 @@ static SolPlan *bind_insert(SolBinder *binder, const SolSyntax *syntax, const ch
     if (!target.table)
         sol_raise_no_table(binder, syntax->position, name);
     binder->is_inserting = true;
- return fit_to_table(binder, syntax, sol_bind_query(binder, syntax->args.items[0]), target.table->schema);
+    return fit_to_table(binder, syntax, sol_bind_query(binder, syntax->args.items[0]), target.table->schema);
 }
 
 /* The columns that CREATE TABLE declares, with no rows. */

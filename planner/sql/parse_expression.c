@@ -34,7 +34,9 @@ static SolSyntax *parse_name(SolParser *parser) {
         SOL_PUSH(parser->arena, &name->names, sol_parse_identifier(parser));
     } while (sol_take(parser, "."));
     if (sol_at(parser, "("))
-        sol_raise_at(name->position, "UNRESOLVED_ROUTINE", "The function `%.200s` is not known: no schema holds functions.", sol_names_join(parser->arena, name->names));
+        sol_raise_at(name->position, "UNRESOLVED_ROUTINE",
+                     "The function `%.200s` is not known: no schema holds functions.",
+                     sol_names_join(parser->arena, name->names));
     return name;
 }
 
@@ -57,7 +59,10 @@ static SolSyntax *parse_case(SolParser *parser) {
 
 static SolSyntax *parse_subquery(SolParser *parser, SolSyntaxKind kind) {
     SolSyntax *node = sol_parse_node(parser, kind);
+    int parameters = parser->positional_parameters;
     sol_syntax_add(parser->arena, node, sol_parse_enclosed_query(parser));
+    if (parameters == parser->positional_parameters)
+        node->text = sol_parse_source(parser, (size_t)node->position);
     return node;
 }
 
@@ -100,7 +105,7 @@ static SolSyntax *parse_parameter(SolParser *parser) {
     else
         parameter->variant = parser->positional_parameters++;
     parser->last_parameter = parser->at;
- return parameter;
+    return parameter;
 }
 
 /* Whether the word can only be the start of a clause here, and not a column's name. */
@@ -151,7 +156,8 @@ static SolSyntax *parse_postfix(SolParser *parser) {
             value = sol_syntax_new(parser->arena, SOL_SYNTAX_CAST, position, value, NULL);
             value->type = sol_parse_type(parser);
         } else if (sol_at(parser, ":")) {
-            sol_parse_refuse(parser, "The : operator on VARIANT");
+            sol_raise_at(position, SOL_UNSUPPORTED,
+                         "The : operator is not supported. For JSON text, use get_json_object.");
         } else if (sol_at(parser, "COLLATE") && sol_peek(parser, 1)->kind == SOL_TOKEN_WORD) {
             sol_parse_refuse(parser, "COLLATE");
         } else {

@@ -268,7 +268,8 @@ static SolSyntax *parse_keyword_literal(SolParser *parser, long position) {
         return deferred_literal(parser, position, type, sol_parse_string(parser));
     }
     if (string_follows && sol_token_in(sol_peek(parser, 0), "BOOLEAN INT INTEGER BIGINT FLOAT DOUBLE DECIMAL STRING"))
-        sol_raise_at(position, "UNSUPPORTED_TYPED_LITERAL", "There are no %s literals. Use CAST.", sol_peek(parser, 0)->keyword);
+        sol_raise_at(position, "UNSUPPORTED_TYPED_LITERAL", "There are no %s literals. Use CAST.",
+                     sol_peek(parser, 0)->keyword);
     return NULL;
 }
 

@@ -245,7 +245,7 @@ static SolSyntax *parse_pipe_edits(SolParser *parser, SolSyntax *query, bool ass
             edit = sol_syntax_alias(parser->arena, sol_parse_expression(parser), edit->names.items[0]);
         }
         query = sol_syntax_select(parser->arena, query);
-        
+
         sol_syntax_add(parser->arena, query,
                        sol_syntax_new(parser->arena, SOL_SYNTAX_STAR, edit->position, edit, NULL));
     } while (sol_take(parser, ","));

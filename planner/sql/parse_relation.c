@@ -169,7 +169,7 @@ static SolSyntax *parse_lateral_view(SolParser *parser, const SolSyntax *input) 
     generator->flags = outer ? SOL_FLAG_OUTER : 0;
     SolSyntax *rename = wrap(parser, SOL_SYNTAX_RENAME, generator);
     rename->flags = SOL_FLAG_LATERAL;
- rename->name = sol_at(parser, "AS") ? NULL : sol_parse_optional_alias(parser);
+    rename->name = sol_at(parser, "AS") ? NULL : sol_parse_optional_alias(parser);
     const char *column = sol_parse_optional_alias(parser);
     if (column) {
         SOL_PUSH(parser->arena, &rename->names, column);

@@ -138,7 +138,8 @@ static SolSyntax *parse_view(SolParser *parser, SolSyntax *create) {
     size_t first = parser->at;
     SolSyntax *query = sol_parse_query(parser);
     if (parser->last_parameter > first)
-        sol_raise_at((long)start, "UNSUPPORTED_FEATURE.PARAMETER_MARKER_IN_UNEXPECTED_STATEMENT", "A view cannot hold a parameter.");
+        sol_raise_at((long)start, "UNSUPPORTED_FEATURE.PARAMETER_MARKER_IN_UNEXPECTED_STATEMENT",
+                     "A view cannot hold a parameter.");
     query->text = sol_parse_source(parser, start);
     sol_syntax_add(parser->arena, create, query);
     return create;
@@ -149,9 +150,13 @@ static SolSyntax *parse_declared_columns(SolParser *parser) {
     sol_expect(parser, "(");
     size_t first = parser->at;
     columns->type = sol_parse_fields(parser);
-    for (size_t i = first; i < parser->at; i++)
-        if (sol_token_in(&parser->tokens.items[i], "NOT") && sol_token_in(&parser->tokens.items[i + 1], "NULL"))
-            sol_raise_at((long)parser->tokens.items[i].start, SOL_UNSUPPORTED, "NOT NULL is not supported.");
+    for (const SolToken *token = &parser->tokens.items[first]; token < sol_peek(parser, 0); token++) {
+        if (sol_token_in(token, "NOT") && sol_token_in(token + 1, "NULL"))
+            sol_raise_at((long)token->start, SOL_UNSUPPORTED, "NOT NULL is not supported.");
+        if (sol_token_in(token, "CHAR CHARACTER") && sol_token_in(token + 1, "("))
+            sol_raise_at((long)token->start, SOL_UNSUPPORTED,
+                         "A CHAR column, which pads its values, is not supported. Use STRING.");
+    }
     sol_expect(parser, ")");
     return columns;
 }
@@ -290,7 +295,7 @@ static SolSyntax *parse_any(SolParser *parser) {
     if (sol_take_any(parser, "DESCRIBE DESC"))
         return parse_describe(parser);
     if (sol_take(parser, "SHOW TABLES"))
- return parse_show_tables(parser);
+        return parse_show_tables(parser);
     if (sol_take(parser, "SET"))
         return parse_set(parser);
     if (sol_take(parser, "RESET"))

@@ -12,7 +12,7 @@ typedef struct SolParser {
     size_t at;
     int depth;
     int positional_parameters;
- size_t last_parameter; /* the index of the token after it */
+    size_t last_parameter; /* the index of the token after it */
 } SolParser;
 
 /* parser.c: the cursor. */

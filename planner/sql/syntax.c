@@ -131,6 +131,10 @@ static void print_heading(SolText *text, const SolSyntax *node) {
         sol_text_printf(text, " %s", set_operators[node->variant]);
     if (node->flags & (SOL_FLAG_DISTINCT | SOL_FLAG_ALL))
         sol_text_puts(text, node->flags & SOL_FLAG_ALL ? " all" : " distinct");
+    if (node->flags & SOL_FLAG_DESCENDING)
+        sol_text_puts(text, " descending");
+    if (node->type)
+        sol_text_printf(text, " %s", sol_type_name(text->arena, node->type));
     if (node->name)
         sol_text_printf(text, " %s", node->name);
     for (size_t i = 0; i < node->names.count; i++)

@@ -98,7 +98,7 @@ typedef enum SolSyntaxFlag {
     SOL_FLAG_BY_NAME = 1 << 20,
     SOL_FLAG_EXTENDED = 1 << 21,
     SOL_FLAG_ANALYZE = 1 << 22,
-    SOL_FLAG_PIPED = 1 << 23,
+
 } SolSyntaxFlag;
 
 typedef enum SolSyntaxJoin {
@@ -125,7 +125,7 @@ struct SolSyntax {
     int size;       /* the nodes below, with a shared one counted for each use */
     long position;  /* in the SQL text, or SOL_NO_POSITION */
     const char *name;
-    const char *text; /* as written: a statement, a view's query, a literal or an operator; may be NULL */
+    const char *text; /* as written: a statement, a query, a literal or an operator; may be NULL */
     SolNameList names;
     SolSyntaxList args;
     SolSyntaxList clauses;

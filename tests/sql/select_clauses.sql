@@ -498,3 +498,12 @@ FROM emp AS e |> JOIN dept AS d ON e.dept = d.dept |> WHERE e.id > 0 |> AGGREGAT
 --> ops | 200.50
 --> dev | 80.00
 
+-- @manual
+SELECT max(r) < 0.5 AS kept FROM (SELECT rand() AS r FROM range(200) QUALIFY r < 0.5 AND count(*) OVER () > 0);
+--> kept boolean
+--> true
+
+-- @manual
+SELECT max(r) < 0.5 AS kept FROM (SELECT id, rand() AS r FROM range(200) GROUP BY id HAVING r < 0.5);
+--> kept boolean
+--> true

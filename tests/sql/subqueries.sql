@@ -364,3 +364,8 @@ SELECT * FROM dept d RIGHT JOIN LATERAL (SELECT d.dept) ON true;
 SELECT * FROM dept d, (SELECT d.dept);
 --! UNRESOLVED_COLUMN.WITHOUT_SUGGESTION
 
+-- @manual
+SELECT dept IN (SELECT dept FROM dept) AS known, count(*) AS n FROM emp GROUP BY dept IN (SELECT dept FROM dept);
+--> known boolean | n bigint
+--> true | 3
+--> false | 2

@@ -6,11 +6,14 @@ static void bind_sets(SolBinding *binding) {
         sol_bind_array(binding, i);
     const SolType *first = sol_element_type(sol_bind_type(binding, 0));
     const SolType *last = sol_element_type(sol_bind_type(binding, binding->args.count - 1));
-    if (sol_mixes_text(first, last) || !sol_common_type(binding->context, first, last))
+    const SolType *element = sol_member_type(binding->context, first, last);
+    if (!element)
         sol_raise("DATATYPE_MISMATCH.BINARY_ARRAY_DIFF_TYPES", "`%s` cannot compare elements of types %s and %s.",
                   binding->function->name, sol_type_label(binding->context->arena, first),
                   sol_type_label(binding->context->arena, last));
-    const SolType *type = sol_bind_unify(binding, 0, 1);
+    const SolType *type = sol_type_array(binding->context->arena, element);
+    SOL_EACH (arg, binding->args)
+        *arg = sol_expr_coerce(binding->context, *arg, type);
     sol_bind_orderable(binding, type);
     binding->type = binding->type ? binding->type : type;
 }

@@ -50,8 +50,8 @@ SOL_INLINE SolValue element_at(SolCall *call, const SolValue *args) {
         return sol_entry(&args[0].nested, 0, (size_t)index);
     if (!args[1].i32)
         raise_index_of_zero();
- if (call->data == &gives_null)
- return SOL_NULL_VALUE;
+    if (call->data == &gives_null)
+        return SOL_NULL_VALUE;
     return sol_fail(call, "INVALID_ARRAY_INDEX_IN_ELEMENT_AT",
                     "The index %d is out of bounds: the array has %u elements. try_element_at() gives NULL instead.",
                     args[1].i32, args[0].nested.length);
@@ -63,16 +63,20 @@ static bool element_at_loop(SolCall *call, const SolVector *args, size_t rows, S
 
 /* The index 0 is an error even here, so this cannot be an ordinary try_ function, which never raises. */
 static void bind_try_element(SolBinding *binding) {
+    bind_subscript(binding);
     const SolValue *index = sol_bind_known(binding, 1);
-    bind_element(binding);
     binding->can_raise = !index || !index->i32;
 }
 
 static void bind_search(SolBinding *binding) {
-    if (sol_bind_type(binding, 0)->id == SOL_VOID || sol_bind_type(binding, 1)->id == SOL_VOID)
-        sol_raise("DATATYPE_MISMATCH.NULL_TYPE", "`%s` cannot take an untyped NULL.", binding->function->name);
     sol_bind_with_member(binding, 1);
     sol_bind_orderable(binding, sol_bind_type(binding, 1));
+}
+
+static void bind_contains(SolBinding *binding) {
+    if (sol_bind_type(binding, 0)->id == SOL_VOID || sol_bind_type(binding, 1)->id == SOL_VOID)
+        sol_raise("DATATYPE_MISMATCH.NULL_TYPE", "`array_contains` cannot take an untyped NULL.");
+    bind_search(binding);
 }
 
 SOL_INLINE bool has_null(const SolNested *array) {
@@ -280,9 +284,9 @@ static const SolFunction functions[] = {
     {"size", "map -> int", SOL_LOOPED(size), .flags = SOL_CHEAP, .aliases = "cardinality"},
     {"[]", "array, integral -> any", SOL_LOOPED(subscript), .bind = bind_subscript, .flags = SOL_RAISES},
     {"get", "array, int -> any", SOL_LOOPED(subscript), .bind = bind_element, .flags = SOL_TRY},
-    {"element_at", "array, int -> any", SOL_LOOPED(element_at), .bind = bind_element, .flags = SOL_RAISES},
-    {"try_element_at", "array, int -> any", SOL_LOOPED(element_at), .bind = bind_try_element, .data = &gives_null},
-    {"array_contains", "array, any -> boolean", SOL_LOOPED(array_contains), .bind = bind_search},
+    {"element_at", "array, integral -> any", SOL_LOOPED(element_at), .bind = bind_subscript, .flags = SOL_RAISES},
+    {"try_element_at", "array, integral -> any", SOL_LOOPED(element_at), .bind = bind_try_element, .data = &gives_null},
+    {"array_contains", "array, any -> boolean", SOL_LOOPED(array_contains), .bind = bind_contains},
     {"array_position", "array, any -> bigint", SOL_LOOPED(array_position), .bind = bind_search},
     {"array_min", "array -> any", .body = array_min, .bind = bind_extreme},
     {"array_max", "array -> any", .body = array_max, .bind = bind_extreme},

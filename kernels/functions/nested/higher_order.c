@@ -101,7 +101,7 @@ static void give_entries(const Rows *rows, const Spread *all) {
     const SolVector *fields = sol_arena_copy(rows->call->arena, all->fields, sizeof all->fields);
     for (size_t row = 0; row < rows->count; row++)
         SOL_SLOTS(SolNested, rows->result)
-        [row] = (SolNested){fields, all->starts[row], all->starts[row + 1] - all->starts[row]};
+    [row] = (SolNested){fields, all->starts[row], all->starts[row + 1] - all->starts[row]};
 }
 
 static void map_field(const Rows *rows, size_t field) {
@@ -331,8 +331,7 @@ static const SolType *last_lambda_type(const SolBinding *binding) {
 static void require_result(SolBinding *binding, size_t index, const SolType *type) {
     const SolExpr *lambda = binding->args.items[index];
     const SolExpr *body = lambda->args.items[0];
-    const SolType *common =
-        sol_mixes_text(type, body->type) ? NULL : sol_comparison_type(binding->context, type, body->type);
+    const SolType *common = sol_member_type(binding->context, type, body->type);
     if (!common || !sol_type_equal(common, type))
         sol_raise("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "The lambda of `%s` must give %s, not %s.",
                   binding->function->name, sol_type_label(binding->context->arena, type),

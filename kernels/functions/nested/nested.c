@@ -237,12 +237,18 @@ void sol_bind_orderable(const SolBinding *binding, const SolType *type) {
                   binding->function->name, sol_type_label(binding->context->arena, type));
 }
 
+const SolType *sol_member_type(SolContext *context, const SolType *a, const SolType *b) {
+    if ((a->id == SOL_FLOAT && sol_type_is_integer(b)) || (b->id == SOL_FLOAT && sol_type_is_integer(a)))
+        return sol_type(SOL_FLOAT);
+    return sol_mixes_text(a, b) ? NULL : sol_comparison_type(context, a, b);
+}
+
 void sol_bind_with_member(SolBinding *binding, size_t index) {
     SolContext *context = binding->context;
     const SolType *container = sol_bind_array(binding, 0);
     const SolType *own = sol_element_type(container);
     const SolType *other = sol_bind_type(binding, index);
-    const SolType *common = sol_mixes_text(own, other) ? NULL : sol_comparison_type(context, own, other);
+    const SolType *common = sol_member_type(context, own, other);
     if (!common)
         sol_raise(container->id == SOL_MAP ? "DATATYPE_MISMATCH.MAP_FUNCTION_DIFF_TYPES"
                                            : "DATATYPE_MISMATCH.ARRAY_FUNCTION_DIFF_TYPES",

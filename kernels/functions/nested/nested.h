@@ -103,6 +103,8 @@ const SolType *sol_bind_map(SolBinding *binding, size_t index);
 void sol_bind_same_array(SolBinding *binding);
 /* Raises unless values of the type can be compared. */
 void sol_bind_orderable(const SolBinding *binding, const SolType *type);
+/* The type in which members of two collections meet, or NULL. Unlike elsewhere, an integer beside a FLOAT is one. */
+const SolType *sol_member_type(SolContext *context, const SolType *a, const SolType *b);
 /* Gives the elements or keys of argument 0, and argument `index`, their common type. */
 void sol_bind_with_member(SolBinding *binding, size_t index);
 /* A map type, if its keys can be compared. */

@@ -102,7 +102,7 @@ static void check_map_keys(const SolType *type) {
 }
 
 void sol_bind_to_json(SolBinding *binding) {
-    if (!sol_type_is_nested(sol_bind_type(binding, 0)))
+    if (!sol_type_is_nested(sol_bind_array(binding, 0)))
         sol_raise("DATATYPE_MISMATCH.INVALID_JSON_SCHEMA", "`to_json` takes a struct, an array or a map.");
     check_map_keys(sol_bind_type(binding, 0));
     binding->data = sol_bind_json_options(binding, 1, false);
