@@ -1,5 +1,6 @@
 /* Kernels that select rows, 64 at a time. */
 #include "kernels/filter.h"
+#include "kernels/prefetch.h"
 #include "kernels/simd/simd.h"
 
 /* The bits of up to 64 bytes, touching none past `count`. */
@@ -54,6 +55,7 @@ static void compress(void *target_slots, const void *source_slots, size_t width,
     size_t base = 0;
     for (; base + 64 <= rows; base += 64, source += 64 * width) {
         uint64_t bits = sol_nonzero_bits(mask + base);
+        sol_prefetch_ahead(source, 64 * width);
         if (width == 1) {
             target = compress_block(target, source, 1, bits);
         } else if (width == 4) {

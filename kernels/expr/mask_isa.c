@@ -1,14 +1,13 @@
 /* Mask kernels, as loops that the compiler vectorizes for each instruction set. */
 #include "kernels/expr/mask.h"
+#include "kernels/prefetch.h"
 
 #define INTEGER_EQUAL(a, b) ((a) == (b))
 #define INTEGER_LESS(a, b) ((a) < (b))
 #define FLOATING_EQUAL(a, b) (((a) == (b)) | (__builtin_isnan(a) & __builtin_isnan(b)))
 #define FLOATING_LESS(a, b) (!((a) >= (b)) & !__builtin_isnan(a))
 
-#define FILL_MASK(condition)                                                                                           \
-    for (size_t i = 0; i < rows; i++)                                                                                  \
-    mask[i] = (uint8_t)(condition) ^ flip
+#define FILL_MASK(other, condition) SOL_STREAM_ROWS(i, a, other, rows, mask[i] = (uint8_t)(condition) ^ flip)
 
 /* NE, GE and LE are EQ, LT and GT flipped. */
 #define DEFINE_COMPARE(name, Type, KIND)                                                                               \
@@ -20,17 +19,17 @@
         if (b_is_constant) {                                                                                           \
             Type constant = *b;                                                                                        \
             if (is_less)                                                                                               \
-                FILL_MASK(KIND##_LESS(a[i], constant));                                                                \
+                FILL_MASK(a, KIND##_LESS(a[i], constant));                                                             \
             else if (is_greater)                                                                                       \
-                FILL_MASK(KIND##_LESS(constant, a[i]));                                                                \
+                FILL_MASK(a, KIND##_LESS(constant, a[i]));                                                             \
             else                                                                                                       \
-                FILL_MASK(KIND##_EQUAL(a[i], constant));                                                               \
+                FILL_MASK(a, KIND##_EQUAL(a[i], constant));                                                            \
         } else if (is_less || is_greater) {                                                                            \
             const Type *low = is_less ? a : b;                                                                         \
             const Type *high = is_less ? b : a;                                                                        \
-            FILL_MASK(KIND##_LESS(low[i], high[i]));                                                                   \
+            FILL_MASK(b, KIND##_LESS(low[i], high[i]));                                                                \
         } else {                                                                                                       \
-            FILL_MASK(KIND##_EQUAL(a[i], b[i]));                                                                       \
+            FILL_MASK(b, KIND##_EQUAL(a[i], b[i]));                                                                    \
         }                                                                                                              \
     }
 
