@@ -117,7 +117,7 @@ static SolValue joined_result(const SolAggregateCall *call, SolArena *arena, voi
     {                                                                                                                  \
         .name = (function_name), .state_size = sizeof(SolBufferLink), .keeps_nulls = ~1U, .grows = true,               \
         .marks = true, .is_ordered = true, .update = append_row, .merge = sol_merge_by_appending, .keeps_rows = true,  \
-        .result = (result_verb), .update_batch = append_batch                                                          \
+        .is_holistic = true, .result = (result_verb), .update_batch = append_batch                                     \
     }
 
 const SolAggregateFunction sol_collect_list = COLLECTING("collect_list", list_result);

@@ -41,10 +41,11 @@ struct SolAggregateFunction {
     size_t state_size;
     /* Bit i is set if rows count even where argument i is NULL. */
     uint32_t keeps_nulls;
-    bool grows;      /* the state begins with a SolBufferLink */
-    bool marks;      /* every update leaves a state that is not all zeros */
-    bool is_ordered; /* the order of rows shows in the result */
-    bool keeps_rows; /* a state is as large as its rows, so aggregating early saves nothing */
+    bool grows;       /* the state begins with a SolBufferLink */
+    bool marks;       /* every update leaves a state that is not all zeros */
+    bool is_ordered;  /* the order of rows shows in the result */
+    bool keeps_rows;  /* a state is as large as its rows, so aggregating early saves nothing */
+    bool is_holistic; /* a state grows with its rows or their distinct values, and a merge costs as much */
     /* May be NULL. Gives the same result from each distinct value once, which an operator can work out in parallel. */
     const SolAggregateFunction *over_distinct;
     bool takes_counts; /* as such a function: after each value, how often it occurs */

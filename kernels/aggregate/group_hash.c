@@ -168,10 +168,27 @@ static void store_key(SolGroupTable *table, size_t group, const uint64_t *key) {
     uint64_t *entry = table->entries + group * entry_words(table);
     for (size_t word = 0; word < table->key->width; word++)
         entry[word] = key[word];
-    for (SolString *view = (SolString *)(entry + table->key->first_view);
-         view < (SolString *)(entry + table->key->width); view++)
-        if (view->length > SOL_STRING_INLINE)
-            view->pointer = sol_arena_copy(table->arena, view->pointer, view->length);
+}
+
+/* Copies the long strings of the keys from group `first` on. */
+static void own_keys(SolGroupTable *table, size_t first) {
+    size_t stride = entry_words(table);
+    for (size_t word = table->key->first_view; word < table->key->width; word += 2) {
+        const uint64_t *end = table->entries + table->limit * stride;
+        size_t size = 0;
+        for (const uint64_t *entry = table->entries + first * stride; entry < end; entry += stride) {
+            uint32_t length = ((const SolString *)(entry + word))->length;
+            size += length > SOL_STRING_INLINE ? length : 0;
+        }
+        char *bytes = sol_arena_alloc(table->arena, size);
+        for (uint64_t *entry = table->entries + first * stride; size && entry < end; entry += stride) {
+            SolString *view = (SolString *)(entry + word);
+            if (view->length > SOL_STRING_INLINE) {
+                view->pointer = memcpy(bytes, view->pointer, view->length);
+                bytes += view->length;
+            }
+        }
+    }
 }
 
 SOL_INLINE bool holds_key(const SolGroupTable *table, size_t group, const uint64_t *key) {
@@ -197,7 +214,8 @@ static uint32_t find_colliding(SolGroupTable *table, const uint64_t *key) {
     return table->slots[slot];
 }
 
-/* Keys with views are matched by their stored hash first, and checked in a pass of their own. */
+/* Keys with views are matched by their stored hash first, and checked in a pass of their own. New keys still borrow
+ * their strings then, so the row that made a group is known by its address. */
 static void probe_hashed(SolGroupTable *table, Probe *probe) {
     SolWordRows keys = probe->keys;
     if (table->collides) {
@@ -245,6 +263,8 @@ static void find_each(SolGroupTable *table, SolArena *scratch, SolWordRows keys,
         probe_hashed(table, &probe);
     else
         probe_words(table, &probe, table->key->width);
+    if (!table->borrows_keys)
+        own_keys(table, probe.first_new);
     table->expects_hits = table->limit - probe.first_new < keys.count / 4;
 }
 

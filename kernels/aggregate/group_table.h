@@ -33,6 +33,7 @@ typedef struct SolGroupTable {
     /* Its owner may set this while it is empty, unless keys have views. Each run of equal keys is then a new group, so
      * nothing is probed, and a key may have several groups. */
     bool only_joins_runs;
+    bool borrows_keys; /* its owner sets this while the keys that it is given outlive it */
     bool collides;     /* for tests: all keys hash alike */
     bool expects_hits; /* the last batch brought few new groups */
     bool is_clustered; /* in the last batch, equal keys came in runs */

@@ -44,8 +44,12 @@ typedef struct SolWordRows {
  * Views borrow from the columns or from `scratch`. */
 uint64_t *sol_pack(const SolPacking *packing, SolArena *scratch, SolOperand *const *columns, SolWordRows keys);
 
+/* Fetches both ends and the middle, which is all of a string of up to two cache lines. */
 SOL_INLINE void sol_prefetch_string(const SolString *view) {
-    __builtin_prefetch(view->length > SOL_STRING_INLINE ? view->pointer : (const char *)view);
+    uintptr_t start = view->length > SOL_STRING_INLINE ? (uintptr_t)view->pointer : (uintptr_t)view;
+    __builtin_prefetch((const void *)start);
+    __builtin_prefetch((const void *)(start + view->length / 2));
+    __builtin_prefetch((const void *)(start + view->length - 1));
 }
 
 /* Strings borrow what the rows' views do. */

@@ -170,7 +170,7 @@ static SolValue approximate_result(const SolAggregateCall *call, SolArena *arena
 #define EXACT(function_name, ...)                                                                                      \
     {                                                                                                                  \
         .name = (function_name), .state_size = sizeof(SolBufferLink), .grows = true, .keeps_rows = true,               \
-        .update = exact_update, .merge = sol_merge_by_appending, .result = exact_result,                               \
+        .is_holistic = true, .update = exact_update, .merge = sol_merge_by_appending, .result = exact_result,          \
         .update_batch = exact_update_batch, __VA_ARGS__                                                                \
     }
 
@@ -184,6 +184,7 @@ static const SolAggregateFunction approximate = {
     .state_size = sizeof(SolSketch),
     .grows = true,
     .marks = true,
+    .is_holistic = true,
     .update = approximate_update,
     .merge = approximate_merge,
     .result = approximate_result,

@@ -196,7 +196,7 @@ static SolValue top_result(const SolAggregateCall *call, SolArena *arena, void *
 #define TALLYING(function_name, result_verb, kept_nulls, alternative)                                                  \
     {                                                                                                                  \
         .name = (function_name), .state_size = sizeof(Tally), .keeps_nulls = (kept_nulls), .grows = true,              \
-        .marks = true, .update = tally_update, .merge = tally_merge, .result = (result_verb),                          \
+        .marks = true, .update = tally_update, .merge = tally_merge, .result = (result_verb), .is_holistic = true,     \
         .over_distinct = (alternative)                                                                                 \
     }
 

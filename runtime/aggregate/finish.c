@@ -93,6 +93,7 @@ static bool fill_table(const Finish *finish, SolGroupTable *table, SolKeyShare s
         sol_partition_fold(partitions, scratch, table, chunk, share);
         sol_arena_rewind(scratch, mark);
     }
+    table->borrows_keys = true;
     for (const SolChunk *chunk = finish->chunks.first; chunk; chunk = chunk->next) {
         if (table != partition->table && is_too_large(finish, table, share))
             return false;
