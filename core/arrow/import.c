@@ -27,6 +27,19 @@ static uint8_t *unpack_bits(SolArena *arena, const uint8_t *bits, size_t start, 
     return (uint8_t *)words + start % 8;
 }
 
+static void copy_low_halves(int64_t *restrict low, const SolInt128 *restrict wide, size_t count) {
+    enum { PER_CACHE_LINE = 4 };
+    size_t i = 0;
+    for (; i + PER_CACHE_LINE <= count; i += PER_CACHE_LINE) {
+        prefetch_past(wide + i, BYTES_AHEAD);
+#pragma GCC unroll 4
+        for (size_t step = 0; step < PER_CACHE_LINE; step++)
+            low[i + step] = (int64_t)wide[i + step];
+    }
+    for (; i < count; i++)
+        low[i] = (int64_t)wide[i];
+}
+
 #define WIDEN_FROM(Source)                                                                                             \
     for (size_t i = 0; i < count; i++)                                                                                 \
     wide[i] = (int64_t)((const Source *)source)[i]
@@ -45,7 +58,7 @@ static const int64_t *as_int64(const Slice *slice, size_t index, size_t count) {
     case -1: WIDEN_FROM(uint8_t); break;
     case -2: WIDEN_FROM(uint16_t); break;
     case -4: WIDEN_FROM(uint32_t); break;
-    case 16: WIDEN_FROM(SolInt128); break;
+    case 16: copy_low_halves(wide, source, count); break;
     default:
         for (size_t i = 0; i < count; i++)
             wide[i] = ((const int64_t *)source)[i * width / 8];

@@ -33,6 +33,13 @@ SOL_INLINE int64_t integer_at(const void *buffer, size_t width, size_t index) {
     return width == sizeof(int32_t) ? (int32_t)sol_load32(item) : (int64_t)sol_load64(item);
 }
 
+/* How far ahead a loop over the host's buffer asks for it, since the processor does not look far enough by itself. */
+enum { BYTES_AHEAD = 4096 };
+
+SOL_INLINE void prefetch_past(const void *start, uint64_t distance) {
+    __builtin_prefetch((const void *)((uintptr_t)start + distance));
+}
+
 /* strings.c */
 
 SolString *sol_arrow_read_strings(const Slice *slice);

@@ -80,14 +80,9 @@ SOL_INLINE SlotBits slot_at(const char *bytes, const void *offsets, size_t width
     return lengths == ALL_SHORT ? short_slot(bytes + begin, length) : any_slot(bytes + begin, length);
 }
 
-SOL_INLINE void prefetch_past(const void *start, uint64_t distance) {
-    __builtin_prefetch((const void *)((uintptr_t)start + distance));
-}
-
-/* The loop does too much a row for the processor to look far ahead, so it asks for the bytes and offsets to come. */
 SOL_INLINE void fill_slots(SlotBits *slots, const char *bytes, const void *offsets, size_t width, size_t first,
                            size_t end, Lengths lengths) {
-    enum { BLOCK_ROWS = 4, BYTES_AHEAD = 4096 };
+    enum { BLOCK_ROWS = 4 };
     for (; first + BLOCK_ROWS <= end; first += BLOCK_ROWS) {
         prefetch_past(bytes, (uint64_t)integer_at(offsets, width, first) + BYTES_AHEAD);
         prefetch_past(offsets, (first + SOL_BATCH_ROWS) * width);
