@@ -63,7 +63,10 @@ bool sol_file_table_declares_order(SolFileTable *table, SolContext *context, siz
 static void release_footer(void *footer) { sol_footer_release(footer); }
 
 const SolType *sol_parquet_schema(SolContext *context, const char *path) {
+    SolMemory *scope = sol_memory_create(context->memory);
     const SolFooter *footer = sol_footer_acquire(context, path);
-    sol_memory_defer(context->memory, release_footer, (void *)footer);
-    return sol_footer_schema(context->arena, footer, path);
+    sol_memory_defer(scope, release_footer, (void *)footer);
+    const SolType *schema = sol_footer_schema(context->arena, footer, path);
+    sol_memory_destroy(scope);
+    return schema;
 }

@@ -4,6 +4,7 @@
 #include "kernels/functions/spelling.h"
 
 #include <glob.h>
+#include <sys/stat.h>
 
 enum { MAX_FOLDER_DEPTH = 32 };
 
@@ -81,6 +82,11 @@ static void list_path(Listing *listing, const char *path) {
 
 static void free_matches(void *matches) { globfree(matches); }
 
+static bool is_empty_file(const char *path) {
+    struct stat status;
+    return !stat(path, &status) && S_ISREG(status.st_mode) && !status.st_size;
+}
+
 static void list_glob(Listing *listing, const char *pattern) {
     SolArena *arena = listing->context->arena;
     SolMemory *scope = sol_memory_create(listing->context->memory);
@@ -95,7 +101,7 @@ static void list_glob(Listing *listing, const char *pattern) {
     for (size_t i = 0; i < matches->gl_pathc; i++) {
         const char *path = sol_strdup(arena, matches->gl_pathv[i]);
         const char *parent = sol_path_parent(arena, path);
-        if (sol_hive_is_hidden(sol_path_name(path)))
+        if (sol_hive_is_hidden(sol_path_name(path)) || is_empty_file(path))
             continue;
         if (strcmp(parent, checked) != 0)
             sol_refuse_inside_table(arena, parent);
@@ -176,11 +182,49 @@ static const SolType *infer_column_type(Listing *listing, size_t column) {
     return type->id == SOL_VOID ? sol_type(SOL_STRING) : type;
 }
 
-/* The first file's columns, then the partition columns that it lacks. */
+static bool lacks_a_type(const SolType *type) {
+    for (size_t i = 0; i < type->field_count; i++)
+        if (lacks_a_type(type->fields[i].type))
+            return true;
+    return type->id == SOL_VOID;
+}
+
+/* `type`, with each VOID in it replaced by what `other` has in that place. */
+static const SolType *fill_voids(SolArena *arena, const SolType *type, const SolType *other) {
+    if (type->id == SOL_VOID)
+        return other;
+    if (type->id != other->id || !lacks_a_type(type))
+        return type;
+    SolField *fields = sol_arena_copy(arena, type->fields, type->field_count * sizeof *fields);
+    for (size_t i = 0; i < type->field_count; i++) {
+        long place = type->id == SOL_STRUCT ? sol_type_find_field(other, fields[i].name) : (long)i;
+        if (place >= 0)
+            fields[i].type = fill_voids(arena, fields[i].type, other->fields[place].type);
+    }
+    SolType *filled = sol_arena_copy(arena, type, sizeof *type);
+    filled->fields = fields;
+    return filled;
+}
+
+/* The first file's. Writers that infer types give none to a column of NULLs, so later files may have to tell it. */
+static const SolType *stored_schema(Listing *listing) {
+    const SolType *schema = sol_type(SOL_VOID);
+    SOL_EACH (leaf, listing->leaves) {
+        SOL_EACH (file, leaf->files) {
+            sol_check_interrupt(listing->context);
+            schema = fill_voids(listing->context->arena, schema, sol_parquet_schema(listing->context, *file));
+            if (!lacks_a_type(schema))
+                return schema;
+        }
+    }
+    return schema;
+}
+
+/* The stored columns, then the partition columns that they lack. */
 static const SolType *choose_schema(Listing *listing, SolPartitionSpec *spec) {
     SolArena *arena = listing->context->arena;
     const Leaf *first = listing->leaves.items;
-    const SolType *stored = sol_parquet_schema(listing->context, first->files.items[0]);
+    const SolType *stored = stored_schema(listing);
     SolFieldList fields = {0};
     for (size_t i = 0; i < stored->field_count; i++)
         SOL_PUSH(arena, &fields, stored->fields[i]);

@@ -48,6 +48,8 @@ class Case:
     """Further settings under which Soliton is timed too, by label."""
     target: float = 2.0
     """How many times faster than the fastest peer Soliton should be."""
+    floor: Callable[[], float] | None = None
+    """Measures, on one thread, decompression alone. Where that is most of the time, it sets the target."""
     in_memory: bool = False
     """Each engine gets the tables as Arrow data, loaded before the clock starts."""
     cold: bool = False

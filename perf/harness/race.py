@@ -35,6 +35,8 @@ class Lane:
 class Race:
     case: Case
     lanes: list[Lane]
+    floor_seconds: float = 0.0
+    """The case's floor, shared evenly among the threads."""
 
     @property
     def fastest_peer(self) -> Lane | None:
@@ -114,7 +116,7 @@ class Track:
                 best_peer = min(best_peer or lane.first_time, lane.first_time)
 
     def race(self, case: Case) -> Race:
-        race = Race(case, self.lanes(case))
+        race = Race(case, self.lanes(case), case.floor() / self.threads if case.floor else 0.0)
         self.warm_up(race)
         cutoff = HOPELESS * race.fastest_peer.seconds + 1 if race.fastest_peer else 0
         runners = [lane for lane in race.lanes if not lane.failure and not (lane.is_peer and lane.seconds > cutoff)]

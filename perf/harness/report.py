@@ -6,6 +6,9 @@ from pathlib import Path
 
 from perf.harness.race import Lane, Race
 
+FLOOR_ALLOWANCE = 1.2
+"""Where a floor is over half the fastest peer's time, Soliton is held to this many times the floor."""
+
 
 def spell_seconds(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
@@ -34,11 +37,22 @@ def header(race: Race) -> str:
     return table_header(["Case", *(lane.label for lane in race.lanes), "Speed-up", "Target"])
 
 
+def verdict(race: Race) -> str:
+    speedup = race.speedup()
+    if speedup is None:
+        return ""
+    seconds = race.lanes[0].seconds
+    if race.floor_seconds > seconds * speedup / 2:
+        ratio = seconds / race.floor_seconds
+        target = f"{FLOOR_ALLOWANCE}x the floor of {spell_seconds(race.floor_seconds)}"
+        return target + (f" missed: {ratio:.2f}x" if ratio > FLOOR_ALLOWANCE else "")
+    return f"{race.case.target:g}x" + (" missed" if speedup < race.case.target else "")
+
+
 def row(race: Race, with_memory: bool) -> str:
     speedup = race.speedup()
-    verdict = "" if speedup is None else f"{race.case.target:g}x" + (" missed" if speedup < race.case.target else "")
     cells = [cell(race, lane, with_memory) for lane in race.lanes]
-    return table_row([race.case.name, *cells, f"{speedup:.2f}x" if speedup else "", verdict])
+    return table_row([race.case.name, *cells, f"{speedup:.2f}x" if speedup else "", verdict(race)])
 
 
 def speedups_by_label(races: list[Race]) -> dict[str, dict[str, float]]:

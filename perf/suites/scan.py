@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from perf.harness.case import Case, Options
+from perf.harness.floor import decompression_seconds
 
 ROWS = 4_000_000
 CODECS = ("none", "snappy", "zstd")
@@ -104,10 +105,12 @@ def cases(options: Options) -> Iterator[Case]:
     folder = options.dataset(f"scan-{rows}", functools.partial(write_files, rows))
     for codec, nulls, name, selected in itertools.product(CODECS, NULL_PERCENTS, COLUMNS, SELECTED_PERCENTS):
         condition = f" WHERE dice < {selected}" if selected < 100 else ""
+        path = folder / f"{codec}-{nulls}.parquet"
         yield Case(
             f"{name}/{codec}/{nulls}%_null/{selected}%_selected",
             f"SELECT {COLUMNS[name][2].format(name)} FROM t{condition}",
-            {"t": folder / f"{codec}-{nulls}.parquet"},
+            {"t": path},
             peers=("duckdb",),
             target=1,
+            floor=functools.partial(decompression_seconds, path, [name, "dice"] if condition else [name]),
         )

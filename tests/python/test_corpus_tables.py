@@ -11,6 +11,9 @@ from pyiceberg.io.pyarrow import PyArrowFileIO
 from pyiceberg.table import StaticTable
 from pyiceberg.table.metadata import TableMetadataUtil
 from shell import QueryError, explain, results, rows, run, sample
+from table_rules import embedded_manifests, hudi_rows, iceberg_rows
+
+pytestmark = pytest.mark.sanitized
 
 
 def entries(corpus, format):
@@ -66,28 +69,34 @@ class MovedFileIO(PyArrowFileIO):
         return super().new_input(str(self.root / location.rsplit(self.marker, 1)[1]))
 
 
+def iceberg_oracle(root, entry):
+    text = (root / entry["metadata_file"]).read_text()
+    io = MovedFileIO(entry["location"], root)
+    if "embedded-manifest-list" in entry["features"]:
+        document = json.loads(text)
+        [snapshot] = [one for one in document.pop("snapshots") if one["snapshot-id"] == document["current-snapshot-id"]]
+        return iceberg_rows(TableMetadataUtil.parse_obj(document), io, embedded_manifests(snapshot))
+    metadata = TableMetadataUtil.parse_raw(text)
+    if {"position-deletes", "equality-deletes"} & set(entry["features"]):
+        return iceberg_rows(metadata, io, metadata.current_snapshot().manifests(io))
+    return StaticTable(("t",), metadata, "", io, None).scan().to_arrow()
+
+
 def test_iceberg_values(corpus, tmp_path):
     for entry in entries(corpus, "iceberg"):
-        # These delete files spell paths with a host that the manifests lack, which pyiceberg does not see through.
-        if {"position-deletes", "equality-deletes", "embedded-manifest-list"} & set(entry["features"]):
-            continue
         root = corpus / entry["path"]
-        metadata = TableMetadataUtil.parse_raw((root / entry["metadata_file"]).read_text())
-        table = StaticTable(("t",), metadata, "", MovedFileIO(entry["location"], root), None)
-        pq.write_table(table.scan().to_arrow(), tmp_path / "expected.parquet")
+        pq.write_table(iceberg_oracle(root, entry), tmp_path / "expected.parquet")
         expected = contents(tmp_path / "expected.parquet")
+        assert len(expected) == entry["rows"], entry["path"]
         assert contents(root) == expected, entry["path"]
         assert contents(root / entry["metadata_file"]) == expected, entry["path"]
 
 
-def test_iceberg_delete_files(corpus):
-    assert contents(corpus / "iceberg/v2_position_deletes") == [[1, "a"], [3, "c"]]
-    ids = contents(corpus / "iceberg/v2_partitioned_position_deletes", "id")
-    assert sorted(ids) == [[id] for id in range(2, 21, 2)]
-    assert contents(corpus / "iceberg/v2_equality_deletes", "id") == [[4], [5]]
-    assert contents(corpus / "iceberg/v2_equality_deletes_partitioned", "id") == [[1], [4], [5]]
-    assert contents(corpus / "iceberg/v2_equality_schema_evolution", "i, j") == [[1, None], [44, 4444], [5, None]]
-    assert contents(corpus / "iceberg/v2_equality_and_position_deletes", "s") == [["str2_updated"], ["str3"]]
+def test_hudi_values(corpus, tmp_path):
+    for entry in entries(corpus, "hudi"):
+        if "copy-on-write" in entry["features"]:
+            pq.write_table(hudi_rows(corpus / entry["path"]), tmp_path / "expected.parquet")
+            assert contents(corpus / entry["path"]) == contents(tmp_path / "expected.parquet"), entry["path"]
 
 
 def test_hudi_ignores_uncommitted_files_and_travels_in_time(corpus, tmp_path):

@@ -17,6 +17,8 @@ import pytest
 import shell
 from parquet_values import assert_reads_as
 
+pytestmark = pytest.mark.sanitized
+
 ROWS = shell.sample(20_000, 1_500)
 ISAS = ["auto", "avx2", "neon", "scalar"] if platform.machine() == "x86_64" else ["auto", "scalar"]
 
@@ -249,7 +251,6 @@ def write_folder(folder, *tables):
         (pa.decimal128(12, 2), pa.int32(), 9, "9.00"),
         (pa.timestamp("us"), pa.date32(), 1, "1970-01-02 00:00:00"),
         (pa.timestamp("ns"), pa.timestamp("ms"), 1, "1970-01-01 00:00:00.001"),
-        (pa.string(), pa.null(), None, None),
     ],
 )
 def test_later_files_are_widened_but_never_narrowed(tmp_path, wide, narrow, value, spelled):

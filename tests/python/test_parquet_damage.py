@@ -13,6 +13,8 @@ import shell
 from parquet_craft import OPTIONAL, REQUIRED, data_page, dictionary_page, group, int32s, leaf, levels
 from test_parquet import encodings_for, flat_table, nested_table
 
+pytestmark = pytest.mark.sanitized
+
 NUMBER = leaf("v", REQUIRED)
 TEXT = leaf("v", REQUIRED, craft.BYTE_ARRAY, craft.UTF8)
 

@@ -5,6 +5,8 @@ import pytest
 import shell
 from parquet_craft import LIST, MAP_KEY_VALUE, OPTIONAL, REPEATED, REQUIRED, data_page, group, int32s, leaf, levels
 
+pytestmark = pytest.mark.sanitized
+
 # The rows [1, 2], [] and NULL of an optional list of required numbers.
 LIST_CHUNK = (4, data_page(4, levels(0, 1, 0, 0) + levels(2, 2, 1, 0) + int32s(1, 2)))
 

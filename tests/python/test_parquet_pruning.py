@@ -9,6 +9,8 @@ import pytest
 import shell
 from test_parquet import FLAT, flat_table
 
+pytestmark = pytest.mark.sanitized
+
 ROWS = 40_000
 COUNTERS = ["read_row_groups", "pruned_row_groups", "read_rows", "read_bytes"]
 

@@ -7,6 +7,8 @@ import pyarrow.parquet as pq
 import pytest
 import shell
 
+pytestmark = pytest.mark.sanitized
+
 DAYS = ["0001-01-01", "0100-03-01", "1000-02-28", "1500-12-31", "1582-10-04", "1582-10-15", "1899-12-30", "1950-06-01"]
 ROWS = f"""
     SELECT CAST(day AS DATE) AS day, CAST(day || ' 13:14:15.123' AS TIMESTAMP) AS moment, pos,

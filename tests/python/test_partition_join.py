@@ -17,6 +17,8 @@ from pyiceberg.transforms import (
 )
 from shell import explain, results, rows, sample
 
+pytestmark = pytest.mark.sanitized
+
 BUCKETING = "spark.sql.sources.v2.bucketing."
 NO_BROADCAST = {"spark.sql.autoBroadcastJoinThreshold": -1}
 # With batches this small, few partitions are joined into one group.

@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable, write_deltalake
 from lakehouse import create_iceberg, write_delta, write_iceberg
+from pyiceberg.manifest import DataFile
 from pyiceberg.transforms import (
     BucketTransform,
     DayTransform,
@@ -27,6 +28,8 @@ from pyiceberg.transforms import (
 from pyiceberg.types import LongType, StringType
 from pyroaring import BitMap64
 from shell import QueryError, explain, results, rows
+
+pytestmark = pytest.mark.sanitized
 
 TYPES = pa.table(
     {
@@ -121,6 +124,24 @@ def test_hive_listing(tmp_path):
     assert "PATH_NOT_FOUND" in error_of(tmp_path / "t/*.orc")
     write_files(tmp_path, "u/a=1/x.parquet", "u/b=1/x.parquet")
     assert "CONFLICTING_PARTITION_COLUMN_NAMES" in error_of(tmp_path / "u")
+
+
+def test_a_glob_skips_empty_files(tmp_path):
+    write_files(tmp_path, "b.parquet")
+    (tmp_path / "a.parquet").touch()
+    assert table_rows(tmp_path / "*.parquet") == [[0]]
+
+
+def test_a_column_of_nulls_takes_its_type_from_a_later_file(tmp_path):
+    records = [
+        {"n": 0, "text": None, "list": [], "struct": {"a": None}, "never": None},
+        {"n": 1, "text": "x", "list": [], "struct": {"a": None}, "never": None},
+        {"n": 2, "text": None, "list": [7], "struct": {"a": True}, "never": None},
+        {"n": 3, "text": None, "list": None, "struct": None, "never": None},
+    ]
+    for record in records:
+        pq.write_table(pa.Table.from_pylist([record]), tmp_path / f"{record['n']}.parquet")
+    assert table_rows(tmp_path) == [list(record.values()) for record in records]
 
 
 def test_a_table_is_never_read_as_plain_parquet(tmp_path):
@@ -243,6 +264,25 @@ def test_iceberg_evolution_and_history(tmp_path, codec):
     for as_of in [f"VERSION AS OF {snapshot.snapshot_id}", "VERSION AS OF 'start'", f"TIMESTAMP AS OF '{when}'"]:
         assert table_rows(moved, f"SELECT n, old FROM t {as_of}") == [[1, "a"]]
     assert "SNAPSHOT_NOT_FOUND" in error_of(moved, "SELECT * FROM t VERSION AS OF 5")
+
+
+@pytest.mark.parametrize(
+    ("direction", "keys", "sorts"), [("asc", [1, 2, 2, 3], 0), ("asc", [3, 2, 1, 2], 0), ("desc", [3, 2, 2, 1], 2)]
+)
+def test_iceberg_sort_order_saves_a_merge_join_its_sorts(tmp_path, monkeypatch, direction, keys, sorts):
+    data = pa.table({"part": [1] * len(keys), "k": keys})
+    table = create_iceberg(tmp_path / "t", data.schema, [("part", IdentityTransform())])
+    with table.update_sort_order() as update:
+        getattr(update.asc("part", IdentityTransform()), direction)("k", IdentityTransform())
+    describe = DataFile.from_args
+    order_id = table.sort_order().order_id
+    monkeypatch.setattr(DataFile, "from_args", lambda **fields: describe(**fields | {"sort_order_id": order_id}))
+    table.append(data)
+    query = "SELECT /*+ MERGE(a) */ count(*) FROM t a JOIN t b ON a.part = b.part AND a.k = b.k"
+    plan = explain(query, {"t": tmp_path / "t"})
+    assert "SortMergeJoin" in plan
+    assert plan.count("- Sort ") == sorts, plan
+    assert table_rows(tmp_path / "t", query) == [[6]]
 
 
 def test_iceberg_imported_files_are_read_by_name_mapping(tmp_path):

@@ -16,6 +16,8 @@ import pytest
 from deltalake import CommitProperties, DeltaTable, QueryBuilder, Transaction, write_deltalake
 from shell import BUILD, FULL, QueryError, rows, run, sample
 
+pytestmark = pytest.mark.sanitized
+
 
 def varied_table(count, null_share):
     """Columns that call for each encoding."""
@@ -142,6 +144,13 @@ def test_large_results_take_several_files_only_in_tables(tmp_path):
 def test_no_rows_still_give_a_schema(tmp_path):
     path = write_directory(tmp_path, "SELECT id FROM range(0)")
     assert pq.read_table(path).equals(pa.table({"id": pa.array([], pa.int64())}))
+
+
+@pytest.mark.parametrize("text", ["bad", "concat(id, bad)", "array('é', bad)", "if(id = 0, bad, X'A9'::STRING)"])
+def test_text_that_no_reader_would_take_is_not_written(tmp_path, text):
+    with pytest.raises(QueryError, match=r"INVALID_UTF8_STRING.*`v`"):
+        write_directory(tmp_path, f"SELECT {text} v FROM (SELECT id, CAST(X'C3' AS STRING) bad FROM range(9))")
+    assert all_files(tmp_path) == []
 
 
 def test_nan_leaves_no_bounds(tmp_path):
@@ -361,8 +370,7 @@ def test_racing_rewrites_lose_no_update(tmp_path):
 
 def test_statistics_in_the_log(tmp_path):
     run(
-        "CREATE TABLE t AS SELECT id, CAST(X'FF' AS STRING) bad, double('inf') big, "
-        "TIMESTAMP '1969-12-31 23:59:59.999999' at FROM range(5)",
+        "CREATE TABLE t AS SELECT id, double('inf') big, TIMESTAMP '1969-12-31 23:59:59.999999' at FROM range(5)",
         warehouse=tmp_path,
     )
     add = json.loads((tmp_path / "t/_delta_log" / f"{0:020}.json").read_text().splitlines()[-1])["add"]

@@ -4,6 +4,7 @@
 #include "io/parquet/write/compress.h"
 #include "io/parquet/write/encodings.h"
 #include "io/parquet/write/statistics.h"
+#include "kernels/decode/decode.h"
 
 #include <libdeflate.h>
 
@@ -57,15 +58,35 @@ static SolEncoding choose_encoding(SolArena *scratch, Chunk *chunk) {
     return chunk->dictionary.codes ? SOL_ENCODING_RLE_DICTIONARY : fallback;
 }
 
+/* Readers refuse text that is not UTF-8, so writing it would lose the column. The page ends with the strings, each
+ * after `gap` bytes, and they are checked there because the kernels read past their end. */
+static void check_text(SolRowGroupEncoder *encoder, const SolLeafLayout *leaf, const SolString *strings, size_t count,
+                       size_t gap) {
+    if (leaf->type->id != SOL_STRING)
+        return;
+    size_t size = sol_string_bytes(strings, count) + count * gap;
+    const char *next = sol_text_reserve(&encoder->page, SOL_DECODE_SLACK) - size;
+    if (sol_page_text_kernels()->is_ascii((const uint8_t *)next, size))
+        return;
+    SolString *copies = SOL_DECODE_BUFFER(encoder->scratch, SolString, count);
+    for (size_t i = 0; i < count; next += gap + strings[i++].length)
+        copies[i] = sol_string(next + gap, strings[i].length);
+    if (!sol_page_text_kernels()->are_utf8(copies, count))
+        sol_raise("INVALID_UTF8_STRING", "A string in `%s` is not UTF-8. Cast it to BINARY, or use make_valid_utf8.",
+                  leaf->path.items[0]);
+}
+
 static void encode_plain(SolRowGroupEncoder *encoder, const SolLeafLayout *leaf, const void *values, size_t count) {
-    if (leaf->physical == SOL_PHYSICAL_BOOLEAN)
+    if (leaf->physical == SOL_PHYSICAL_BOOLEAN) {
         sol_encode_plain_booleans(&encoder->page, encoder->scratch, values, count);
-    else if (leaf->physical == SOL_PHYSICAL_BYTE_ARRAY)
+    } else if (leaf->physical == SOL_PHYSICAL_BYTE_ARRAY) {
         sol_encode_plain_strings(&encoder->page, values, count);
-    else if (leaf->physical == SOL_PHYSICAL_FIXED_LEN_BYTE_ARRAY)
+        check_text(encoder, leaf, values, count, sizeof(uint32_t));
+    } else if (leaf->physical == SOL_PHYSICAL_FIXED_LEN_BYTE_ARRAY) {
         sol_encode_plain_decimals(&encoder->page, values, count, leaf->stored_width);
-    else
+    } else {
         sol_encode_plain_words(&encoder->page, values, count, leaf->stored_width);
+    }
 }
 
 static void encode_values(SolRowGroupEncoder *encoder, const Chunk *chunk, SolEncoding encoding, size_t start,
@@ -80,6 +101,7 @@ static void encode_values(SolRowGroupEncoder *encoder, const Chunk *chunk, SolEn
         sol_encode_delta(&encoder->page, values, count);
     } else if (encoding == SOL_ENCODING_DELTA_LENGTH_BYTE_ARRAY) {
         sol_encode_delta_lengths(&encoder->page, encoder->scratch, values, count);
+        check_text(encoder, chunk->leaf, values, count, 0);
     } else {
         encode_plain(encoder, chunk->leaf, values, count);
     }

@@ -3,7 +3,8 @@
 
 #include "io/parquet/write/kernels.h"
 
-enum { PAGE_LEVELS = 1 << 15, PAGE_BYTES = 1 << 20, WIDE_SLOT = 16, NANOS_PER_MICRO = 1000 };
+/* Usual pages end just under 256 KiB, where zstd turns to settings that suit larger inputs. */
+enum { PAGE_LEVELS = 30 << 10, PAGE_BYTES = 192 << 10, WIDE_SLOT = 16, NANOS_PER_MICRO = 1000 };
 
 typedef struct Shredder {
     const SolLeafLayout *leaf;
@@ -89,9 +90,9 @@ static void shred_flat(Shredder *shredder, const SolVector *vector, size_t rows)
     put_values(shredder, vector, rows);
 }
 
-static size_t string_bytes(const SolString *strings, size_t start, size_t end) {
+size_t sol_string_bytes(const SolString *strings, size_t count) {
     size_t bytes = 0;
-    for (size_t i = start; i < end; i++)
+    for (size_t i = 0; i < count; i++)
         bytes += strings[i].length;
     return bytes;
 }
@@ -116,7 +117,8 @@ SolShreddedColumn sol_shred(SolArena *arena, const SolLeafLayout *leaf, SolBatch
             shred_values(&shredder, vector, 0, batch->rows, (Place){0});
         size_t values = shredder.values.length / shredder.value_width;
         if (leaf->physical == SOL_PHYSICAL_BYTE_ARRAY)
-            page_bytes += string_bytes((const void *)shredder.values.data, column.end.values, values);
+            page_bytes += sol_string_bytes((const SolString *)(void *)shredder.values.data + column.end.values,
+                                           values - column.end.values);
         column.end = (SolPageEnd){column.end.rows + batch->rows, shredder.definitions.length, values};
         if (column.end.rows == rows || column.end.levels - page_start >= PAGE_LEVELS || page_bytes >= PAGE_BYTES) {
             SOL_PUSH(arena, &column.pages, column.end);

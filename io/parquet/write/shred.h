@@ -19,5 +19,7 @@ typedef struct SolShreddedColumn {
     SOL_LIST(SolPageEnd) pages;
 } SolShreddedColumn;
 
+size_t sol_string_bytes(const SolString *strings, size_t count);
+
 /* The batches are flat. Strings still borrow from them. */
 SolShreddedColumn sol_shred(SolArena *arena, const SolLeafLayout *leaf, SolBatchList batches);
