@@ -116,7 +116,7 @@ const SolExpr *sol_bind_aggregate(SolBinder *binder, const SolSyntax *call) {
 static size_t add_key(SolBinder *binder, const SolExpr *key) {
     SolExprList *keys = &binder->block->grouping.keys;
     for (size_t i = 0; i < keys->count; i++)
-        if (sol_expr_equal(keys->items[i], key))
+        if (sol_same_meaning(keys->items[i], key))
             return i;
     SOL_PUSH(binder->arena, keys, key);
     return keys->count - 1;
@@ -295,7 +295,7 @@ static SolIndexList asked_keys(SolBinder *binder, const SolDeferred *call) {
     SolIndexList asked = {0};
     SOL_EACH (arg, args)
         for (size_t key = 0; key < keys.count; key++)
-            if (sol_expr_equal(*arg, keys.items[key]))
+            if (sol_same_meaning(*arg, keys.items[key]))
                 SOL_PUSH(binder->arena, &asked, key);
     if (asked.count != args.count)
         sol_raise_at(call->position,

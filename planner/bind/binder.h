@@ -172,7 +172,13 @@ const SolSyntax *sol_bind_identifier(SolBinder *binder, const SolSyntax *text);
 SolSortKey sol_sort_key(SolBinder *binder, const SolSyntax *key, const SolExpr *value);
 SolSortKeyList sol_bind_sort_keys(SolBinder *binder, const SolSyntax *order_by);
 
-/* sorted_maps.c */
+/* grouping_keys.c */
+/* Whether the two differ at most in the order of operands that commute. */
+bool sol_same_meaning(const SolExpr *a, const SolExpr *b);
+/* If `expr` is a chain of AND, OR or || with `key` as a part of it, the chain with `column` for that part; else NULL.
+ */
+const SolExpr *sol_replace_in_chain(SolContext *context, const SolExpr *expr, const SolExpr *key, SolColumn column);
+/* Maps with the same entries are one key, so each map inside a key is first sorted. */
 const SolExpr *sol_with_sorted_maps(SolBinder *binder, const SolExpr *value);
 
 /* call.c */
@@ -233,8 +239,6 @@ bool sol_is_all(SolBinder *binder, const SolSyntax *syntax);
 SolSource sol_bind_relation(SolBinder *binder, const SolSyntax *syntax);
 SolPlan *sol_bind_query(SolBinder *binder, const SolSyntax *syntax);
 SolSource sol_rename(SolBinder *binder, SolSource source, const SolSyntax *rename);
-/* sol_common_type, except that a string is never read as another type. */
-const SolType *sol_common_type_of_values(SolBinder *binder, const SolType *a, const SolType *b);
 SolPlan *sol_limit(SolContext *context, SolPlan *input, SolLimit limit);
 
 /* table.c */

@@ -1,4 +1,5 @@
 /* PIVOT, as filtered aggregates, and UNPIVOT, as an EXPAND. */
+#include "kernels/functions/nested/nested.h"
 #include "kernels/functions/spelling.h"
 #include "planner/bind/binder.h"
 
@@ -115,7 +116,7 @@ static SolColumnList bind_unpivot_groups(SolBinder *binder, const SolSyntax *unp
         for (size_t j = 0; j < group.count; j++) {
             const SolType *known = values.items[j].type;
             const SolType *next = group.items[j]->type;
-            values.items[j].type = sol_common_type_of_values(binder, known, next);
+            values.items[j].type = sol_mixes_text(known, next) ? NULL : sol_common_type(binder->context, known, next);
             if (!values.items[j].type)
                 SOL_FAIL(syntax, "UNPIVOT_VALUE_DATA_TYPE_MISMATCH", "UNPIVOT cannot put %s and %s in one column.",
                          sol_type_name(binder->arena, known), sol_type_name(binder->arena, next));

@@ -45,7 +45,7 @@ static const SolExpr *regroup(void *state, const SolExpr *expr) {
         return NULL;
     for (size_t i = 0; i < grouping->keys.count; i++)
         if (expr->is_foldable ? grouping->sets.count && grouping->keys.items[i] == expr
-                              : sol_expr_equal(grouping->keys.items[i], expr))
+                              : sol_same_meaning(grouping->keys.items[i], expr))
             return sol_expr_column(binder->context, grouping->key_columns.items[i]);
     if (expr->kind != SOL_EXPR_COLUMN || sol_column_find(&grouping->input, expr->column.id) < 0)
         return NULL;
@@ -147,6 +147,10 @@ static const SolExpr *place_deferred(SolBinder *binder, const SolDeferred *defer
 static const SolExpr *place_node(void *state, const SolExpr *expr) {
     SolBinder *binder = state;
     const SolExpr *key = regroup(binder, expr);
+    const SolGrouping *grouping = &binder->block->grouping;
+    for (size_t i = 0; !key && grouping->is_placed && i < grouping->keys.count; i++)
+        key = sol_place(binder, sol_replace_in_chain(binder->context, expr, grouping->keys.items[i],
+                                                     grouping->key_columns.items[i]));
     SolDeferred *deferred = key ? NULL : sol_find_deferred(binder->block, expr);
     if (deferred && !deferred->placed)
         deferred->placed = place_deferred(binder, deferred);
@@ -199,7 +203,8 @@ void sol_place_filter(SolBinder *binder, const SolExpr *condition) {
     SolExprList conjuncts = {0};
     SolExprList plain = {0};
     SolExprList with_subqueries = {0};
-    sol_expr_collect_conjuncts(binder->arena, condition, &conjuncts);
+    sol_expr_collect_conjuncts(binder->arena, block->deferred.count ? condition : sol_place(binder, condition),
+                               &conjuncts);
     SOL_EACH (conjunct, conjuncts)
         SOL_PUSH(binder->arena, reads_subquery(block, *conjunct) ? &with_subqueries : &plain, *conjunct);
     plain = sol_place_all(binder, plain);

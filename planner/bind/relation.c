@@ -49,10 +49,6 @@ static SolSource apply_hint(SolBinder *binder, SolSource source) {
     return source;
 }
 
-const SolType *sol_common_type_of_values(SolBinder *binder, const SolType *a, const SolType *b) {
-    return sol_mixes_text(a, b) ? NULL : sol_common_type(binder->context, a, b);
-}
-
 static SolExprRows bind_rows(SolBinder *binder, const SolSyntax *values) {
     SolExprRows rows = {0};
     SolBlock block;
@@ -80,7 +76,7 @@ static SolPlan *bind_values(SolBinder *binder, const SolSyntax *values) {
         const SolType *type = plan->values.items[0].items[column]->type;
         for (size_t row = 1; row < plan->values.count; row++) {
             const SolType *next = plan->values.items[row].items[column]->type;
-            const SolType *common = sol_common_type_of_values(binder, type, next);
+            const SolType *common = sol_member_type(context, type, next);
             if (!common)
                 SOL_FAIL(values->args.items[row], "INVALID_INLINE_TABLE.INCOMPATIBLE_TYPES_IN_INLINE_TABLE",
                          "Column %zu of VALUES mixes %s and %s.", column + 1, sol_type_name(binder->arena, type),

@@ -201,7 +201,10 @@ static const SolNamed *find_preferred(SolBinder *binder, const SolSyntax *name, 
         return NULL;
     const SolNamed *key =
         block->clause == SOL_IN_HAVING ? sol_find_named(binder, grouped_columns(binder), name, used) : NULL;
-    return key ? key : sol_find_named(binder, block->items, name, used);
+    if (key)
+        return key;
+    const SolNamed *item = sol_find_named(binder, block->items, name, used);
+    return item && (*used == name->names.count || sol_type_is_nested(item->value->type)) ? item : NULL;
 }
 
 static const SolExpr *lookup_in_block(SolBinder *binder, const SolSyntax *name, size_t *used) {

@@ -28,7 +28,12 @@ SolPlan *sol_cast_columns(SolBinder *binder, SolPlan *input, SolColumnList wante
     return sol_source_plan(binder, source);
 }
 
-/* New columns with the first input's names, and types that hold the values of all. */
+static bool keeps_values(const SolType *from, const SolType *to) {
+    return from->id == SOL_VOID || sol_type_equal(from, to) || sol_cast_is_lossless(from, to);
+}
+
+/* New columns with the first input's names, and types that hold the values of all. Spark widens the inputs in turn, so
+ * a step that can change a value is applied here, before any later one. */
 static SolColumnList common_columns(SolBinder *binder, const SolSyntax *operation, SolPlanList inputs) {
     SolColumnList columns = sol_fresh_columns(binder->context, inputs.items[0]->output);
     for (size_t input = 1; input < inputs.count; input++) {
@@ -37,14 +42,20 @@ static SolColumnList common_columns(SolBinder *binder, const SolSyntax *operatio
         if (next.count != columns.count)
             SOL_FAIL(query, "NUM_COLUMNS_MISMATCH", "The first query has %zu columns, but this one has %zu.",
                      columns.count, next.count);
+        bool is_lossless = true;
+        bool has_changed = false;
         for (size_t i = 0; i < columns.count; i++) {
             const SolType *common = sol_common_type(binder->context, columns.items[i].type, next.items[i].type);
             if (!common)
                 SOL_FAIL(query, "INCOMPATIBLE_COLUMN_TYPE", "Column %zu is %s here, but %s before.", i + 1,
                          sol_type_name(binder->arena, next.items[i].type),
                          sol_type_name(binder->arena, columns.items[i].type));
+            is_lossless &= keeps_values(columns.items[i].type, common) && keeps_values(next.items[i].type, common);
+            has_changed |= !sol_type_equal(columns.items[i].type, common);
             columns.items[i].type = common;
         }
+        for (size_t i = has_changed ? 0 : input; !is_lossless && i <= input; i++)
+            inputs.items[i] = sol_cast_columns(binder, inputs.items[i], columns);
     }
     return columns;
 }

@@ -175,14 +175,15 @@ static void check_map_keys(const SolType *type) {
         check_map_keys(type->fields[i].type);
 }
 
-/* The second argument is a NULL of the result's type. */
+/* The second argument comes as a NULL of the result's type, and becomes its name: calls are told apart by their
+ * arguments, and here the case of a field's name matters. */
 void sol_bind_from_json(SolBinding *binding) {
     const SolJsonOptions *options = sol_bind_json_options(binding, 2, true);
     binding->type = sol_bind_type(binding, 1);
     if (!sol_type_is_nested(binding->type))
         sol_raise("DATATYPE_MISMATCH.INVALID_JSON_SCHEMA", "The schema must be a struct, an array or a map.");
     check_map_keys(binding->type);
-    binding->args.count = 1;
+    binding->args.items[1] = sol_expr_string(binding->context, sol_type_name(binding->context->arena, binding->type));
     binding->data = options;
     binding->can_raise = options->fails_fast;
 }

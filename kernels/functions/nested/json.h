@@ -82,7 +82,7 @@ typedef struct SolJsonOptions {
     const SolExpr *base64; /* a call that encodes or decodes BINARY */
 } SolJsonOptions;
 
-/* Reads the options that are argument `index`, if there is one, and drops that argument. */
+/* Reads the options that are argument `index`, if there is one. */
 const SolJsonOptions *sol_bind_json_options(SolBinding *binding, size_t index, bool for_reading);
 /* The format for a date or timestamp type. */
 const SolDatetimePattern *sol_json_datetime_format(const SolJsonOptions *options, const SolType *type);

@@ -54,7 +54,7 @@ const SolJsonOptions *sol_bind_json_options(SolBinding *binding, size_t index, b
         SolValue value = sol_entry(&given, 1, i);
         set_option(context, options, &name, &value, for_reading);
     }
-    binding->args.count = index;
+
     return options;
 }
 

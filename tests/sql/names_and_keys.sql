@@ -1,0 +1,428 @@
+-- What a name, a grouping key and a column of a UNION stand for.
+CREATE TEMP VIEW t AS SELECT * FROM VALUES (1, 'a', 1.50, DATE'2024-01-31', named_struct('p', 1, 'q', named_struct('r', 'x'))), (2, 'b', NULL, DATE'2024-02-29', NULL), (3, NULL, 2.25, NULL, named_struct('p', 3, 'q', NULL)) AS t(id, s, n, d, st);
+
+SELECT sum(n) / count(*), avg(n) * 2, max(d) - min(d), count(DISTINCT s) + 1, -sum(id), sum(id) IS NULL, stddev(id), var_pop(id), mean(id), std(id), corr(id, n), bool_and(id > 0), min_by(s, id), approx_count_distinct(s), collect_set(1), median(n), percentile_approx(id, 0.5), count_if(id > 1), first_value(s), kurtosis(id), try_sum(id), bit_or(id) FROM t;
+--> (sum(n) / count(1)) decimal(34,23) | (avg(n) * 2) decimal(9,6) | (max(d) - min(d)) interval day | (count(DISTINCT s) + 1) bigint | (- sum(id)) bigint | (sum(id) IS NULL) boolean | stddev(id) double | var_pop(id) double | mean(id) double | std(id) double | corr(id, n) double | bool_and((id > 0)) boolean | min_by(s, id) string | approx_count_distinct(s) bigint | collect_set(1) array<int> | median(n) double | percentile_approx(id, 0.5, 10000) int | count_if((id > 1)) bigint | first_value(s) string | kurtosis(id) double | try_sum(id) bigint | bit_or(id) int
+--> 1.25000000000000000000000 | 3.750000 | INTERVAL '29' DAY | 3 | -6 | false | 1.0 | 0.6666666666666666 | 2.0 | 1.0 | 1.0 | true | a | 2 | [1] | 1.875 | 2 | 2 | a | -1.5 | 6 | 3
+
+SELECT coalesce(s, 'x'), nvl(n, 0), nullif(id, 1), greatest(id, 2), concat_ws('-', s, id), lcase(s), ucase(s), char_length(s), substr(s, 1, 1), len(s), pow(id, 2), ln(id), abs(-id), sign(id), ceiling(n), pmod(id, 2), day(d), dayofmonth(d), to_date(d), date_trunc('MM', d), trunc(d, 'MM'), add_months(d, 1), date_format(d, 'yy'), year(d) * 100 + month(d), date_part('year', d), to_timestamp(d), last_day(d), unix_timestamp(d) FROM t;
+--> coalesce(s, x) string | nvl(n, 0) decimal(12,2) | nullif(id, 1) int | greatest(id, 2) int | concat_ws(-, s, id) string | lcase(s) string | ucase(s) string | char_length(s) int | substr(s, 1, 1) string | len(s) int | pow(id, 2) double | ln(id) double | abs((- id)) int | sign(id) double | ceiling(n) decimal(2,0) | pmod(id, 2) int | day(d) int | dayofmonth(d) int | to_date(d) date | date_trunc(MM, d) timestamp | trunc(d, MM) date | add_months(d, 1) date | date_format(d, yy) string | ((year(d) * 100) + month(d)) int | date_part(year, d) int | to_timestamp(d) timestamp | last_day(d) date | unix_timestamp(d, yyyy-MM-dd HH:mm:ss) bigint
+--> a | 1.50 | NULL | 2 | a-1 | a | A | 1 | a | 1 | 1.0 | 0.0 | 1 | 1.0 | 2 | 1 | 31 | 31 | 2024-01-31 | 2024-01-01 00:00:00 | 2024-01-01 | 2024-02-29 | 24 | 202401 | 2024 | 2024-01-31 00:00:00 | 2024-01-31 | 1706659200
+--> b | 0.00 | 2 | 2 | b-2 | b | B | 1 | b | 1 | 4.0 | 0.6931471805599453 | 2 | 1.0 | NULL | 0 | 29 | 29 | 2024-02-29 | 2024-02-01 00:00:00 | 2024-02-01 | 2024-03-29 | 24 | 202402 | 2024 | 2024-02-29 00:00:00 | 2024-02-29 | 1709164800
+--> x | 2.25 | 3 | 3 | 3 | NULL | NULL | NULL | NULL | NULL | 9.0 | 1.0986122886681096 | 3 | 1.0 | 3 | 1 | NULL | NULL | NULL | NULL | NULL | NULL | NULL | NULL | NULL | NULL | NULL | NULL
+
+SELECT 1.0D * id, 1e10, 1.0E-5, 100000000.0D, 1.5F, 10L, 1BD, -1.0, 'it\'s', '', ' ', NULL, CAST(NULL AS INT), X'0A', 0.00000001, 1e0BD FROM t WHERE id = 1;
+--> (1.0 * id) double | 1.0E10 double | 1.0E-5 double | 1.0E8 double | 1.5 float | 10 bigint | 1 decimal(1,0) | -1.0 decimal(2,1) | it's string | \x20string | \x20 string | NULL void | CAST(NULL AS INT) int | X'0A' binary | 1E-8 decimal(8,8) | 1 decimal(1,0)
+--> 1.0 | 1.0E10 | 1.0E-5 | 1.0E8 | 1.5 | 10 | 1 | -1.0 | it's | '' | \x20 | NULL | NULL | \x0A | 0.00000001 | 1
+
+SELECT st.q.r, st.q, st['q']['r'], st.q.r || 'x', upper(st.q.r), T.ST.P, max(st.p) OVER (), array(st)[0].p, array(st).q.r FROM t;
+--> r string | q struct<r:string> | st.q.r string | concat(st.q.r, x) string | upper(st.q.r) string | P int | max(st.p) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) int | array(st)[0].p int | array(st).q.r array<string>
+--> x | {x} | x | xx | X | 1 | 3 | 1 | [x]
+--> NULL | NULL | NULL | NULL | NULL | NULL | 3 | NULL | [null]
+--> NULL | NULL | NULL | NULL | NULL | 3 | 3 | 3 | [null]
+
+SELECT st.q.* FROM t;
+--> r string
+--> x
+--> NULL
+--> NULL
+
+SELECT t.st.*, id FROM t;
+--> p int | q struct<r:string> | id int
+--> 1 | {x} | 1
+--> NULL | NULL | 2
+--> 3 | NULL | 3
+
+SELECT * EXCEPT (st.q.r, d) FROM t;
+--> id int | s string | n decimal(3,2) | st struct<p:int,q:struct<>>
+--> 1 | a | 1.50 | {1, {}}
+--> 2 | b | NULL | {null, {}}
+--> 3 | NULL | 2.25 | {3, {}}
+
+SELECT * EXCEPT (st.p, d, n) FROM t;
+--> id int | s string | st struct<q:struct<r:string>>
+--> 1 | a | {{x}}
+--> 2 | b | {null}
+--> 3 | NULL | {null}
+
+SELECT * EXCEPT (id, id) FROM t;
+--! EXCEPT_OVERLAPPING_COLUMNS
+
+SELECT st.p, count(*) FROM t GROUP BY st;
+--> p int | count(1) bigint
+--> 1 | 1
+--> NULL | 1
+--> 3 | 1
+
+SELECT st.q, count(*) FROM t GROUP BY st.p;
+--! MISSING_AGGREGATION
+
+SELECT st.p FROM t GROUP BY st.p HAVING st.p > 1;
+--> p int
+--> 3
+
+SELECT st.p FROM t GROUP BY p ORDER BY p;
+--> p int
+--> NULL
+--> 1
+--> 3
+
+SELECT st.p AS st FROM t ORDER BY st.p DESC;
+--> st int
+--> 3
+--> 1
+--> NULL
+
+SELECT id AS t FROM t ORDER BY t.id DESC;
+--> t int
+--> 3
+--> 2
+--> 1
+
+SELECT t.p FROM (SELECT named_struct('p', 1) AS t, 2 AS p) t;
+--> p int
+--> 2
+
+SELECT t.p FROM (SELECT named_struct('p', 1) AS t) t;
+--> p int
+--> 1
+
+SELECT CAST(id AS STRING), count(*) FROM t GROUP BY CAST(id AS STRING) ORDER BY id DESC;
+--> id string | count(1) bigint
+--> 3 | 1
+--> 2 | 1
+--> 1 | 1
+
+SELECT CAST(id * 5 AS STRING) AS id FROM t ORDER BY id;
+--> id string
+--> 10
+--> 15
+--> 5
+
+SELECT CAST(id AS STRING) FROM (SELECT id * 5 AS id FROM t) ORDER BY id;
+--> id string
+--> 10
+--> 15
+--> 5
+
+SELECT id + 1, count(*) FROM t GROUP BY 1 + id;
+--> (id + 1) int | count(1) bigint
+--> 2 | 1
+--> 3 | 1
+--> 4 | 1
+
+SELECT id * 2 + 1 FROM t GROUP BY id * 2;
+--> ((id * 2) + 1) int
+--> 3
+--> 5
+--> 7
+
+SELECT 1 + id + 2 FROM t GROUP BY id + 2;
+--! MISSING_AGGREGATION
+
+SELECT s = 'a' AND id > 0 AS c FROM t GROUP BY id > 0 AND s = 'a';
+--> c boolean
+--> true
+--> false
+--> NULL
+
+SELECT s = 'a' AND id > 0 AND true AS c FROM t GROUP BY s = 'a' AND id > 0;
+--> c boolean
+--> true
+--> false
+--> NULL
+
+SELECT id > 1 AS c FROM t GROUP BY 1 < id;
+--> c boolean
+--> false
+--> true
+
+SELECT NOT (id > 1) AS c FROM t GROUP BY id > 1;
+--> c boolean
+--> true
+--> false
+
+SELECT id IN (1, 2) AS c FROM t GROUP BY id IN (2, 1);
+--> c boolean
+--> true
+--> false
+
+SELECT SUBSTR(s, 1, 1) AS c FROM t GROUP BY substring(s, 1, 1);
+--> c string
+--> a
+--> b
+--> NULL
+
+SELECT nvl(s, 'z') AS c, coalesce(nvl(s, 'z'), 'y') AS e FROM t GROUP BY nvl(s, 'z');
+--> c string | e string
+--> a | a
+--> b | b
+--> z | z
+
+SELECT s IS NOT NULL AS c, s IS NULL AS e FROM t GROUP BY s IS NOT NULL;
+--! MISSING_AGGREGATION
+
+SELECT id BETWEEN 1 AND 2 AND true AS c FROM t GROUP BY id BETWEEN 1 AND 2;
+--> c boolean
+--> true
+--> false
+
+SELECT s || 'x' || 'y' AS c FROM t GROUP BY s || 'x';
+--> c string
+--> axy
+--> bxy
+--> NULL
+
+SELECT year(d) + 0.5 AS c, year(d) / 2 AS e FROM t GROUP BY year(d);
+--> c decimal(12,1) | e double
+--> 2024.5 | 1012.0
+--> NULL | NULL
+
+SELECT CAST(id AS BIGINT) + 1 AS c FROM t GROUP BY CAST(id AS BIGINT);
+--> c bigint
+--> 2
+--> 3
+--> 4
+
+SELECT to_date(d) AS c, month(to_date(d)) AS e FROM t GROUP BY to_date(d);
+--> c date | e int
+--> 2024-01-31 | 1
+--> 2024-02-29 | 2
+--> NULL | NULL
+
+SELECT id % 2 AS c, id % 2 = 0 AS e, (id % 2) IN (1L, 5L) AS f, CASE WHEN id % 2 = 1 THEN 1.5 END AS g FROM t GROUP BY id % 2;
+--> c int | e boolean | f boolean | g decimal(2,1)
+--> 1 | false | true | 1.5
+--> 0 | true | false | NULL
+
+SELECT date_add(d, 1) AS c, d + 1 AS e FROM t GROUP BY d + 1;
+--> c date | e date
+--> 2024-02-01 | 2024-02-01
+--> 2024-03-01 | 2024-03-01
+--> NULL | NULL
+
+SELECT s LIKE 'a%' AS c, count(*) FROM t GROUP BY s LIKE 'a%';
+--> c boolean | count(1) bigint
+--> true | 1
+--> false | 1
+--> NULL | 1
+
+SELECT regexp_extract(s, '(.)', 1) AS c, get_json_object(s, '$.a') AS e, from_json(s, 'a INT') AS f, to_json(st) AS g, date_format(d, 'yy') AS h FROM t GROUP BY regexp_extract(s, '(.)', 1), get_json_object(s, '$.a'), from_json(s, 'a INT'), to_json(st), date_format(d, 'yy');
+--> c string | e string | f struct<a:int> | g string | h string
+--> a | NULL | {null} | {"p":1,"q":{"r":"x"}} | 24
+--> b | NULL | {null} | NULL | 24
+--> NULL | NULL | NULL | {"p":3} | NULL
+
+SELECT from_json('{"a":1,"b":2}' || id, 'a INT') AS x, from_json('{"a":1,"b":2}' || id, 'b INT') AS y, to_json(struct(d), map('dateFormat', 'yy')) AS z, to_json(struct(d), map('dateFormat', 'MM')) AS w FROM t;
+--> x struct<a:int> | y struct<b:int> | z string | w string
+--> {1} | {2} | {"d":"24"} | {"d":"01"}
+--> {1} | {2} | {"d":"24"} | {"d":"02"}
+--> {1} | {2} | {} | {}
+
+SELECT from_json(concat('{"d":"01/02/2024"}', id), 'd DATE', map('dateFormat', 'dd/MM/yyyy')) AS x, from_json(concat('{"d":"01/02/2024"}', id), 'd DATE', map('dateFormat', 'MM/dd/yyyy')) AS y FROM t;
+--> x struct<d:date> | y struct<d:date>
+--> {2024-02-01} | {2024-01-02}
+--> {2024-02-01} | {2024-01-02}
+--> {2024-02-01} | {2024-01-02}
+
+SELECT named_struct('a', id) AS x, named_struct('A', id) AS y, struct(id) AS z, struct(ID) AS w FROM t;
+--> x struct<a:int> | y struct<A:int> | z struct<id:int> | w struct<ID:int>
+--> {1} | {1} | {1} | {1}
+--> {2} | {2} | {2} | {2}
+--> {3} | {3} | {3} | {3}
+
+SELECT try_element_at(array(id), 2) AS x, get(array(id), 0) AS y, element_at(array(id), 1) AS z, exists(array(id), v -> v > 1) AS e, forall(array(id, 0), v -> v > 1) AS f FROM t;
+--> x int | y int | z int | e boolean | f boolean
+--> NULL | 1 | 1 | false | false
+--> NULL | 2 | 2 | true | false
+--> NULL | 3 | 3 | true | false
+
+SELECT id, (SELECT max(n) FROM t u WHERE u.id <= t.id AND u.d IS NOT NULL) + (SELECT count(*) FROM t u WHERE u.s = t.s) AS x FROM t;
+--> id int | x decimal(23,2)
+--> 1 | 2.50
+--> 2 | 2.50
+--> 3 | 1.50
+
+SELECT id FROM t WHERE n > (SELECT avg(n) FROM t u WHERE CAST(u.id AS BIGINT) % 2 = t.id % 2);
+--> id int
+--> 3
+
+SELECT id, (SELECT count(*) FROM t u WHERE u.n = t.id + 0.5) AS c, (SELECT sum(id) FROM t u WHERE u.id = t.id * 1.0D) AS e FROM t;
+--> id int | c bigint | e bigint
+--> 1 | 1 | 1
+--> 2 | 0 | 2
+--> 3 | 0 | 3
+
+SELECT id, (SELECT count(*) FROM VALUES ('1'), ('01'), ('2') u(k) WHERE u.k = t.id) AS c FROM t;
+--> id int | c bigint
+--> 1 | 2
+--> 2 | 1
+--> 3 | 0
+
+SELECT id, (SELECT count(*) FROM t u WHERE u.id = t.id AND u.id = t.id + 0 GROUP BY s) AS c FROM t;
+--> id int | c bigint
+--> 1 | 1
+--> 2 | 1
+--> 3 | 1
+
+SELECT id, (SELECT count(*) FROM t u WHERE u.id = t.id AND false) AS c, (SELECT count(*) FROM t u WHERE t.id > 1) AS e FROM t;
+--> id int | c bigint | e bigint
+--> 1 | 0 | 0
+--> 2 | 0 | 3
+--> 3 | 0 | 3
+
+SELECT id, (SELECT c + 1 FROM (SELECT count(*) AS c FROM t u WHERE u.id = t.id + 1) WHERE c = 0) AS c FROM t;
+--> id int | c bigint
+--> 1 | NULL
+--> 2 | NULL
+--> 3 | 1
+
+SELECT id FROM t WHERE 0 IN (SELECT count(*) FROM t u WHERE u.id = t.id + 1);
+--> id int
+--> 3
+
+SELECT id FROM t WHERE NOT EXISTS (SELECT max(id) FROM t u WHERE u.id = t.id + 1);
+--> id int
+
+SELECT id FROM t WHERE EXISTS (SELECT 1 FROM t u WHERE u.id >= t.id LIMIT 1 OFFSET 1);
+--> id int
+--> 1
+--> 2
+
+SELECT id FROM t WHERE id IN (SELECT id FROM t u WHERE u.s <=> t.s ORDER BY id LIMIT 1);
+--> id int
+--> 1
+--> 2
+--> 3
+
+SELECT id FROM t WHERE st IN (SELECT st FROM t);
+--> id int
+--> 1
+--> 3
+
+SELECT id FROM t WHERE st.p IN (SELECT t.id);
+--> id int
+--> 1
+--> 3
+
+SELECT id, n FROM t ORDER BY n IS NULL, n DESC NULLS FIRST LIMIT 2;
+--> id int | n decimal(3,2)
+--> 3 | 2.25
+--> 1 | 1.50
+
+SELECT s, sum(n) FROM t GROUP BY s ORDER BY `sum(n)` DESC, count(*);
+--> s string | sum(n) decimal(13,2)
+--> NULL | 2.25
+--> a | 1.50
+--> b | NULL
+
+SELECT sum(id) FILTER (WHERE id IN (SELECT 1)) AS a, count(DISTINCT s) FILTER (WHERE id > 1) AS b FROM t;
+--> a bigint | b bigint
+--> 1 | 1
+
+SELECT * FROM t a FULL JOIN t b USING (id, s) WHERE a.id IS NULL;
+--> id int | s string | n decimal(3,2) | d date | st struct<p:int,q:struct<r:string>> | n decimal(3,2) | d date | st struct<p:int,q:struct<r:string>>
+--> 3 | NULL | NULL | NULL | NULL | 2.25 | NULL | {3, null}
+
+SELECT * FROM (SELECT id, s FROM t) a JOIN (SELECT s, id, n FROM t) b USING (s, id);
+--> s string | id int | n decimal(3,2)
+--> a | 1 | 1.50
+--> b | 2 | NULL
+
+SELECT a.* FROM (SELECT n, id FROM t) a JOIN (SELECT id FROM t) b USING (id);
+--> id int | n decimal(3,2)
+--> 1 | 1.50
+--> 2 | NULL
+--> 3 | 2.25
+
+SELECT b.* FROM (SELECT n, id FROM t) a JOIN (SELECT s, id FROM t) b USING (id);
+--> id int | s string
+--> 1 | a
+--> 2 | b
+--> 3 | NULL
+
+SELECT b.* FROM (SELECT n, id FROM t) a FULL JOIN (SELECT s, id FROM t) b USING (id);
+--> id int | s string
+--> 1 | a
+--> 2 | b
+--> 3 | NULL
+
+SELECT * FROM (SELECT b.id FROM t a LEFT JOIN t b USING (id)) x;
+--> id int
+--> 1
+--> 2
+--> 3
+
+SELECT NULL AS a UNION SELECT NULL;
+--> a void
+--> NULL
+
+SELECT CAST(1 AS DECIMAL(38, 0)) AS a UNION ALL SELECT 0.5 UNION ALL SELECT 1F;
+--> a double
+--> 1.0
+--> 1.0
+--> 1.0
+
+SELECT 1 AS a UNION ALL SELECT 'x';
+--! CAST_INVALID_INPUT
+
+SELECT 1 AS a UNION ALL SELECT true;
+--! INCOMPATIBLE_COLUMN_TYPE
+
+SELECT '1' AS a UNION ALL SELECT 1 UNION ALL SELECT 1.5;
+--> a decimal(21,1)
+--> 1.0
+--> 1.0
+--> 1.5
+
+SELECT 1 AS a UNION ALL SELECT 1.5 UNION ALL SELECT '1';
+--> a double
+--> 1.0
+--> 1.5
+--> 1.0
+
+SELECT 0.1F AS a UNION ALL SELECT 0.1F UNION ALL SELECT '0.1';
+--> a double
+--> 0.10000000149011612
+--> 0.10000000149011612
+--> 0.1
+
+SELECT 1 AS a UNION ALL SELECT 2L UNION ALL SELECT '3';
+--> a bigint
+--> 1
+--> 2
+--> 3
+
+SELECT '01' AS a UNION SELECT '1' UNION ALL SELECT 1;
+--> a bigint
+--> 1
+--> 1
+--> 1
+
+SELECT DATE'2024-01-01' AS a UNION ALL SELECT '2024-01-02';
+--> a date
+--> 2024-01-01
+--> 2024-01-02
+
+SELECT * FROM VALUES (1, 1.5F), (2L, 2), (NULL, 0.25);
+--> col1 bigint | col2 double
+--> 1 | 1.5
+--> 2 | 2.0
+--> NULL | 0.25
+
+SELECT * FROM VALUES (DATE'2024-01-01'), (TIMESTAMP'2024-01-01 01:00:00');
+--> col1 timestamp
+--> 2024-01-01 00:00:00
+--> 2024-01-01 01:00:00
+
+SELECT * FROM VALUES (array()), (array(1)), (NULL);
+--> col1 array<int>
+--> []
+--> [1]
+--> NULL
+
+SELECT * FROM VALUES (1), (1.5F);
+--> col1 float
+--> 1.0
+--> 1.5
+
