@@ -75,16 +75,7 @@ SolBatch sol_layout_read(const SolSortLayout *layout, SolArena *arena, const Sol
     return sol_layout_concatenate(layout, arena, chunks, end - first);
 }
 
-bool sol_layout_emit(const SolSortLayout *layout, SolWorker *worker, const SolBatch *kept, const uint32_t *positions,
-                     size_t count) {
+bool sol_layout_emit(const SolSortLayout *layout, SolWorker *worker, const SolBatch *kept) {
     SolBatch passed = sol_batch_pick(worker->scratch, kept, layout->passed, layout->op->plan->output.count);
-    SolArenaMark mark = sol_arena_mark(worker->scratch);
-    bool wanted = true;
-    for (size_t done = 0; done < count && wanted; done += SOL_BATCH_ROWS) {
-        SolBatch batch =
-            sol_batch_take(worker->scratch, &passed, positions + done, SOL_MIN(count - done, SOL_BATCH_ROWS));
-        wanted = sol_emit(layout->op, worker, &batch);
-        sol_arena_rewind(worker->scratch, mark);
-    }
-    return wanted;
+    return sol_emit(layout->op, worker, &passed);
 }

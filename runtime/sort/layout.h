@@ -38,6 +38,5 @@ SolBatch sol_layout_concatenate(const SolSortLayout *layout, SolArena *arena, co
 /* Likewise for the chunks of a store from `first` up to `end`. */
 SolBatch sol_layout_read(const SolSortLayout *layout, SolArena *arena, const SolStore *store, size_t first, size_t end);
 
-/* Emits the passed columns of the rows of `kept` at `positions`. Returns as sol_emit does. */
-bool sol_layout_emit(const SolSortLayout *layout, SolWorker *worker, const SolBatch *kept, const uint32_t *positions,
-                     size_t count);
+/* Emits the passed columns. Returns as sol_emit does. */
+bool sol_layout_emit(const SolSortLayout *layout, SolWorker *worker, const SolBatch *kept);

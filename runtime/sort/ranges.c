@@ -17,7 +17,8 @@ typedef struct SolRangeBlock {
 
 void sol_ranges_start(SolRanges *ranges) {
     SolOperator *op = &ranges->base;
-    ranges->input_memory = sol_memory_create(op->memory);
+    ranges->memory = sol_memory_create(op->memory);
+    ranges->input_memory = sol_memory_create(ranges->memory);
     ranges->collector = sol_collector_create(op->context, ranges->input_memory, op->threads, ranges->layout.types);
     sol_start_input(op, 0);
 }
@@ -87,6 +88,31 @@ static void choose_splitters(SolRanges *ranges, size_t count) {
     ranges->count = 2 * distinct + 1;
 }
 
+void sol_ranges_end_input(SolRanges *ranges) { ranges->input = sol_collector_finish(ranges->collector); }
+
+size_t sol_ranges_rows_at_once(const SolRanges *ranges) {
+    size_t row_bytes = working_bytes(ranges) / SOL_MAX(sol_store_rows(ranges->input), 1);
+    return SOL_MIN(worker_bytes(&ranges->base), 2 * RANGE_BYTES) / SOL_MAX(row_bytes, 1);
+}
+
+bool sol_ranges_have_huge_tie(SolRanges *ranges, size_t key_count) {
+    enum { SAMPLE_ROWS = 4096 };
+    size_t bytes = working_bytes(ranges);
+    size_t room = 2 * worker_bytes(&ranges->base);
+    if (bytes <= room)
+        return false;
+    ranges->key_count = key_count;
+    SolArena *arena = sol_arena_create(ranges->input_memory);
+    SolBatch sample = draw_sample(ranges, arena, SOL_MIN(SAMPLE_ROWS, sol_store_rows(ranges->input)));
+    SolSortKeys keys = sol_layout_keys(&ranges->layout, arena, &sample, key_count);
+    const uint32_t *sorted = sol_sort_rows(ranges->base.context, arena, &keys);
+    size_t span = (size_t)((double)room / (double)bytes * (double)sample.rows) + 1;
+    for (size_t i = span; i < sample.rows; i++)
+        if (!sol_compare_rows(&keys, sorted[i - span], &keys, sorted[i], 0))
+            return true;
+    return false;
+}
+
 static void plan_blocks(SolRanges *ranges) {
     SolOperator *op = &ranges->base;
     size_t row_bytes = working_bytes(ranges) / sol_store_rows(ranges->input);
@@ -141,7 +167,7 @@ static void cut_block(SolOperator *op, SolWorker *worker, size_t index) {
         spill_block(ranges, worker, block, &rows, positions);
         return;
     }
-    SolArena *arena = sol_arena_create(op->memory);
+    SolArena *arena = sol_arena_create(ranges->memory);
     block->rows = sol_batch_take(arena, &rows, positions, rows.rows);
     for (size_t i = 0; i < rows.column_count; i++)
         sol_vector_own(arena, &block->rows.columns[i], rows.rows);
@@ -149,7 +175,6 @@ static void cut_block(SolOperator *op, SolWorker *worker, size_t index) {
 
 void sol_ranges_cut(SolRanges *ranges, size_t key_count) {
     SolOperator *op = &ranges->base;
-    ranges->input = sol_collector_finish(ranges->collector);
     ranges->key_count = key_count;
     ranges->count = 1;
     size_t splitter_count = key_count ? choose_splitter_count(ranges) : 0;
@@ -161,7 +186,7 @@ void sol_ranges_cut(SolRanges *ranges, size_t key_count) {
         ranges->starts[1] = sol_store_rows(ranges->input);
         return;
     }
-    ranges->file = sol_spill_create(op->context, op->memory);
+    ranges->file = sol_spill_create(op->context, ranges->memory);
     plan_blocks(ranges);
     sol_run_tasks(op, ranges->blocks.count, cut_block);
     for (size_t range = 0; range < ranges->count; range++)
@@ -170,11 +195,16 @@ void sol_ranges_cut(SolRanges *ranges, size_t key_count) {
     ranges->input = NULL;
 }
 
-size_t sol_range_piece_count(const SolRanges *ranges) {
+void sol_ranges_release(SolRanges *ranges) { sol_memory_destroy(ranges->memory); }
+
+/* Whether all rows of the range tie on the keys cut by. Only such a range can be much larger than the others. */
+static bool is_tied(const SolRanges *ranges, size_t range) { return range % 2 || !ranges->key_count; }
+
+static size_t piece_count(const SolRanges *ranges) {
     return ranges->input ? sol_store_chunk_count(ranges->input) : ranges->blocks.count;
 }
 
-SolBatch sol_range_piece(const SolRanges *ranges, SolArena *arena, size_t range, size_t piece) {
+static SolBatch read_piece(const SolRanges *ranges, SolArena *arena, size_t range, size_t piece) {
     if (ranges->input)
         return sol_store_read(ranges->input, piece, arena);
     const Block *block = &ranges->blocks.items[piece];
@@ -189,12 +219,59 @@ SolBatch sol_range_piece(const SolRanges *ranges, SolArena *arena, size_t range,
     return sol_batch_deserialize(arena, ranges->layout.types, words, size * sizeof *words);
 }
 
-SolBatch sol_range_read(const SolRanges *ranges, SolArena *arena, size_t range) {
-    SolBatch *pieces = SOL_BUFFER(arena, SolBatch, sol_range_piece_count(ranges));
+static SolBatch read_range(const SolRanges *ranges, SolArena *arena, size_t range) {
+    SolBatch *pieces = SOL_BUFFER(arena, SolBatch, piece_count(ranges));
     size_t count = 0;
-    for (size_t piece = 0; piece < sol_range_piece_count(ranges); piece++) {
-        pieces[count] = sol_range_piece(ranges, arena, range, piece);
+    for (size_t piece = 0; piece < piece_count(ranges); piece++) {
+        pieces[count] = read_piece(ranges, arena, range, piece);
         count += pieces[count].rows > 0;
     }
     return sol_layout_concatenate(&ranges->layout, arena, pieces, count);
+}
+
+const uint32_t *sol_range_sort(const SolRanges *ranges, SolArena *arena, size_t range, SolBatch *rows) {
+    *rows = read_range(ranges, arena, range);
+    SolSortKeys keys = sol_layout_keys(&ranges->layout, arena, rows, ranges->layout.keys.count);
+    if (is_tied(ranges, range)) {
+        keys.columns += ranges->key_count;
+        keys.column_count -= ranges->key_count;
+    }
+    return sol_sort_rows(ranges->base.context, arena, &keys);
+}
+
+/* Rows that all tie are in order already, and may be more than fit in memory. */
+static void stream_pieces(SolRanges *ranges, SolWorker *worker, size_t range, SolLimit kept,
+                          SolRangeConsumer *consume) {
+    SolArenaMark mark = sol_arena_mark(worker->scratch);
+    bool wanted = true;
+    for (size_t index = 0, first_row = 0; index < piece_count(ranges) && wanted; index++) {
+        sol_check_interrupt(ranges->base.context);
+        SolBatch piece = read_piece(ranges, worker->scratch, range, index);
+        SolLimit part = sol_limit_within(&kept, first_row, piece.rows);
+        first_row += piece.rows;
+        if (part.count) {
+            piece = sol_batch_slice(worker->scratch, &piece, part.offset, part.count);
+            wanted = consume(&ranges->base, worker, &piece);
+        }
+        sol_arena_rewind(worker->scratch, mark);
+    }
+}
+
+void sol_range_stream(SolRanges *ranges, SolWorker *worker, size_t range, SolLimit kept, SolRangeConsumer *consume) {
+    if (!kept.count)
+        return;
+    if (is_tied(ranges, range)) {
+        stream_pieces(ranges, worker, range, kept, consume);
+        return;
+    }
+    SolBatch rows;
+    const uint32_t *positions = sol_range_sort(ranges, worker->scratch, range, &rows) + kept.offset;
+    SolArenaMark mark = sol_arena_mark(worker->scratch);
+    bool wanted = true;
+    for (size_t done = 0; done < kept.count && wanted; done += SOL_BATCH_ROWS) {
+        SolBatch batch =
+            sol_batch_take(worker->scratch, &rows, positions + done, SOL_MIN(kept.count - done, SOL_BATCH_ROWS));
+        wanted = consume(&ranges->base, worker, &batch);
+        sol_arena_rewind(worker->scratch, mark);
+    }
 }

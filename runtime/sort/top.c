@@ -121,7 +121,8 @@ static void top_produce(SolOperator *op, SolWorker *worker, SOL_UNUSED size_t mo
     SolBatch all;
     uint32_t *positions = sort_batches(top, worker->scratch, batches.items, batches.count, &all);
     SolLimit kept = sol_limit_within(&op->plan->sort.limit, 0, all.rows);
-    sol_layout_emit(&top->layout, worker, &all, positions + kept.offset, kept.count);
+    SolBatch best = sol_batch_take(worker->scratch, &all, positions + kept.offset, kept.count);
+    sol_layout_emit(&top->layout, worker, &best);
 }
 
 const SolOperatorClass sol_top_class = {.size = sizeof(Top),

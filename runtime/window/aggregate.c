@@ -39,20 +39,45 @@ static void turn_over(Queue *queue, size_t start) {
     }
 }
 
-static SolValue frame_result(Queue *queue, SolArena *scratch, size_t start) {
-    void *state = queue->newer;
-    if (start < queue->newer_first) {
-        state = sol_arena_calloc(scratch, 1, queue->state_size);
-        sol_aggregate_merge(queue->call, scratch, state,
-                            queue->suffixes + (start - queue->older_first) * queue->state_size);
-        sol_aggregate_merge(queue->call, scratch, state, queue->newer);
-        return sol_aggregate_result(queue->call, scratch, state);
-    }
-    return sol_aggregate_result(queue->call, queue->arena, state);
+/* The state that the frames of the rows from `first` up to `end` have outside the rows at hand. */
+typedef struct Beyond {
+    const void *state;
+    size_t first, end;
+} Beyond;
+
+static Beyond find_beyond(const SolWindowRows *rows, const SolFrameEdge *edge, bool is_end, size_t call) {
+    SolRunKind kind = edge->kind == SOL_EDGE_UNBOUNDED ? SOL_RUN_PARTITION : SOL_RUN_PEERS;
+    const SolOverhang *overhang = is_end ? &rows->after[kind] : &rows->before[kind];
+    if (!overhang->rows || (edge->kind != SOL_EDGE_UNBOUNDED && edge->kind != SOL_EDGE_CURRENT))
+        return (Beyond){0};
+    const uint8_t *starts = sol_window_starts(rows, kind);
+    return (Beyond){overhang->states[call], is_end ? sol_window_last_run(rows, starts) : 0,
+                    is_end ? rows->count : sol_window_run_end(starts, 0)};
 }
 
-static SolVector slide(const SolWindowRows *rows, const SolAggregateCall *call, const SolWindowArguments *arguments,
-                       SolFrames frames) {
+static const void *beyond_row(const Beyond *beyond, size_t row) {
+    return row >= beyond->first && row < beyond->end ? beyond->state : NULL;
+}
+
+static SolValue frame_result(Queue *queue, SolArena *scratch, size_t start, const void *before, const void *after) {
+    const void *older =
+        start < queue->newer_first ? queue->suffixes + (start - queue->older_first) * queue->state_size : NULL;
+    if (!before && !older && !after)
+        return sol_aggregate_result(queue->call, queue->arena, queue->newer);
+    const void *parts[] = {before, older, queue->newer, after};
+    void *state = sol_arena_calloc(scratch, 1, queue->state_size);
+    for (size_t i = 0; i < SOL_COUNT_OF(parts); i++)
+        if (parts[i])
+            sol_aggregate_merge(queue->call, scratch, state, parts[i]);
+    return sol_aggregate_result(queue->call, scratch, state);
+}
+
+static SolVector slide(const SolWindowRows *rows, const SolWindowCall *window_call,
+                       const SolWindowArguments *arguments) {
+    const SolAggregateCall *call = &window_call->aggregate;
+    SolFrames frames = sol_window_frames(rows, window_call, arguments);
+    Beyond before = find_beyond(rows, &window_call->start, false, arguments->call);
+    Beyond after = find_beyond(rows, &window_call->end, true, arguments->call);
     SolMemory *memory = sol_arena_memory(rows->arena);
     Queue queue = {.call = call,
                    .arguments = arguments,
@@ -66,14 +91,15 @@ static SolVector slide(const SolWindowRows *rows, const SolAggregateCall *call, 
     SolValue value = SOL_NULL_VALUE;
     for (size_t row = 0; row < rows->count; row++) {
         size_t start = frames.start[row];
-        if (!row || start != frames.start[row - 1] || frames.end[row] != frames.end[row - 1]) {
+        if (!row || row == before.end || row == after.first || start != frames.start[row - 1] ||
+            frames.end[row] != frames.end[row - 1]) {
             if (row % 256 == 0)
                 sol_check_interrupt(rows->context);
             if (start > queue.newer_first)
                 turn_over(&queue, start);
             while (queue.end < frames.end[row])
                 add_row(&queue, queue.newer, queue.end++);
-            value = frame_result(&queue, scratch, start);
+            value = frame_result(&queue, scratch, start, beyond_row(&before, row), beyond_row(&after, row));
             if (indirect)
                 value = sol_value_copy(rows->arena, call->type, &value);
             sol_arena_reset(scratch);
@@ -85,16 +111,17 @@ static SolVector slide(const SolWindowRows *rows, const SolAggregateCall *call, 
     return result;
 }
 
-static void update_groups(const SolWindowRows *rows, const SolAggregateCall *call, const SolWindowArguments *arguments,
-                          SolStates states) {
+/* The groups of `states` are those of the rows from `first` up to `end`. What states grow goes to `arena`. */
+static void update_groups(const SolWindowRows *rows, SolArena *arena, const SolAggregateCall *call,
+                          const SolWindowArguments *arguments, SolStates states, size_t first, size_t end) {
     SolArena *scratch = sol_arena_create(sol_arena_memory(rows->arena));
     SolBatch args = {rows->count, call->args.count, (SolVector *)arguments->args};
-    for (size_t first = 0; first < rows->count; first += SOL_BATCH_ROWS, states.groups += SOL_BATCH_ROWS) {
+    for (; first < end; first += SOL_BATCH_ROWS, states.groups += SOL_BATCH_ROWS) {
         sol_check_interrupt(rows->context);
-        SolBatch batch = sol_batch_slice(scratch, &args, first, SOL_MIN(rows->count - first, SOL_BATCH_ROWS));
+        SolBatch batch = sol_batch_slice(scratch, &args, first, SOL_MIN(end - first, SOL_BATCH_ROWS));
         SolOperand filter = {.vector =
                                  arguments->filter.type ? sol_vector_slice(&arguments->filter, first) : (SolVector){0}};
-        SolUpdate update = {.arena = rows->arena,
+        SolUpdate update = {.arena = arena,
                             .scratch = scratch,
                             .states = states,
                             .rows = batch.rows,
@@ -106,9 +133,18 @@ static void update_groups(const SolWindowRows *rows, const SolAggregateCall *cal
     sol_arena_destroy(scratch);
 }
 
+void *sol_window_accumulate(const SolWindowRows *rows, SolArena *arena, const SolAggregateCall *call,
+                            const SolWindowArguments *arguments, size_t first, size_t end) {
+    size_t size = sol_round_up(sol_aggregate_state_size(call), 8);
+    SolStates states = {sol_arena_calloc(arena, 1, size), size, SOL_NEW_ARRAY(rows->arena, uint32_t, end - first)};
+    update_groups(rows, arena, call, arguments, states, first, end);
+    return states.base;
+}
+
 /* Where frames do not overlap, they are the groups of an ordinary aggregate. */
 static SolVector aggregate_runs(const SolWindowRows *rows, const SolAggregateCall *call,
-                                const SolWindowArguments *arguments, const uint8_t *starts) {
+                                const SolWindowArguments *arguments, SolRunKind kind) {
+    const uint8_t *starts = sol_window_starts(rows, kind);
     uint32_t *groups = SOL_BUFFER(rows->arena, uint32_t, rows->count);
     uint32_t count = 0;
     for (size_t row = 0; row < rows->count; row++) {
@@ -117,7 +153,12 @@ static SolVector aggregate_runs(const SolWindowRows *rows, const SolAggregateCal
     }
     size_t stride = sol_round_up(sol_aggregate_state_size(call), 8);
     SolStates states = {sol_arena_calloc(rows->arena, count, stride), stride, groups};
-    update_groups(rows, call, arguments, states);
+    if (rows->before[kind].rows)
+        sol_aggregate_merge(call, rows->arena, states.base, rows->before[kind].states[arguments->call]);
+    update_groups(rows, rows->arena, call, arguments, states, 0, rows->count);
+    if (rows->after[kind].rows)
+        sol_aggregate_merge(call, rows->arena, states.base + (count - 1) * stride,
+                            rows->after[kind].states[arguments->call]);
     uint32_t *each = SOL_BUFFER(rows->arena, uint32_t, count);
     for (uint32_t group = 0; group < count; group++)
         each[group] = group;
@@ -130,7 +171,6 @@ SolVector sol_window_aggregate(const SolWindowRows *rows, const SolWindowCall *c
                                const SolWindowArguments *arguments) {
     bool spans_partition = call->start.kind == SOL_EDGE_UNBOUNDED && call->end.kind == SOL_EDGE_UNBOUNDED;
     if (spans_partition || (call->start.kind == SOL_EDGE_CURRENT && call->end.kind == SOL_EDGE_CURRENT))
-        return aggregate_runs(rows, &call->aggregate, arguments,
-                              spans_partition ? rows->starts_partition : rows->starts_peers);
-    return slide(rows, &call->aggregate, arguments, sol_window_frames(rows, call, arguments));
+        return aggregate_runs(rows, &call->aggregate, arguments, spans_partition ? SOL_RUN_PARTITION : SOL_RUN_PEERS);
+    return slide(rows, call, arguments);
 }

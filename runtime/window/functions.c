@@ -3,6 +3,20 @@
 
 #define NO_ROW UINT32_MAX
 
+static void add_to_first_run(const uint8_t *starts, int32_t *ranks, uint64_t amount) {
+    for (size_t row = 0, end = amount ? sol_window_run_end(starts, 0) : 0; row < end; row++)
+        ranks[row] = (int32_t)((uint64_t)ranks[row] + amount);
+}
+
+static void count_earlier_rows(const SolWindowRows *rows, SolWindowFunction function, int32_t *ranks) {
+    const SolOverhang *partition = &rows->before[SOL_RUN_PARTITION];
+    uint64_t peers = rows->before[SOL_RUN_PEERS].rows;
+    add_to_first_run(rows->starts_partition, ranks,
+                     function == SOL_WINDOW_DENSE_RANK ? partition->peer_runs - (peers > 0) : partition->rows);
+    if (function == SOL_WINDOW_RANK)
+        add_to_first_run(rows->starts_peers, ranks, -peers);
+}
+
 static SolVector count_ranks(const SolWindowRows *rows, SolWindowFunction function) {
     SolVector result = sol_vector_new(rows->arena, sol_type(SOL_INT), rows->count);
     int32_t *ranks = result.data;
@@ -16,26 +30,42 @@ static SolVector count_ranks(const SolWindowRows *rows, SolWindowFunction functi
         rank = rows->starts_peers[row] ? number : rank;
         ranks[row] = function == SOL_WINDOW_ROW_NUMBER ? number : function == SOL_WINDOW_RANK ? rank : dense_rank;
     }
+    count_earlier_rows(rows, function, ranks);
     return result;
 }
 
+/* The rows from `first` up to `end` with their overhang, so that the start may be negative. */
+typedef struct Span {
+    int64_t start, end;
+} Span;
+
+static Span whole_run(const SolWindowRows *rows, SolRunKind kind, size_t first, size_t end) {
+    return (Span){(int64_t)(first ? first : -rows->before[kind].rows),
+                  (int64_t)(end < rows->count ? end : end + rows->after[kind].rows)};
+}
+
 static void fill_distribution(const SolWindowRows *rows, bool cumulative, size_t first, size_t end, double *shares) {
+    Span partition = whole_run(rows, SOL_RUN_PARTITION, first, end);
+    int64_t size = partition.end - partition.start;
     for (size_t row = first; row < end;) {
         size_t peers_end = sol_window_run_end(rows->starts_peers, row);
-        double share = cumulative ? (double)(peers_end - first) / (double)(end - first)
-                                  : (double)(row - first) / (double)SOL_MAX(end - first - 1, 1);
+        Span peers = whole_run(rows, SOL_RUN_PEERS, row, peers_end);
+        double share = cumulative ? (double)(peers.end - partition.start) / (double)size
+                                  : (double)(peers.start - partition.start) / (double)SOL_MAX(size - 1, 1);
         while (row < peers_end)
             shares[row++] = share;
     }
 }
 
 /* The first tiles take a row more each, until none is left over. */
-static void fill_tiles(size_t tile_count, size_t first, size_t end, int32_t *tiles) {
-    size_t size = (end - first) / tile_count;
-    size_t larger = (end - first) % tile_count;
-    for (size_t tile = 0, row = first; row < end; tile++)
-        for (size_t i = 0; i < size + (tile < larger); i++)
-            tiles[row++] = (int32_t)tile + 1;
+static void fill_tiles(const SolWindowRows *rows, int64_t tile_count, size_t first, size_t end, int32_t *tiles) {
+    Span partition = whole_run(rows, SOL_RUN_PARTITION, first, end);
+    int64_t size = (partition.end - partition.start) / tile_count;
+    int64_t larger = (partition.end - partition.start) % tile_count;
+    for (size_t row = first; row < end; row++) {
+        int64_t place = (int64_t)row - partition.start;
+        tiles[row] = (int32_t)(1 + (place < larger * (size + 1) ? place / (size + 1) : (place - larger) / size));
+    }
 }
 
 static SolVector divide_partitions(const SolWindowRows *rows, const SolWindowCall *call) {
@@ -43,7 +73,7 @@ static SolVector divide_partitions(const SolWindowRows *rows, const SolWindowCal
     for (size_t first = 0, end; first < rows->count; first = end) {
         end = sol_window_run_end(rows->starts_partition, first);
         if (call->function == SOL_WINDOW_NTILE)
-            fill_tiles((size_t)call->parameter, first, end, result.data);
+            fill_tiles(rows, call->parameter, first, end, result.data);
         else
             fill_distribution(rows, call->function == SOL_WINDOW_CUME_DIST, first, end, result.data);
     }

@@ -18,6 +18,8 @@ QUERIES = {
     "merge join": f"SELECT /*+ MERGE(a) */ count(*), max(b.s) FROM {ROWS} a JOIN {ROWS} b ON a.h = b.h AND a.s <= b.s",
     "sort": f"SELECT s FROM {ROWS} ORDER BY h OFFSET 2999998",
     "window": f"SELECT max(p) FROM (SELECT lag(s) OVER (PARTITION BY id % 999 ORDER BY h) p FROM {ROWS})",
+    "one window partition": f"""SELECT max(p), sum(r), max(t), max(u) FROM (SELECT lag(s) OVER w p, rank() OVER w r,
+        sum(id) OVER w t, count(*) OVER (PARTITION BY id < 9) u FROM {ROWS} WINDOW w AS (ORDER BY h))""",
     "shared": f"WITH c AS (SELECT s, h + rand() r FROM {ROWS}) SELECT max(s) FROM c WHERE r > (SELECT avg(r) FROM c)",
     "temporary table": f"CREATE TEMP TABLE t AS {ROWS}; SELECT max(s), count(h) FROM t",
 }
