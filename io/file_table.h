@@ -6,6 +6,7 @@
 /* How a field of the table's schema is found in files. It mirrors the field's type. */
 typedef struct SolFieldMapping {
     const char *stored_name;                /* NULL: the field's own name, ignoring case */
+    SolNameList later_names;                /* tried in turn if a file lacks the stored name */
     int32_t field_id;                       /* if not SOL_NO_FIELD_ID, wins over names in files that have ids */
     const SolValue *missing_value;          /* for files that lack the field; NULL means SQL's NULL */
     const struct SolFieldMapping *children; /* one for each field of a nested type; NULL: all by name */

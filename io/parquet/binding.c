@@ -12,18 +12,15 @@ typedef struct Wanted {
 } Wanted;
 
 /* The search starts at `hint`, the field's place in the table, which is where most files have it. */
-static const SolParquetField *find_member(const SolBindingFile *file, const SolParquetField *parent, const char *name,
-                                          const SolFieldMapping *mapping, size_t hint) {
-    bool by_id = mapping && mapping->field_id != SOL_NO_FIELD_ID && file->footer->has_field_ids;
-    if (mapping && mapping->stored_name)
-        name = mapping->stored_name;
+static const SolParquetField *find_by_name(const SolBindingFile *file, const SolParquetField *parent, const char *name,
+                                           size_t hint) {
     const SolParquetField *in_other_case = NULL;
     bool is_ambiguous = false;
     for (size_t i = 0; i < parent->child_count; i++) {
         const SolParquetField *member = &parent->children[(hint + i) % parent->child_count];
-        if (by_id ? member->id == mapping->field_id : !strcmp(member->name, name))
+        if (!strcmp(member->name, name))
             return member;
-        if (!by_id && sol_name_equal(member->name, name)) {
+        if (sol_name_equal(member->name, name)) {
             is_ambiguous |= in_other_case != NULL;
             in_other_case = member;
         }
@@ -31,6 +28,27 @@ static const SolParquetField *find_member(const SolBindingFile *file, const SolP
     if (is_ambiguous)
         sol_raise(SOL_BAD_FILE, "File %s has several fields named `%s`, which differ only in case.", file->path, name);
     return in_other_case;
+}
+
+static const SolParquetField *find_by_id(const SolParquetField *parent, int32_t id, size_t hint) {
+    for (size_t i = 0; i < parent->child_count; i++) {
+        const SolParquetField *member = &parent->children[(hint + i) % parent->child_count];
+        if (member->id == id)
+            return member;
+    }
+    return NULL;
+}
+
+static const SolParquetField *find_member(const SolBindingFile *file, const SolParquetField *parent, const char *name,
+                                          const SolFieldMapping *mapping, size_t hint) {
+    if (mapping && mapping->field_id != SOL_NO_FIELD_ID && file->footer->has_field_ids)
+        return find_by_id(parent, mapping->field_id, hint);
+    if (!mapping || !mapping->stored_name)
+        return find_by_name(file, parent, name, hint);
+    const SolParquetField *member = find_by_name(file, parent, mapping->stored_name, hint);
+    for (size_t i = 0; !member && i < mapping->later_names.count; i++)
+        member = find_by_name(file, parent, mapping->later_names.items[i], hint);
+    return member;
 }
 
 static _Noreturn void refuse_type(const SolBindingFile *file, SolArena *arena, const SolBinding *binding) {

@@ -159,8 +159,22 @@ static Decoder open_block(Decoder *file, SolArena *arena, const char *codec) {
 
 static void release_schema(void *schema) { avro_schema_decref(schema); }
 
-static avro_schema_t parse_schema(SolMemory *scope, const SolDocument *header) {
-    const char *json = sol_member_text(header, "avro.schema");
+/* avro-c takes only ASCII names, but Iceberg's writers keep any letter of a partition column's. Those fields are read
+ * by position, so any distinct spelling serves. */
+static const char *with_ascii_names(SolArena *arena, const char *json) {
+    SolText ascii = {.arena = arena};
+    for (bool is_escaped = false; *json; json++) {
+        if ((uint8_t)*json >= 0x80 || (!is_escaped && *json == '\\' && json[1] == 'u'))
+            sol_text_printf(&ascii, "_%02X", (uint8_t)*json);
+        else
+            sol_text_putc(&ascii, *json);
+        is_escaped = !is_escaped && *json == '\\';
+    }
+    return sol_text_string(&ascii);
+}
+
+static avro_schema_t parse_schema(SolMemory *scope, SolArena *arena, const SolDocument *header) {
+    const char *json = with_ascii_names(arena, sol_member_text(header, "avro.schema"));
     avro_schema_t schema;
     if (avro_schema_from_json_length(json, strlen(json), &schema))
         sol_raise_damaged(header->source, "its Avro schema is not valid");
@@ -177,7 +191,7 @@ void sol_avro_read(const SolContext *context, const char *path, SolAvroVisitor *
         sol_raise_damaged(path, "it is not an Avro file");
     SolDocument header = decode_blocks(&file, SOL_DOCUMENT_OBJECT, avro_schema_bytes());
     const char *sync = take_bytes(&file, SYNC_SIZE);
-    avro_schema_t schema = parse_schema(scope, &header);
+    avro_schema_t schema = parse_schema(scope, arena, &header);
     while (file.next < file.end) {
         SolArenaMark before_block = sol_arena_mark(arena);
         int64_t count = take_long(&file);

@@ -37,9 +37,10 @@ void sol_refuse_inside_table(SolArena *arena, const char *folder) {
     }
 }
 
-SolValue sol_partition_value_parse(SolContext *context, const SolType *type, const char *text, const char *path) {
+SolValue sol_partition_value_parse(SolContext *context, const SolType *type, const char *text, size_t length,
+                                   const char *path) {
     SolValue value = SOL_NULL_VALUE;
-    if (*text && !sol_value_parse(context, context->arena, type, text, strlen(text), &value))
+    if (length && !sol_value_parse(context, context->arena, type, text, length, &value))
         sol_raise("INVALID_PARTITION_VALUE", "The partition value '%s' of '%s' is not of type %s.", text, path,
                   sol_type_name(context->arena, type));
     return sol_value_copy(context->arena, type, &value);

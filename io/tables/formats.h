@@ -25,4 +25,5 @@ SolFileTable *sol_hudi_open(SolContext *context, const char *root, SolAsOf as_of
 /* The type that a schema spells as `decimal(P,S)`. */
 const SolType *sol_decimal_type_parse(const char *name, const char *path);
 /* The value that a folder's name or a log spells as `text`; NULL if that is empty. `path` is for the error. */
-SolValue sol_partition_value_parse(SolContext *context, const SolType *type, const char *text, const char *path);
+SolValue sol_partition_value_parse(SolContext *context, const SolType *type, const char *text, size_t length,
+                                   const char *path);

@@ -262,7 +262,7 @@ SolFileTable *sol_hive_open(SolContext *context, const char *path) {
         SolValue *values = SOL_NEW_ARRAY(arena, SolValue, spec->count);
         for (size_t i = 0; i < spec->count; i++) {
             const char *text = is_null_text(leaf->values.items[i]) ? "" : leaf->values.items[i];
-            values[i] = sol_partition_value_parse(context, spec->items[i].type, text, leaf->path);
+            values[i] = sol_partition_value_parse(context, spec->items[i].type, text, strlen(text), leaf->path);
         }
         SOL_EACH (file, leaf->files) {
             SOL_PUSH(arena, &table->files,

@@ -291,7 +291,17 @@ def test_iceberg_imported_files_are_read_by_name_mapping(tmp_path):
     table.add_files([f"file://{tmp_path}/imported.parquet"])
     with table.update_schema() as update:
         update.rename_column("n", "m")
-    assert table_rows(tmp_path / "t", "SELECT m FROM t") == [[0]]
+    pq.write_table(pa.table({"m": [1]}), tmp_path / "later.parquet")
+    table.add_files([f"file://{tmp_path}/later.parquet"])
+    assert table_rows(tmp_path / "t", "SELECT m FROM t ORDER BY m") == [[0], [1]]
+
+
+@pytest.mark.parametrize("name", ["日付", "é-x", "1st", "a.b"])
+def test_partition_columns_and_values_may_hold_any_character(tmp_path, name):
+    data = pa.table({"n": [1, 2], name: ["a\0b", "é/ %"]})
+    write_delta(tmp_path / "delta", data, [name])
+    write_iceberg(tmp_path / "iceberg", data, [(name, IdentityTransform())])
+    assert table_rows(tmp_path / "delta") == table_rows(tmp_path / "iceberg") == [[1, "a\0b"], [2, "é/ %"]]
 
 
 def test_iceberg_initial_defaults(tmp_path):

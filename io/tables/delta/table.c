@@ -102,8 +102,12 @@ static SolDataFile describe_file(SolContext *context, const SolFileTable *table,
     SolValue *values = SOL_NEW_ARRAY(context->arena, SolValue, spec->count);
     for (size_t i = 0; i < spec->count; i++) {
         const char *name = sol_delta_stored_name(table, spec->items[i].field);
-        const char *text = sol_member_text_or(sol_member(file->action, "partitionValues"), name, "");
-        values[i] = sol_partition_value_parse(context, spec->items[i].type, text, file->path);
+        const SolDocument *stored = sol_member(sol_member(file->action, "partitionValues"), name);
+        values[i] = SOL_NULL_VALUE;
+        if (stored) {
+            const char *text = sol_document_expect(stored, SOL_DOCUMENT_TEXT)->text;
+            values[i] = sol_partition_value_parse(context, spec->items[i].type, text, stored->count, file->path);
+        }
     }
     return (SolDataFile){.path = resolve_path(context->arena, sol_delta_snapshot_of(table)->root, file->path),
                          .rows = -1,

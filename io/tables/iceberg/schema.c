@@ -122,9 +122,14 @@ static const SolType *parse_field(SolContext *context, const SolDocument *owner,
     mapping->field_id = (int32_t)sol_member_integer(owner, id_member);
     const SolDocument *named = sol_document_find(names, "field-id", mapping->field_id);
     SolDocumentItems aliases = sol_member_items(named, "names");
-    /* A rename adds a name, so the first is the one that imported files have. */
-    if (aliases.count)
-        mapping->stored_name = sol_document_expect(aliases.items, SOL_DOCUMENT_TEXT)->text;
+    /* A rename adds a name, and an imported file has the one of its time. */
+    SOL_EACH (alias, aliases) {
+        const char *name = sol_document_expect(alias, SOL_DOCUMENT_TEXT)->text;
+        if (mapping->stored_name)
+            SOL_PUSH(context->arena, &mapping->later_names, name);
+        else
+            mapping->stored_name = name;
+    }
     return parse_type(context, sol_member_required(owner, type_member), sol_member_items(named, "fields"),
                       &mapping->children);
 }
