@@ -34,8 +34,17 @@ static bool has_filter(const SolNode *scan, SolColumnId column, const SolKeyFilt
     return false;
 }
 
+static void note_volatile(void *found, const SolExpr **expr) { *(bool *)found |= (*expr)->is_volatile; }
+
+/* What rand() gives a row depends on the rows before it, so none may be dropped below such a node. */
+static bool is_volatile(const SolNode *node) {
+    bool found = false;
+    sol_plan_each_expr((SolPlan *)node->op->plan, note_volatile, &found);
+    return found;
+}
+
 static void offer(SolNode *node, SolColumnId column, const SolKeyFilter *filter) {
-    if (!node || node->state > SOL_NODE_STARTING)
+    if (!node || node->state > SOL_NODE_STARTING || is_volatile(node))
         return;
     const SolPlan *plan = node->op->plan;
     long position = sol_column_find(&plan->output, column);
@@ -98,12 +107,8 @@ SolCutoff *sol_offer_cutoff(SolOperator *op, SolSortKey key) {
             node->cutoff = cutoff;
             return cutoff;
         }
-        if (plan->kind != SOL_PLAN_PROJECT && plan->kind != SOL_PLAN_FILTER)
+        if ((plan->kind != SOL_PLAN_PROJECT && plan->kind != SOL_PLAN_FILTER) || is_volatile(node))
             break;
-        /* What rand() gives a row depends on the rows before it. */
-        SOL_EACH (expr, plan->kind == SOL_PLAN_PROJECT ? plan->project : plan->filter)
-            if ((*expr)->is_volatile)
-                return NULL;
         if (plan->kind == SOL_PLAN_PROJECT)
             source = plan->project.items[position];
     }

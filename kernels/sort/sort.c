@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { INSERTION_ROWS = 24, MOST_DIGIT_BITS = 12 };
+enum { INSERTION_ROWS = 24, MOST_DIGIT_BITS = 12, STRETCH_ROWS = 1 << 16 };
 
 int sol_compare_rows(const SolSortKeys *left, size_t a, const SolSortKeys *right, size_t b, size_t first_column) {
     for (size_t i = first_column; i < left->column_count; i++) {
@@ -27,6 +27,13 @@ typedef struct Sort {
     uint64_t *words, *spare_words;
     size_t compared_column;
 } Sort;
+
+/* Checks for interruption, and returns where the stretch that starts at `first` ends. */
+static size_t begin_stretch(const Sort *sort, size_t first, size_t end) {
+    if (end > STRETCH_ROWS)
+        sol_check_interrupt(sort->context);
+    return SOL_MIN(first + STRETCH_ROWS, end);
+}
 
 static void insertion_sort(uint64_t *words, uint32_t *positions, size_t count) {
     for (size_t i = 1; i < count; i++) {
@@ -88,11 +95,14 @@ static void sort_words(Sort *sort, size_t first, size_t count) {
     }
     uint64_t *restrict spare_words = sort->spare_words;
     uint32_t *restrict spare_positions = sort->spare_positions;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t place = ends[(words[i] - min) >> shift]++;
-        spare_words[place] = words[i];
-        spare_positions[place] = positions[i];
+    for (size_t i = 0; i < count;) {
+        for (size_t stop = begin_stretch(sort, i, count); i < stop; i++) {
+            uint32_t place = ends[(words[i] - min) >> shift]++;
+            spare_words[place] = words[i];
+            spare_positions[place] = positions[i];
+        }
     }
+    begin_stretch(sort, 0, count);
     memcpy(words, spare_words, count * sizeof *words);
     memcpy(positions, spare_positions, count * sizeof *positions);
     if (shift && largest <= INSERTION_ROWS)
@@ -124,7 +134,11 @@ static void sort_range(Sort *sort, SolKeyCursor cursor, size_t first, size_t end
         }
         const SolSortColumn *column = &keys->columns[cursor.column];
         cursor.word += !cursor.word && !column->values.valid;
-        sort->kernels->normalize(column, cursor.word, sort->positions + first, end - first, sort->words + first);
+        for (size_t done = 0, stop; done < end - first; done = stop) {
+            stop = begin_stretch(sort, done, end - first);
+            sort->kernels->normalize(column, cursor.word, sort->positions + first + done, stop - done,
+                                     sort->words + first + done);
+        }
         sort_words(sort, first, end - first);
         if (sol_key_is_at_end(keys, cursor))
             return;

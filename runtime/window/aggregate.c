@@ -1,6 +1,6 @@
 /* Aggregates over frames. A frame is a queue, kept as two stacks: one state for each suffix of its older rows, and
  * one state for its newer rows. So any aggregate that can merge slides at a constant cost for each row. */
-#include "kernels/aggregate/function.h"
+#include "kernels/aggregate/group_table.h"
 #include "runtime/window/functions.h"
 
 typedef struct Queue {
@@ -12,9 +12,13 @@ typedef struct Queue {
     size_t older_first, newer_first, end;
     char *suffixes;
     void *newer;
+    size_t steps; /* rows added so far */
+    const SolContext *context;
 } Queue;
 
 static void add_row(Queue *queue, void *state, size_t row) {
+    if (++queue->steps % SOL_BATCH_ROWS == 0)
+        sol_check_interrupt(queue->context);
     const SolVector *filter = &queue->arguments->filter;
     if (filter->type && !(sol_vector_is_valid(filter, row) && SOL_SLOTS(bool, filter)[row]))
         return;
@@ -23,11 +27,12 @@ static void add_row(Queue *queue, void *state, size_t row) {
     sol_aggregate_update(queue->call, queue->arena, state, queue->args);
 }
 
-/* Starts again at row `start`, with the rows already taken in as the older ones. */
+/* Starts again at row `start`, with the rows already taken in as the older ones. If states grow with their rows, a
+ * state for each suffix would take quadratic memory and save no time, so those rows are taken in anew. */
 static void turn_over(Queue *queue, size_t start) {
     sol_arena_reset(queue->arena);
     queue->older_first = start;
-    queue->newer_first = queue->end = SOL_MAX(start, queue->end);
+    queue->newer_first = queue->end = queue->call->function->is_holistic ? start : SOL_MAX(start, queue->end);
     size_t count = queue->end - start;
     queue->suffixes = sol_arena_calloc(queue->arena, count + 1, queue->state_size);
     queue->newer = queue->suffixes + count * queue->state_size;
@@ -63,7 +68,7 @@ static SolValue frame_result(Queue *queue, SolArena *scratch, size_t start, cons
     const void *older =
         start < queue->newer_first ? queue->suffixes + (start - queue->older_first) * queue->state_size : NULL;
     if (!before && !older && !after)
-        return sol_aggregate_result(queue->call, queue->arena, queue->newer);
+        return sol_aggregate_result(queue->call, scratch, queue->newer);
     const void *parts[] = {before, older, queue->newer, after};
     void *state = sol_arena_calloc(scratch, 1, queue->state_size);
     for (size_t i = 0; i < SOL_COUNT_OF(parts); i++)
@@ -80,6 +85,7 @@ static SolVector slide(const SolWindowRows *rows, const SolWindowCall *window_ca
     Beyond after = find_beyond(rows, &window_call->end, true, arguments->call);
     SolMemory *memory = sol_arena_memory(rows->arena);
     Queue queue = {.call = call,
+                   .context = rows->context,
                    .arguments = arguments,
                    .args = SOL_BUFFER(rows->arena, SolValue, call->args.count),
                    .state_size = sol_round_up(sol_aggregate_state_size(call), 8),
@@ -93,7 +99,7 @@ static SolVector slide(const SolWindowRows *rows, const SolWindowCall *window_ca
         size_t start = frames.start[row];
         if (!row || row == before.end || row == after.first || start != frames.start[row - 1] ||
             frames.end[row] != frames.end[row - 1]) {
-            if (row % 256 == 0)
+            if (call->function->is_holistic || row % 256 == 0)
                 sol_check_interrupt(rows->context);
             if (start > queue.newer_first)
                 turn_over(&queue, start);
@@ -152,19 +158,22 @@ static SolVector aggregate_runs(const SolWindowRows *rows, const SolAggregateCal
         groups[row] = count - 1;
     }
     size_t stride = sol_round_up(sol_aggregate_state_size(call), 8);
-    SolStates states = {sol_arena_calloc(rows->arena, count, stride), stride, groups};
+    /* A scope of their own, as large states are blocks that rewinding an arena would not free. */
+    SolMemory *memory = sol_memory_create(sol_arena_memory(rows->arena));
+    SolArena *arena = sol_arena_create(memory);
+    SolStates states = {sol_arena_calloc(arena, count, stride), stride, groups};
     if (rows->before[kind].rows)
-        sol_aggregate_merge(call, rows->arena, states.base, rows->before[kind].states[arguments->call]);
-    update_groups(rows, rows->arena, call, arguments, states, 0, rows->count);
+        sol_aggregate_merge(call, arena, states.base, rows->before[kind].states[arguments->call]);
+    update_groups(rows, arena, call, arguments, states, 0, rows->count);
     if (rows->after[kind].rows)
-        sol_aggregate_merge(call, rows->arena, states.base + (count - 1) * stride,
-                            rows->after[kind].states[arguments->call]);
-    uint32_t *each = SOL_BUFFER(rows->arena, uint32_t, count);
-    for (uint32_t group = 0; group < count; group++)
-        each[group] = group;
-    states.groups = each;
-    SolVector results = sol_aggregate_result_batch(call, rows->arena, states, count);
-    return sol_vector_take(rows->arena, &results, groups, rows->count);
+        sol_aggregate_merge(call, arena, states.base + (count - 1) * stride, rows->after[kind].states[arguments->call]);
+    states.groups = sol_sequence(arena, 0, count);
+    SolVector results = sol_aggregate_result_batch(call, arena, states, count);
+    if (sol_type_is_indirect(call->type))
+        results = sol_vector_copy(rows->arena, &results, count);
+    results = sol_vector_take(rows->arena, &results, groups, rows->count);
+    sol_memory_destroy(memory);
+    return results;
 }
 
 SolVector sol_window_aggregate(const SolWindowRows *rows, const SolWindowCall *call,

@@ -39,6 +39,19 @@ def test_work_spills(name, tmp_path):
     assert not os.listdir(tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("call", "count", "greatest"),
+    [
+        ("mode(id % 500, true) OVER (ORDER BY id)", 8000, 0),
+        ("median(id) OVER (ORDER BY id ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING)", 5000, 4999),
+        ("median(id) OVER (PARTITION BY id % 150)", 5000000, 2500049),
+    ],
+)
+def test_window_states_do_not_pile_up(call, count, greatest):
+    sql = f"SELECT max(m) FROM (SELECT {call} m FROM range({count}))"
+    assert rows(sql, memory_limit="48MB", threads=1) == [[greatest]]
+
+
 def test_what_cannot_spill_fails_cleanly():
     with pytest.raises(QueryError, match=r"OUT_OF_MEMORY.*memory_limit"):
         rows(f"SELECT collect_list(s) FROM {ROWS}", memory_limit="16MB")

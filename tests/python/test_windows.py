@@ -13,6 +13,7 @@ pytestmark = pytest.mark.sanitized
 RANKINGS = ["rank()", "dense_rank()", "percent_rank()", "cume_dist()"]
 BY_POSITION = ["row_number()", "ntile(7)", "ntile(900)", "lag(v)", "lead(s, 40)", "lag(v, 3, id)"]
 AGGREGATES = ["sum(v)", "count(*)", "min(s)", "avg(v)", "count(v) FILTER (WHERE id % 3 = 0)"]
+ENDS = ["first_value(s)", "last_value(v)"]
 EDGES = ["UNBOUNDED PRECEDING", "50 PRECEDING", "1 PRECEDING", "CURRENT ROW", "2 FOLLOWING", "UNBOUNDED FOLLOWING"]
 
 
@@ -26,7 +27,7 @@ def random_call(rng):
             f"{rng.choice(RANKINGS)} OVER ({partition} {order})",
             f"{rng.choice(BY_POSITION)} OVER ({partition} {order}, id)",
             f"{rng.choice(AGGREGATES)} OVER ({partition} {rng.choice(['', order])})",
-            f"{rng.choice([*AGGREGATES, 'first_value(s)', 'last_value(v)'])} OVER ({partition} {order}, id ROWS {frame})",
+            f"{rng.choice(AGGREGATES + ENDS)} OVER ({partition} {order}, id ROWS {frame})",
             f"{rng.choice(AGGREGATES)} OVER ({partition} ORDER BY k RANGE {frame})",
         ]
     )

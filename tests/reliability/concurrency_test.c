@@ -2,7 +2,6 @@
 #include "tests/reliability/workload.h"
 #include "tests/unit/support.h"
 
-#include <glob.h>
 #include <unistd.h>
 
 enum { CONNECTIONS = 32, THREADS_EACH = 4, MOST_SCRIPTS = 32 };
@@ -37,14 +36,6 @@ static void *run_client(void *argument) {
     return NULL;
 }
 
-static size_t thread_count(void) {
-    glob_t found;
-    assert_int_equal(glob("/proc/self/task/*", GLOB_NOSORT, NULL, &found), 0);
-    size_t count = found.gl_pathc;
-    globfree(&found);
-    return count;
-}
-
 static void every_query_is_right_or_cancelled(SOL_UNUSED void **state) {
     Client clients[CONNECTIONS] = {0};
     for (size_t i = 0; i < CONNECTIONS; i++) {
@@ -54,7 +45,7 @@ static void every_query_is_right_or_cancelled(SOL_UNUSED void **state) {
     }
     for (size_t i = 0; i + 1 < workload_script_count; i++)
         assert_int_equal(workload_run(clients[1].connection, workload_scripts[i], &expected[i], NULL), SOLITON_OK);
-    size_t threads_before = thread_count();
+    size_t threads_before = workload_count_own("task");
 
     clients_at_work = CONNECTIONS;
     for (size_t i = 0; i < CONNECTIONS; i++)
@@ -64,7 +55,7 @@ static void every_query_is_right_or_cancelled(SOL_UNUSED void **state) {
         soliton_connection *victim = clients[test_random(&seed) % CONNECTIONS].connection;
         soliton_progress(victim);
         hits += hits < 2 * CONNECTIONS && soliton_cancel(victim);
-        size_t threads = thread_count();
+        size_t threads = workload_count_own("task");
         most_threads = SOL_MAX(most_threads, threads);
     }
 

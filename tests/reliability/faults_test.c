@@ -5,8 +5,6 @@
 #include "tests/reliability/workload.h"
 #include "tests/unit/support.h"
 
-#include <glob.h>
-
 enum { SAMPLED_STEPS = 12, COUNTING = INT32_MAX };
 
 typedef struct Sweep {
@@ -15,14 +13,6 @@ typedef struct Sweep {
     const char *settings;
     uint64_t failures;
 } Sweep;
-
-static size_t open_descriptors(void) {
-    glob_t found;
-    assert_int_equal(glob("/proc/self/fd/*", GLOB_NOSORT, NULL, &found), 0);
-    size_t count = found.gl_pathc;
-    globfree(&found);
-    return count;
-}
 
 static uint64_t run_cleanly(soliton_connection *connection, const char *script) {
     uint64_t digest;
@@ -46,7 +36,7 @@ static void sweep_script(Sweep *sweep, const char *script, uint64_t *seed) {
     if (!expected)
         fail_msg("%s\ngives no rows", script);
     size_t memory = memory_at_rest(connection);
-    size_t descriptors = open_descriptors();
+    size_t descriptors = workload_count_own("fd");
     uint64_t stride = test_is_full() ? 1 : steps / SAMPLED_STEPS + 1;
     for (uint64_t step = 1 + test_random(seed) % stride; step <= steps; step += stride) {
         sol_fault_countdown[sweep->fault] = (int64_t)step;
@@ -58,7 +48,7 @@ static void sweep_script(Sweep *sweep, const char *script, uint64_t *seed) {
         if (status ? status != sweep->expected_status : digest != expected)
             fail_msg("%s\n%s\nstep %llu: [%s] %s", sweep->settings, script, (unsigned long long)step, error.error_class,
                      status ? error.message : "a wrong answer");
-        if (memory_at_rest(connection) != memory || open_descriptors() != descriptors)
+        if (memory_at_rest(connection) != memory || workload_count_own("fd") != descriptors)
             fail_msg("%s\n%s\nstep %llu leaks", sweep->settings, script, (unsigned long long)step);
     }
     assert_int_equal(run_cleanly(connection, script), expected);

@@ -2,6 +2,8 @@
 
 #include "tests/unit/support.h"
 
+#include <glob.h>
+
 #define DIGEST(query) "SELECT pmod(xxhash64(*), 1000003) FROM (" query ")"
 
 const char *const workload_scripts[] = {
@@ -65,4 +67,14 @@ soliton_status workload_run(soliton_connection *connection, const char *script, 
     status = soliton_result_status(&result, error);
     result.release(&result);
     return status;
+}
+
+size_t workload_count_own(const char *folder) {
+    char pattern[32];
+    snprintf(pattern, sizeof pattern, "/proc/self/%s/*", folder);
+    glob_t found;
+    assert_int_equal(glob(pattern, GLOB_NOSORT, NULL, &found), 0);
+    size_t count = found.gl_pathc;
+    globfree(&found);
+    return count;
 }

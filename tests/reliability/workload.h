@@ -14,3 +14,6 @@ soliton_connection *workload_connect(void);
 
 /* Runs a script, and sums a hash of each row of its last result. */
 soliton_status workload_run(soliton_connection *connection, const char *script, uint64_t *digest, soliton_error *error);
+
+/* The entries of a folder of /proc/self: "fd" for descriptors, "task" for threads. */
+size_t workload_count_own(const char *folder);
