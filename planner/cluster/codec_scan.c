@@ -10,6 +10,8 @@ static void carry_mappings(SolWire *wire, const SolType *type, const SolFieldMap
     for (size_t i = 0; i < type->field_count; i++) {
         SolFieldMapping *mapping = (SolFieldMapping *)&(*mappings)[i];
         sol_wire_text(wire, &mapping->stored_name);
+        SOL_WIRE_EACH (name, wire, mapping->later_names)
+            sol_wire_text(wire, name);
         SOL_WIRE(wire, mapping->field_id);
         if (sol_wire_present(wire, mapping->missing_value)) {
             SOL_WIRE_ARRAY(wire, mapping->missing_value, 1);

@@ -25,7 +25,7 @@ typedef struct SolSlices {
 
 static bool can_slice(const SolWindowCall *call) {
     if (call->function == SOL_WINDOW_AGGREGATE)
-        return !call->aggregate.function->keeps_rows && !call->start.value && !call->end.value;
+        return !call->aggregate.function->is_holistic && !call->start.value && !call->end.value;
     return call->function != SOL_WINDOW_NTH_VALUE && !call->ignore_nulls;
 }
 

@@ -14,4 +14,5 @@ target_include_directories(api_guest PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(api_guest PRIVATE PkgConfig::CMOCKA ${CMAKE_DL_LIBS})
 add_dependencies(api_guest soliton_shared)
 add_test(NAME api_guest COMMAND api_guest $<TARGET_FILE:soliton_shared>)
-set_tests_properties(api_guest PROPERTIES LABELS guest)
+# LeakSanitizer misreads the thread-local storage of a library that dlopen loaded.
+set_tests_properties(api_guest PROPERTIES LABELS guest ENVIRONMENT ASAN_OPTIONS=intercept_tls_get_addr=0)
