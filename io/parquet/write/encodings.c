@@ -97,11 +97,18 @@ void sol_encode_delta_lengths(SolText *page, SolArena *scratch, const SolString 
     }
     sol_encode_delta(page, lengths, count);
     char *target = sol_text_reserve(page, total + SOL_STRING_INLINE);
-    for (size_t i = 0; i < count; target += strings[i++].length) {
-        if (strings[i].length <= SOL_STRING_INLINE)
-            memcpy(target, sol_string_data(&strings[i]), SOL_STRING_INLINE);
-        else
-            memcpy(target, strings[i].pointer, strings[i].length);
+    for (const SolString *next = strings; next < strings + count;) {
+        const char *bytes = sol_string_data(next);
+        size_t size = next++->length;
+        if (size <= SOL_STRING_INLINE) {
+            memcpy(target, bytes, SOL_STRING_INLINE);
+        } else {
+            /* A store lays long strings end to end, so one copy takes many. */
+            while (next < strings + count && next->length > SOL_STRING_INLINE && next->pointer == bytes + size)
+                size += next++->length;
+            memcpy(target, bytes, size);
+        }
+        target += size;
     }
     page->length += total;
 }

@@ -1,6 +1,7 @@
 /* What follows a file's row groups. The numbers are the field ids of parquet.thrift. */
 #include "io/parquet/write/trailer.h"
 
+#include "io/parquet/footer.h"
 #include "io/parquet/write/compress.h"
 #include "io/parquet/write/statistics.h"
 
@@ -175,6 +176,9 @@ SolText sol_parquet_trailer(SolArena *arena, const SolFileLayout *layout, SolCod
     for (size_t i = 0; i < leaves; i++)
         sol_thrift_put_choice(&footer, SOL_THRIFT_ELEMENT, TYPE_DEFINED_ORDER);
     sol_thrift_put_end(&footer);
+    if (bytes.length - footer_start > SOL_PARQUET_MAX_FOOTER_SIZE)
+        sol_raise(SOL_LIMIT_EXCEEDED, "%zu row groups of %zu columns are too many for one file. Write a table instead.",
+                  group_count, leaves);
     uint32_t footer_size = (uint32_t)(bytes.length - footer_start);
     sol_text_append(&bytes, &footer_size, sizeof footer_size);
     sol_text_puts(&bytes, SOL_PARQUET_MAGIC);
