@@ -33,7 +33,11 @@ static void join_entries(const SolAggregateCall *call, SolArena *arena, Tally *t
         return;
     SolArenaMark mark = sol_arena_mark(arena);
     size_t mask = sol_next_power_of_two(2 * count_entries(call, buffer)) - 1;
-    char **slots = SOL_NEW_ARRAY(arena, char *, mask + 1);
+    char **slots = SOL_BUFFER(arena, char *, mask + 1);
+    for (size_t slot = 0; slot <= mask; slot++) {
+        sol_aggregate_step(call, slot);
+        slots[slot] = NULL;
+    }
     char *kept_end = buffer->bytes;
     for (size_t offset = 0, step = 0, size; offset < buffer->length; offset += size) {
         const char *entry = buffer->bytes + offset;

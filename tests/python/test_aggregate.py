@@ -1,5 +1,7 @@
 """Grouping on inputs large enough for every mode of the operator, with DuckDB as the oracle."""
 
+import statistics
+
 import duckdb
 import numpy as np
 import pyarrow as pa
@@ -136,12 +138,34 @@ def test_the_mode_follows_the_data(events, keys, settings, path):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_sets_and_modes(events, engine):
     sql = "SELECT dense, sort_array(collect_set(text)), mode(v, true) FROM t GROUP BY dense ORDER BY dense"
-    expected = duckdb.sql(f"""
-        SELECT dense, any_value(texts), arg_min(v, (-n, v))
-        FROM (SELECT dense, v, count(*) AS n FROM '{events}' GROUP BY ALL)
-        JOIN (SELECT dense, list(DISTINCT text ORDER BY text) AS texts FROM '{events}' GROUP BY ALL) USING (dense)
-        GROUP BY dense ORDER BY dense""")
-    assert rows(sql, {"t": events}, engine=engine, threads=3) == [list(row) for row in expected.fetchall()]
+    groups = pq.read_table(events).group_by("dense").aggregate([("text", "distinct"), ("v", "list")]).sort_by("dense")
+    expected = [
+        [group["dense"], sorted(group["text_distinct"]), min(statistics.multimode(group["v_list"]))]
+        for group in groups.to_pylist()
+    ]
+    assert rows(sql, {"t": events}, engine=engine, threads=3) == expected
+
+
+# Each of these changes its nature after many groups have been made.
+LATE_CHANGES = [
+    "CASE WHEN id < 90000 THEN id % 50000 WHEN id % 2 = 0 THEN -9223372036854775808 ELSE 9223372036854775807 - id END",
+    "CASE WHEN id < 90000 THEN id % 7 + 1D ELSE array(0D, -0D, double('nan'), -double('nan'), NULL)[id % 5] END",
+    "float(CASE WHEN id < 90000 THEN id % 30000 ELSE array(0D, -0D, double('nan'), NULL)[id % 4] END)",
+    "CASE WHEN id % 1000 <> 999 OR id < 110000 THEN repeat('x', id div 20000 * 2) || id % 40000 END",
+    "CAST(id % 60000 AS DECIMAL(38, 0)) * CASE WHEN id < 100000 THEN 1 ELSE -100000000000000000000000 END",
+    "CASE WHEN id < 50000 THEN NULL ELSE struct(id % 20000, array(CASE WHEN id % 2 = 0 THEN -0D ELSE 0D END)) END",
+    "CASE WHEN id < 80000 THEN 'one of a few long texts ' || id % 9 ELSE 'one of many ' || id END",
+]
+LATE_SETTINGS = [{"threads": 1}, {"threads": 8, "batch_rows": 301}, {"threads": 3, "force_spill": True}]
+LATE_MATRIX = [(key, settings) for key in LATE_CHANGES for settings in LATE_SETTINGS]
+
+
+@pytest.mark.parametrize(("key", "settings"), sample(LATE_MATRIX, LATE_MATRIX[::2]), ids=str)
+def test_keys_that_outgrow_their_packing(key, settings):
+    calls = "count(*), sum(CAST(id AS DECIMAL(38, 0)) * 1000000000000000), count(DISTINCT id % 3), max(string(id))"
+    groups = f"SELECT {key}, id % 2 = 0 AND id > 120000, {calls} FROM range(140000) GROUP BY 1, 2"
+    sql = f"SELECT count(*), bit_xor(xxhash64(a, b, c, d, e, f)) FROM ({groups}) AS g(a, b, c, d, e, f)"
+    assert rows(sql, **settings) == rows(sql, engine="row", threads=1)
 
 
 def test_exact_percentiles_of_repeating_values_need_little_memory():
@@ -151,15 +175,15 @@ def test_exact_percentiles_of_repeating_values_need_little_memory():
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_an_ungrouped_distinct_spills(engine):
-    sql = "SELECT count(DISTINCT id % 900000), count(*) FROM range(1000000)"
-    assert rows(sql, engine=engine, threads=2, memory_limit="24MB") == [[900_000, 1_000_000]]
+    sql = "SELECT count(DISTINCT id % 900000), count(DISTINCT id % 7) FROM range(1000000)"
+    assert rows(sql, engine=engine, threads=2, memory_limit="24MB") == [[900_000, 7]]
 
 
-@pytest.mark.parametrize("engine", ENGINES)
-def test_a_spilled_partition_that_does_not_fit_is_split(engine):
-    groups = "SELECT repeat('x', 1000) || id % 300000, count(*) AS n FROM range(400000) GROUP BY 1"
+@pytest.mark.parametrize(("engine", "limit"), [("vectorized", "32MB"), ("row", "14MB")])
+def test_a_spilled_partition_that_does_not_fit_is_split(engine, limit):
+    groups = "SELECT repeat('x', 1000) || id % 500000, count(*) AS n FROM range(600000) GROUP BY 1"
     sql = f"SELECT count(*), sum(n), max(n) FROM ({groups})"
-    assert rows(sql, engine=engine, threads=4, memory_limit="28MB", batch_rows=128) == [[300_000, 400_000, 2]]
+    assert rows(sql, engine=engine, threads=2, memory_limit=limit, batch_rows=128) == [[500_000, 600_000, 2]]
 
 
 def test_one_group_that_cannot_fit_is_a_clean_error():
