@@ -166,7 +166,10 @@ const SolExpr *sol_bind_expression(SolBinder *binder, const SolSyntax *syntax) {
     else if (syntax->kind != SOL_SYNTAX_IN_SUBQUERY && !sol_syntax_is_call(syntax, "and") &&
              !sol_syntax_is_call(syntax, "or"))
         block->is_negated = false;
-    const SolExpr *value = bind_by_kind(binder, syntax);
+    bool may_be_key =
+        block->clause == SOL_IN_HAVING && !block->in_aggregate && !block->lambda_parameters.count && syntax->args.count;
+    const SolExpr *value = may_be_key ? sol_find_written_key(binder, syntax) : NULL;
+    value = value ? value : bind_by_kind(binder, syntax);
     block->is_negated = was_negated;
     return value;
 }

@@ -70,6 +70,18 @@ const SolExpr *sol_replace_in_chain(SolContext *context, const SolExpr *expr, co
                         : (expr->kind == SOL_EXPR_AND ? sol_expr_and : sol_expr_or)(context, args);
 }
 
+const SolExpr *sol_find_written_key(SolBinder *binder, const SolSyntax *syntax) {
+    SolBlock *block = binder->block;
+    for (size_t i = 0; i < block->items.count; i++)
+        if (sol_syntax_equal(sol_syntax_unaliased(block->item_syntax.items[i]), syntax) &&
+            sol_exprs_find(&block->grouping.keys, block->items.items[i].value) >= 0)
+            return block->items.items[i].value;
+    SOL_EACH (written, block->grouping.written)
+        if (sol_syntax_equal(written->syntax, syntax))
+            return written->key;
+    return NULL;
+}
+
 static const SolExpr *sort_struct(SolBinder *binder, const SolExpr *value) {
     SolContext *context = binder->context;
     SolNamedList fields = sol_fields_of(binder, value);

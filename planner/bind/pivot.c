@@ -3,10 +3,6 @@
 #include "kernels/functions/spelling.h"
 #include "planner/bind/binder.h"
 
-static const SolSyntax *unaliased(const SolSyntax *syntax) {
-    return syntax->kind == SOL_SYNTAX_ALIAS ? syntax->args.items[0] : syntax;
-}
-
 /* The visible input columns that read none of `used`. */
 static SolNamedList other_columns(SolBinder *binder, SolExprList used) {
     SolColumnList read = {0};
@@ -64,9 +60,9 @@ static void bind_pivot_cells(SolBinder *binder, SolSyntaxList aggregates, const 
             SOL_FAIL(syntax, "AGGREGATE_FUNCTION_REQUIRED_FOR_PIVOT", "PIVOT needs an aggregate here.");
         SolNamed cell = {.name = label, .value = values.items[i]};
         if (aggregates.count > 1)
-            cell.name =
-                sol_sprintf(binder->arena, "%s_%s", label,
-                            syntax != unaliased(syntax) ? syntax->names.items[0] : sol_column_name(binder, syntax));
+            cell.name = sol_sprintf(binder->arena, "%s_%s", label,
+                                    syntax->kind == SOL_SYNTAX_ALIAS ? syntax->names.items[0]
+                                                                     : sol_column_name(binder, syntax));
         if (all_numbers)
             cell.value = sol_expr_case(context, SOL_EXPRS(context, present, cell.value));
         SOL_PUSH(binder->arena, cells, cell);

@@ -49,9 +49,12 @@ static const SolExpr *regroup(void *state, const SolExpr *expr) {
             return sol_expr_column(binder->context, grouping->key_columns.items[i]);
     if (expr->kind != SOL_EXPR_COLUMN || sol_column_find(&grouping->input, expr->column.id) < 0)
         return NULL;
-    const char *error_class = binder->block->clause != SOL_IN_SELECT ? "UNRESOLVED_COLUMN.WITH_SUGGESTION"
-                              : grouping->keys.count                 ? "MISSING_AGGREGATION"
-                                                                     : "MISSING_GROUP_BY";
+    bool is_selected = binder->block->clause == SOL_IN_SELECT;
+    SOL_EACH (item, binder->block->items)
+        is_selected |= item->value == expr;
+    const char *error_class = !is_selected           ? "UNRESOLVED_COLUMN.WITH_SUGGESTION"
+                              : grouping->keys.count ? "MISSING_AGGREGATION"
+                                                     : "MISSING_GROUP_BY";
     sol_raise(error_class, "The column `%s` is neither in GROUP BY nor inside an aggregate.", expr->column.name);
 }
 

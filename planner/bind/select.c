@@ -3,8 +3,8 @@
 
 typedef struct Select {
     SolBlock block;
-    SolSyntaxList item_syntax; /* for positions: one for each item */
-    SolExprList item_values;   /* as bound */
+
+    SolExprList item_values; /* as bound */
     const SolExpr *having, *qualify;
     SolSortKeyList order;
 } Select;
@@ -43,7 +43,7 @@ static bool has_later_readers(const SolSyntax *select) {
 }
 
 static void bind_item(SolBinder *binder, const SolSyntax *item) {
-    const SolSyntax *value = item->kind == SOL_SYNTAX_ALIAS ? item->args.items[0] : item;
+    const SolSyntax *value = sol_syntax_unaliased(item);
     if (item->kind == SOL_SYNTAX_STAR) {
         sol_expand_star(binder, item, &binder->block->items);
     } else if (value->kind == SOL_SYNTAX_CALL && sol_is_generator(value->name)) {
@@ -102,8 +102,8 @@ static void bind_clauses(SolBinder *binder, Select *select) {
     block->clause = SOL_IN_SELECT;
     SOL_EACH (item, block->select->args) {
         bind_item(binder, *item);
-        while (select->item_syntax.count < block->items.count)
-            SOL_PUSH(binder->arena, &select->item_syntax, *item);
+        while (block->item_syntax.count < block->items.count)
+            SOL_PUSH(binder->arena, &block->item_syntax, *item);
     }
     const SolSyntax *group_by = enter_clause(binder, SOL_SYNTAX_GROUP_BY, SOL_IN_GROUP_BY);
     if (group_by)
@@ -163,7 +163,7 @@ static SolPlan *place_output(SolBinder *binder, Select *select) {
     SolNamedList values = {0};
     for (size_t i = 0; i < block->items.count; i++) {
         const SolNamed *item = &block->items.items[i];
-        binder->position = select->item_syntax.items[i]->position;
+        binder->position = block->item_syntax.items[i]->position;
         SOL_PUSH(binder->arena, &select->item_values, item->value);
         SOL_PUSH(binder->arena, &values, (SolNamed){.name = item->name, .value = sol_place(binder, item->value)});
     }

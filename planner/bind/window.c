@@ -155,6 +155,9 @@ static void bind_frame(SolBinder *binder, const SolSyntax *frame, SolBoundWindow
     }
     const SolSyntax *start = frame->args.items[0];
     const SolSyntax *end = frame->args.items[1];
+    if (frame->flags & SOL_FLAG_RANGE && !window->order_keys.count &&
+        (start->variant == SOL_CURRENT_ROW || end->variant == SOL_CURRENT_ROW))
+        SOL_FAIL(frame, "DATATYPE_MISMATCH.RANGE_FRAME_WITHOUT_ORDER", "This RANGE frame needs ORDER BY.");
     if (frame->flags & SOL_FLAG_RANGE && (start->args.count || end->args.count) && window->order_keys.count)
         window->order_keys.items[0].expr = with_room(binder->context, window->order_keys.items[0].expr);
     call->start = bind_edge(binder, start, frame->flags & SOL_FLAG_RANGE, window->order_keys);
@@ -165,7 +168,7 @@ static void bind_frame(SolBinder *binder, const SolSyntax *frame, SolBoundWindow
         start->args.count && end->args.count)
         SOL_FAIL(frame, "DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_WRONG_COMPARISON",
                  "The frame ends before it starts.");
-    bool is_running = call->start.kind == SOL_EDGE_UNBOUNDED && call->end.kind == SOL_EDGE_ROWS && !call->end.rows;
+    bool is_running = call->start.kind == SOL_EDGE_UNBOUNDED && end->variant == SOL_CURRENT_ROW;
     if (call->function != SOL_WINDOW_AGGREGATE && call->function != SOL_WINDOW_NTH_VALUE &&
         (!is_running || call->function == SOL_WINDOW_LEAD))
         SOL_FAIL(frame, "WINDOW_FUNCTION_AND_FRAME_MISMATCH", "This window function cannot take this frame.");

@@ -426,3 +426,251 @@ SELECT * FROM VALUES (1), (1.5F);
 --> 1.0
 --> 1.5
 
+SELECT count(*) AS c FROM t GROUP BY id HAVING c > 0 ORDER BY id + c DESC;
+--> c bigint
+--> 1
+--> 1
+--> 1
+
+SELECT s AS id, count(*) FROM t GROUP BY s, id HAVING id > 1;
+--> id string | count(1) bigint
+--> b | 1
+--> NULL | 1
+
+SELECT id + 10 AS id FROM t GROUP BY id HAVING id > 5;
+--> id int
+
+SELECT id + 10 AS id FROM t GROUP BY id + 10 HAVING id > 5;
+--> id int
+--> 11
+--> 12
+--> 13
+
+SELECT id + 10 AS id FROM t GROUP BY id + 10 HAVING id + 10 > 20;
+--> id int
+
+SELECT id + 10 AS id FROM t GROUP BY 1 HAVING id + 10 > 12;
+--> id int
+--> 13
+
+SELECT max(id) + 10 AS id FROM t GROUP BY s HAVING max(id) > 1 AND id > 12;
+--> id int
+--> 13
+
+SELECT -id AS id FROM t GROUP BY -id ORDER BY -id;
+--> id int
+--> -1
+--> -2
+--> -3
+
+SELECT -id AS id FROM t GROUP BY id ORDER BY id;
+--> id int
+--> -3
+--> -2
+--> -1
+
+SELECT -id AS id, count(*) AS c FROM t GROUP BY id ORDER BY c, max(t.id);
+--> id int | c bigint
+--> -1 | 1
+--> -2 | 1
+--> -3 | 1
+
+SELECT -id AS id, rank() OVER (ORDER BY id) AS r FROM t;
+--> id int | r int
+--> -1 | 1
+--> -2 | 2
+--> -3 | 3
+
+SELECT -id AS id, rank() OVER (ORDER BY id) AS r FROM t GROUP BY id;
+--> id int | r int
+--> -1 | 1
+--> -2 | 2
+--> -3 | 3
+
+SELECT -sum(id) AS id, rank() OVER (ORDER BY sum(id)) AS r FROM t GROUP BY s;
+--> id bigint | r int
+--> -1 | 1
+--> -2 | 2
+--> -3 | 3
+
+SELECT s, count(*) OVER () AS c FROM t GROUP BY s HAVING s IS NOT NULL;
+--> s string | c bigint
+--> a | 2
+--> b | 2
+
+SELECT s, count(*) OVER () AS c FROM t HAVING s IS NOT NULL;
+--! MISSING_GROUP_BY
+
+SELECT id FROM t HAVING id > 1;
+--! MISSING_GROUP_BY
+
+SELECT id AS k, (SELECT max(id) FROM t u WHERE u.id < k) AS m FROM t;
+--! UNRESOLVED_COLUMN.WITH_SUGGESTION
+
+SELECT (SELECT 5 AS id, id + 1) FROM t;
+--! INVALID_SUBQUERY_EXPRESSION.SCALAR_SUBQUERY_RETURN_MORE_THAN_ONE_OUTPUT_COLUMN
+
+SELECT (SELECT y FROM (SELECT 5 AS id, id + 1 AS y)) AS y FROM t;
+--> y int
+--> 6
+--> 6
+--> 6
+
+SELECT id, (SELECT id FROM range(7, 8)) AS a, (SELECT t.id FROM range(7, 8) t) AS b, (SELECT count(*) FROM range(3) t WHERE t.id > 0 AND s = 'a') AS c FROM t;
+--> id int | a bigint | b bigint | c bigint
+--> 1 | 7 | 7 | 2
+--> 2 | 7 | 7 | 0
+--> 3 | 7 | 7 | 0
+
+SELECT id, (SELECT count(*) FROM range(3) t WHERE t.s = 'a') AS c FROM t;
+--> id int | c bigint
+--> 1 | 3
+--> 2 | 0
+--> 3 | 0
+
+SELECT id, transform(array(1), s -> s + id) AS a, transform(array(st), t -> t.p) AS b, transform(array(1), t -> t.id) AS c FROM t;
+--! INVALID_EXTRACT_BASE_FIELD_TYPE
+
+SELECT coalesce(s, 'all') AS s, count(*) AS c FROM t GROUP BY ROLLUP (s) HAVING s = 'all';
+--> s string | c bigint
+
+SELECT s, id, grouping_id() AS g, grouping(id) AS h FROM t WHERE id = 1 GROUP BY GROUPING SETS ((id), (s, id), (s));
+--> s string | id int | g bigint | h tinyint
+--> NULL | 1 | 1 | 0
+--> a | 1 | 0 | 0
+--> a | NULL | 2 | 1
+
+SELECT s, id, grouping_id() AS g FROM t WHERE id = 1 GROUP BY s, id GROUPING SETS ((id), (s));
+--> s string | id int | g bigint
+--> NULL | 1 | 2
+--> a | NULL | 1
+
+SELECT s, id, grouping_id() AS g FROM t WHERE id = 1 GROUP BY ROLLUP (s), id;
+--> s string | id int | g bigint
+--> a | 1 | 0
+--> NULL | 1 | 2
+
+SELECT s, id, n, grouping_id() AS g FROM t WHERE id = 1 GROUP BY CUBE (s), id, ROLLUP (n, s);
+--> s string | id int | n decimal(3,2) | g bigint
+--> a | 1 | 1.50 | 0
+--> a | 1 | 1.50 | 0
+--> a | 1 | NULL | 1
+--> a | 1 | 1.50 | 0
+--> NULL | 1 | 1.50 | 4
+--> NULL | 1 | NULL | 5
+
+SELECT id, count(*) FROM t WHERE id = 1 GROUP BY ROLLUP (id, id);
+--> id int | count(1) bigint
+--> 1 | 1
+--> 1 | 1
+--> NULL | 1
+
+SELECT id + 1 AS k, id FROM t WHERE id = 1 GROUP BY GROUPING SETS ((id + 1), (id));
+--> k int | id int
+--> 2 | NULL
+--> NULL | 1
+
+SELECT id, sum(id) AS x FROM t GROUP BY ROLLUP (id) ORDER BY grouping_id(), sum(id) DESC;
+--> id int | x bigint
+--> 3 | 3
+--> 2 | 2
+--> 1 | 1
+--> NULL | 6
+
+SELECT s, count(*) FROM t GROUP BY (s);
+--> s string | count(1) bigint
+--> a | 1
+--> b | 1
+--> NULL | 1
+
+SELECT s, id FROM t GROUP BY (s, id);
+--! MISSING_AGGREGATION
+
+SELECT * FROM (SELECT id, s, n FROM t) PIVOT (sum(n) FOR id IN (1, 2.0, '3'));
+--> s string | 1 decimal(13,2) | 2.0 decimal(13,2) | 3 decimal(13,2)
+--> a | 1.50 | NULL | NULL
+--> b | NULL | NULL | NULL
+--> NULL | NULL | NULL | 2.25
+
+SELECT * FROM (SELECT d, n FROM t) PIVOT (max(n) FOR d IN (DATE'2024-01-31', '2024-02-29'));
+--> 2024-01-31 decimal(3,2) | 2024-02-29 decimal(3,2)
+--> 1.50 | NULL
+
+SELECT * FROM (SELECT s, n, id FROM t) PIVOT (avg(n) AS a, count(DISTINCT id) FOR s IN ('a'));
+--> a_a decimal(7,6) | a_count(DISTINCT id) bigint
+--> 1.500000 | 1
+
+SELECT * FROM (SELECT s, id FROM t) PIVOT (coalesce(sum(id), 0) FOR s IN ('a', 'zz'));
+--> a bigint | zz bigint
+--> 1 | NULL
+
+SELECT * FROM (SELECT s, id, d FROM t) PIVOT (coalesce(max(d), DATE'2000-01-01') FOR s IN ('a', 'zz'));
+--> id int | a date | zz date
+--> 1 | 2024-01-31 | 2000-01-01
+--> 2 | 2000-01-01 | 2000-01-01
+--> 3 | 2000-01-01 | 2000-01-01
+
+SELECT * FROM (SELECT s, id FROM t WHERE false) PIVOT (count(id) FOR s IN ('a'));
+--> a bigint
+--> NULL
+
+SELECT * FROM (SELECT 1 AS k, 1 AS a, CAST(NULL AS INT) AS b, NULL AS c, NULL AS e) UNPIVOT ((x, y) FOR n IN ((a, b), (c, e)));
+--> k int | n string | x int | y int
+--> 1 | a_b | 1 | NULL
+
+SELECT id, last(n) OVER (ORDER BY id) AS a, first(n) IGNORE NULLS OVER (ORDER BY id ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) AS b, lead(n) IGNORE NULLS OVER (ORDER BY id) AS c, sum(id) OVER (ORDER BY id ROWS BETWEEN -1 FOLLOWING AND -1 PRECEDING) AS e FROM t;
+--> id int | a decimal(3,2) | b decimal(3,2) | c decimal(3,2) | e bigint
+--> 1 | 1.50 | 1.50 | 2.25 | 3
+--> 2 | NULL | 2.25 | 2.25 | 6
+--> 3 | 2.25 | 2.25 | NULL | 5
+
+SELECT id, sum(id) OVER (ORDER BY d NULLS LAST RANGE BETWEEN INTERVAL 1 MONTH PRECEDING AND CURRENT ROW) AS a, sum(id) OVER (ORDER BY n RANGE BETWEEN 1 PRECEDING AND 1 FOLLOWING) AS b, sum(id) OVER (ORDER BY d RANGE INTERVAL 29 DAYS PRECEDING) AS c FROM t;
+--> id int | a bigint | b bigint | c bigint
+--> 3 | 3 | 4 | 3
+--> 1 | 1 | 4 | 1
+--> 2 | 3 | 2 | 3
+
+SELECT x, count(*) OVER (ORDER BY x RANGE BETWEEN CURRENT ROW AND 5 FOLLOWING) AS n FROM VALUES (2147483646), (2147483647) AS t(x);
+--! ARITHMETIC_OVERFLOW
+
+SELECT x, count(*) OVER (ORDER BY x RANGE BETWEEN 0.04 PRECEDING AND 0.06 FOLLOWING) AS n FROM VALUES (0.1), (0.2) AS t(x);
+--> x decimal(1,1) | n bigint
+--> 0.1 | 2
+--> 0.2 | 1
+
+SELECT id, sum(id) OVER (ORDER BY s RANGE 1 PRECEDING) AS a FROM t;
+--! DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_UNACCEPTED_TYPE
+
+SELECT id, sum(id) OVER (RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS a FROM t;
+--! DATATYPE_MISMATCH.RANGE_FRAME_WITHOUT_ORDER
+
+SELECT id, sum(id) OVER (ORDER BY id ROWS 1 FOLLOWING) AS a FROM t;
+--> id int | a bigint
+--> 1 | NULL
+--> 2 | NULL
+--> 3 | NULL
+
+SELECT id, rank() OVER (ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS a FROM t;
+--! *
+
+SELECT id, cume_dist() OVER (ORDER BY id RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS a FROM t;
+--> id int | a double
+--> 1 | 0.3333333333333333
+--> 2 | 0.6666666666666666
+--> 3 | 1.0
+
+SELECT id, ntile(0) OVER (ORDER BY id) AS a FROM t;
+--! DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE
+
+SELECT id, lag(id, id) OVER (ORDER BY id) AS a FROM t;
+--! DATATYPE_MISMATCH.NON_FOLDABLE_INPUT
+
+SELECT id, lag(n, 1, id) OVER (ORDER BY id) AS a, lag(d, 1, '2000-01-01') OVER (ORDER BY id) AS b, lag(id, NULL) OVER (ORDER BY id) AS c FROM t;
+--! *
+
+SELECT id, collect_list(s) OVER (ORDER BY id DESC) AS a, listagg(s) OVER (ORDER BY id) AS b FROM t;
+--> id int | a array<string> | b string
+--> 1 | [b, a] | a
+--> 2 | [b] | ab
+--> 3 | [] | ab
+
