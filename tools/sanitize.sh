@@ -27,7 +27,7 @@ fuzz() {
     export SOLITON_FUZZ_FOLDER=build-address/seeds
     python tests/fuzz/make_seeds.py "$SOLITON_FUZZ_FOLDER"
     for target in build-address/fuzz/*; do
-        "$target" "${budget[@]}" -timeout=20 -artifact_prefix=build-address/ -verbosity=0 -print_final_stats=1 \
+        "$target" "${budget[@]}" -timeout=20 -artifact_prefix=build-address/ -verbosity=0 -print_funcs=0 -print_final_stats=1 \
             "$SOLITON_FUZZ_FOLDER/${target##*/}"
     done
 }

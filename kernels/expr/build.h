@@ -39,5 +39,7 @@ SOL_INLINE bool sol_type_is_instant(const SolType *type) {
     return type->id == SOL_TIMESTAMP || type->id == SOL_TIMESTAMP_NANOS;
 }
 
-SOL_INLINE bool sol_type_is_datetime(const SolType *type) { return type->id == SOL_DATE || sol_type_is_timestamp(type); }
+SOL_INLINE bool sol_type_is_datetime(const SolType *type) {
+    return type->id == SOL_DATE || sol_type_is_timestamp(type);
+}
 SOL_INLINE bool sol_type_is_exact(const SolType *type) { return sol_type_is_integer(type) || type->id == SOL_DECIMAL; }

@@ -48,8 +48,10 @@ static const SolType *common_nested(SolContext *context, const SolType *a, const
     sol_check_stack();
     SolField *fields = SOL_NEW_ARRAY(context->arena, SolField, a->field_count);
     for (size_t i = 0; i < a->field_count; i++) {
-        fields[i] = (SolField){a->fields[i].name, common_type(context, a->fields[i].type, b->fields[i].type, names_count)};
-        if (!fields[i].type || (a->id == SOL_STRUCT && names_count && !sol_name_equal(fields[i].name, b->fields[i].name)))
+        fields[i] =
+            (SolField){a->fields[i].name, common_type(context, a->fields[i].type, b->fields[i].type, names_count)};
+        if (!fields[i].type ||
+            (a->id == SOL_STRUCT && names_count && !sol_name_equal(fields[i].name, b->fields[i].name)))
             return NULL;
     }
     SolType *type = sol_arena_copy(context->arena, a, sizeof *a);
@@ -178,8 +180,9 @@ bool sol_cast_can_fail(const SolType *from, const SolType *to) {
         return from->id == SOL_BOOLEAN ? whole_digits(to) == 0
                                        : from->id != SOL_DECIMAL || whole_digits(from) >= whole_digits(to);
     if (sol_type_is_integer(to))
-        return from->id == SOL_DECIMAL ? whole_digits(from) >= whole_digits(to)
-                                       : from->id != SOL_BOOLEAN && !(sol_type_is_instant(from) && to->id == SOL_BIGINT);
+        return from->id == SOL_DECIMAL
+                   ? whole_digits(from) >= whole_digits(to)
+                   : from->id != SOL_BOOLEAN && !(sol_type_is_instant(from) && to->id == SOL_BIGINT);
     if (sol_type_is_timestamp(to))
         return to->id >= SOL_TIMESTAMP_NANOS || !(sol_type_is_timestamp(from) || sol_type_is_integer(from));
     return is_ansi_interval(to) && from->id != to->id;

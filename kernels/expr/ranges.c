@@ -31,7 +31,11 @@ static SolBounds exactly(SolValue value) {
 static SolBounds from_outcomes(Outcomes outcomes) {
     if (!outcomes.may_be_true && !outcomes.may_be_false)
         return (SolBounds){.only_nulls = true};
-    return (SolBounds){true, true, !outcomes.may_be_null, false, SOL_VALUE(boolean, !outcomes.may_be_false),
+    return (SolBounds){true,
+                       true,
+                       !outcomes.may_be_null,
+                       false,
+                       SOL_VALUE(boolean, !outcomes.may_be_false),
                        SOL_VALUE(boolean, outcomes.may_be_true)};
 }
 
@@ -84,8 +88,10 @@ static Outcomes set_outcomes(const SolValueSet *set, SolBounds value) {
     if (value.only_nulls)
         return (Outcomes){.may_be_null = true};
     size_t rank = value.has_min ? sol_value_set_rank(set, &value.min) : 0;
-    bool may_match = rank < set->count && (!value.has_max || sol_value_compare(set->type, &set->values[rank], &value.max) <= 0);
-    bool may_miss = !may_match || !value.has_min || !value.has_max || sol_value_compare(set->type, &value.min, &value.max);
+    bool may_match =
+        rank < set->count && (!value.has_max || sol_value_compare(set->type, &set->values[rank], &value.max) <= 0);
+    bool may_miss =
+        !may_match || !value.has_min || !value.has_max || sol_value_compare(set->type, &value.min, &value.max);
     return (Outcomes){may_match, may_miss && !set->has_null, !value.no_nulls || (may_miss && set->has_null)};
 }
 
@@ -222,7 +228,8 @@ static SolBounds bounds_of(const Reasoner *reasoner, const SolExpr *expr) {
         SolBounds value = bounds_of(reasoner, args[0]);
         return from_outcomes((Outcomes){!value.no_nulls, value.no_nulls || !value.only_nulls, false});
     }
-    case SOL_EXPR_IN: return expr->set ? from_outcomes(set_outcomes(expr->set, bounds_of(reasoner, args[0]))) : (SolBounds){0};
+    case SOL_EXPR_IN:
+        return expr->set ? from_outcomes(set_outcomes(expr->set, bounds_of(reasoner, args[0]))) : (SolBounds){0};
     case SOL_EXPR_CASE: return case_bounds(reasoner, expr);
     case SOL_EXPR_COALESCE: return coalesce_bounds(reasoner, expr);
     default: return (SolBounds){0};

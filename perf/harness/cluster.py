@@ -16,7 +16,7 @@ def local_cluster(executors: int, megabytes: int) -> Any:
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     os.environ["SPARK_SCALA_VERSION"] = "2.13"
     os.environ["PYSPARK_PYTHON"] = sys.executable
-    settings = {
+    settings: dict[str, bool | float | int | str | None] = {
         "spark.executor.memory": f"{megabytes}m",
         "spark.executor.memoryOverhead": f"{megabytes // 2}m",
         "spark.executorEnv.PYTHONPATH": str(BUILD / "python"),

@@ -22,8 +22,8 @@ DAYS = 730
 def spread(ids: np.ndarray, sparse: bool) -> np.ndarray:
     """Dense ids count from 1; sparse ones are scattered one-to-one over 63 bits."""
     if not sparse:
-        return (ids + 1).astype(np.int32)
-    return ((ids + 1).astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) & np.uint64(2**63 - 1)).astype(np.int64)
+        return np.asarray(ids + 1, np.int32)
+    return np.asarray((ids + 1).astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) & np.uint64(2**63 - 1), np.int64)
 
 
 def money(cents: np.ndarray) -> pa.Array:

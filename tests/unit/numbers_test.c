@@ -15,7 +15,8 @@ static void doubles_print_shortest_and_read_back(SOL_UNUSED void **state) {
     uint64_t seed = 1;
     for (int i = 0; i < 60000; i++) {
         uint64_t bits = test_random(&seed);
-        double value = i % 3 ? sol_double_from_bits(i % 50 ? bits : bits << 52) : (double)(bits >> (11 + i % 50)) / sol_exact_powers[i % 19];
+        double value = i % 3 ? sol_double_from_bits(i % 50 ? bits : bits << 52)
+                             : (double)(bits >> (11 + i % 50)) / sol_exact_powers[i % 19];
         if (!isfinite(value) || fabs(value) < 1e-320)
             continue;
         char text[SOL_SPELLING_CAPACITY] = {0};
@@ -35,7 +36,8 @@ static void floats_read_back(SOL_UNUSED void **state) {
         SolValue value = {.i32 = (int32_t)bits};
         char text[SOL_SPELLING_CAPACITY];
         double parsed;
-        assert_true(sol_parse_double(text, sol_spell_scalar(&sol_zone_utc, sol_type(SOL_FLOAT), &value, text), true, &parsed));
+        assert_true(
+            sol_parse_double(text, sol_spell_scalar(&sol_zone_utc, sol_type(SOL_FLOAT), &value, text), true, &parsed));
         assert_true(parsed == value.f32);
     }
 }
@@ -73,7 +75,8 @@ static void wide_division_undoes_multiplication(SOL_UNUSED void **state) {
 }
 
 static void decimals_round_in_each_way(SOL_UNUSED void **state) {
-    static const int expected[][5] = {{2, 2, 1, 1, 2}, {3, 2, 2, 2, 3}, {-3, -2, -2, -3, -2}, {3, 3, 2, 2, 3}, {0, 0, 0, -1, 0}};
+    static const int expected[][5] = {
+        {2, 2, 1, 1, 2}, {3, 2, 2, 2, 3}, {-3, -2, -2, -3, -2}, {3, 3, 2, 2, 3}, {0, 0, 0, -1, 0}};
     static const int hundredths[] = {150, 250, -250, 251, -1};
     for (size_t i = 0; i < SOL_COUNT_OF(hundredths); i++) {
         for (SolRounding rounding = SOL_HALF_UP; rounding <= SOL_CEILING; rounding++) {
@@ -91,7 +94,8 @@ static void exp_and_log_are_within_an_ulp(SOL_UNUSED void **state) {
         double power = ((double)(test_random(&seed) >> 11) * 0x1p-53 - 0.5) * (i % 2 ? 1480 : 2);
         double value = exp(power);
         assert_true(sol_exp(power) >= nextafter(value, 0) && sol_exp(power) <= nextafter(value, INFINITY));
-        assert_true(sol_log(value) >= nextafter(log(value), -INFINITY) && sol_log(value) <= nextafter(log(value), INFINITY));
+        assert_true(sol_log(value) >= nextafter(log(value), -INFINITY) &&
+                    sol_log(value) <= nextafter(log(value), INFINITY));
     }
 }
 
@@ -100,7 +104,8 @@ static void the_calendar_matches_the_library(SOL_UNUSED void **state) {
         struct tm expected;
         gmtime_r(&(time_t){days * SOL_SECONDS_PER_DAY}, &expected);
         SolDate date = sol_date_from_days((int32_t)days);
-        assert_true(date.year == expected.tm_year + 1900 && date.month == expected.tm_mon + 1 && date.day == expected.tm_mday);
+        assert_true(date.year == expected.tm_year + 1900 && date.month == expected.tm_mon + 1 &&
+                    date.day == expected.tm_mday);
         assert_int_equal(sol_days_from_date(date.year, date.month, date.day), days);
         assert_int_equal((sol_weekday(days) + 1) % 7, expected.tm_wday);
     }
@@ -108,12 +113,13 @@ static void the_calendar_matches_the_library(SOL_UNUSED void **state) {
 
 static void zones_match_the_library(void **state) {
     static const char *const names[] = {"America/Los_Angeles", "Europe/Dublin", "Australia/Lord_Howe", "Asia/Kolkata",
-                                        "Africa/Casablanca", "America/Nuuk", "Pacific/Apia", "Etc/GMT+5"};
+                                        "Africa/Casablanca",   "America/Nuuk",  "Pacific/Apia",        "Etc/GMT+5"};
     for (size_t i = 0; i < SOL_COUNT_OF(names); i++) {
         const SolZone *zone = sol_zone_require(*state, names[i], strlen(names[i]));
         setenv("TZ", names[i], true);
         tzset();
-        for (time_t second = -5000000000; second < 40000000000; second += second < 3000000000 ? 777600 + 3599 : 7654321) {
+        for (time_t second = -5000000000; second < 40000000000;
+             second += second < 3000000000 ? 777600 + 3599 : 7654321) {
             struct tm expected;
             localtime_r(&second, &expected);
             int64_t micros = second * SOL_MICROS_PER_SECOND;
@@ -124,16 +130,23 @@ static void zones_match_the_library(void **state) {
 }
 
 static void only_zones_are_zones(void **state) {
-    static const char *const names[] = {"", "America", "../zoneinfo/UTC", "/etc/localtime", "zone.tab", "+19:00", "GMT+", "Mars/Olympus"};
+    static const char *const names[] = {"",       "America", "../zoneinfo/UTC", "/etc/localtime", "zone.tab",
+                                        "+19:00", "GMT+",    "Mars/Olympus"};
     for (size_t i = 0; i < SOL_COUNT_OF(names); i++)
         assert_null(sol_zone_find(*state, names[i], strlen(names[i])));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(doubles_print_shortest_and_read_back), TEST(floats_read_back), TEST(long_numbers_parse_as_the_library_does),
-        TEST(wide_division_undoes_multiplication), TEST(decimals_round_in_each_way), TEST(exp_and_log_are_within_an_ulp),
-        TEST(the_calendar_matches_the_library), TEST(zones_match_the_library), TEST(only_zones_are_zones),
+        TEST(doubles_print_shortest_and_read_back),
+        TEST(floats_read_back),
+        TEST(long_numbers_parse_as_the_library_does),
+        TEST(wide_division_undoes_multiplication),
+        TEST(decimals_round_in_each_way),
+        TEST(exp_and_log_are_within_an_ulp),
+        TEST(the_calendar_matches_the_library),
+        TEST(zones_match_the_library),
+        TEST(only_zones_are_zones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
