@@ -51,7 +51,7 @@ EXPRESSIONS: dict[str, tuple[str, str | None]] = {
 
 
 def make(rows: int, folder: Path) -> None:
-    duckdb.sql(f"SELECT {COLUMNS} FROM range({rows}) r(id)").write_parquet(str(folder / "t.parquet"))
+    duckdb.execute(f"COPY (SELECT {COLUMNS} FROM range({rows}) r(id)) TO ?", [str(folder / "t.parquet")])
 
 
 def cases(options: Options) -> Iterator[Case]:

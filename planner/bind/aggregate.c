@@ -128,7 +128,7 @@ static size_t bind_key(SolBinder *binder, const SolSyntax *syntax) {
     if (sol_reads_aggregate(binder, key) || sol_reads_window(binder, key))
         SOL_FAIL(syntax, item ? "GROUP_BY_POS_AGGREGATE" : "GROUP_BY_AGGREGATE",
                  "GROUP BY cannot use an aggregate or a window.");
-    SOL_PUSH(binder->arena, &binder->block->grouping.written, (SolWrittenKey){syntax, key});
+
     SOL_EACH (named, binder->block->items)
         if (!item && key->is_foldable && sol_expr_equal(named->value, key))
             return add_key(binder, named->value);

@@ -66,14 +66,9 @@ typedef struct SolBoundWindow {
 
 typedef SOL_LIST(SolIndexList) SolGroupingSets;
 
-typedef struct SolWrittenKey {
-    const SolSyntax *syntax;
-    const SolExpr *key;
-} SolWrittenKey;
-
 typedef struct SolGrouping {
     SolExprList keys;
-    SOL_LIST(SolWrittenKey) written;
+
     SolGroupingSets sets; /* of indexes into `keys`; empty for a plain GROUP BY */
     /* Set once the aggregate is in the plan. */
     bool is_placed;
@@ -185,7 +180,8 @@ bool sol_same_meaning(const SolExpr *a, const SolExpr *b);
 /* If `expr` is a chain of AND, OR or || with `key` as a part of it, the chain with `column` for that part; else NULL.
  */
 const SolExpr *sol_replace_in_chain(SolContext *context, const SolExpr *expr, const SolExpr *key, SolColumn column);
-/* The grouping key that was written as `syntax` is, or NULL. In HAVING it wins over aliases that hide its columns. */
+/* The grouping key that `syntax` is when read over the input, or NULL. In HAVING it wins over an alias that hides one
+ * of its columns. */
 const SolExpr *sol_find_written_key(SolBinder *binder, const SolSyntax *syntax);
 /* Maps with the same entries are one key, so each map inside a key is first sorted. */
 const SolExpr *sol_with_sorted_maps(SolBinder *binder, const SolExpr *value);

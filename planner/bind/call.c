@@ -91,6 +91,8 @@ static const SolExpr *bind_from_json(SolBinder *binder, const SolSyntax *call) {
     const SolString *string = &text->constant.string;
     Schema schema = {.arena = binder->arena,
                      .text = sol_strndup(binder->arena, sol_string_data(string), string->length)};
+    if (schema.text[strspn(schema.text, " \r\n")] == '{')
+        SOL_FAIL(call, SOL_UNSUPPORTED, "A schema written in JSON is not supported. Write it as 'name TYPE, ...'.");
     SolError error;
     if (!sol_try(parse_schema, &schema, &error))
         SOL_FAIL(call->args.items[SOL_MIN(1, call->args.count - 1)],

@@ -1,5 +1,5 @@
 /* Spark names a result column after its expression, printed in Spark's own way. */
-#include "kernels/expr/build.h"
+#include "kernels/functions/nested/nested.h"
 #include "kernels/functions/spelling.h"
 #include "planner/bind/binder.h"
 #include "planner/sql/lexer.h"
@@ -93,23 +93,13 @@ static void print_list(Printer *printer, SolSyntaxList list, size_t first) {
     }
 }
 
-/* As Java's BigDecimal, which gives an exponent to numbers under a millionth. */
-static void print_decimal(Printer *printer, SolInt128 unscaled, int scale) {
-    char buffer[SOL_SPELLING_CAPACITY];
-    int digits = (int)sol_spell_decimal(unscaled, 0, buffer) - (unscaled < 0);
-    int exponent = digits - 1 - scale;
-    sol_text_append(&printer->text, buffer, sol_spell_decimal(unscaled, exponent < -6 ? digits - 1 : scale, buffer));
-    if (exponent < -6)
-        sol_text_printf(&printer->text, "E%d", exponent);
-}
-
 static void print_constant(Printer *printer, const SolExpr *constant) {
     const SolType *type = constant->type;
     bool is_typed = type->id >= SOL_DATE && type->id <= SOL_TIME;
     if (constant->constant.is_null) {
         put(printer, "NULL");
     } else if (type->id == SOL_DECIMAL) {
-        print_decimal(printer, sol_value_to_integer(type, &constant->constant), type->scale);
+        sol_spell_big_decimal(&printer->text, type, &constant->constant);
     } else if (type->id == SOL_BINARY) {
         const SolString *bytes = &constant->constant.string;
         put(printer, "X'");

@@ -113,7 +113,8 @@ bool sol_join_single_row(SolContext *context, SolPlan *outer, SolPlan *inner, So
         row->plan = sol_plan_join(context, SOL_JOIN_INNER, outer, inner, (SolExprList){0});
         return !is_filtered;
     }
-    if (sol_plan_is_volatile(inner))
+    bool has_no_from = inner->kind == SOL_PLAN_PROJECT && inner->inputs.items[0] == source && !source->output.count;
+    if (!has_no_from && sol_plan_is_volatile(inner))
         return false;
     SolColumnList output = inner->output;
     Substitution results = inline_node(context, inner, row);

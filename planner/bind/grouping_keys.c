@@ -70,15 +70,43 @@ const SolExpr *sol_replace_in_chain(SolContext *context, const SolExpr *expr, co
                         : (expr->kind == SOL_EXPR_AND ? sol_expr_and : sol_expr_or)(context, args);
 }
 
+/* Whether the expression holds the name of a select item, and nothing that a trial could not bind cheaply. */
+static bool names_item(const SolBlock *block, const SolSyntax *syntax, bool *is_plain) {
+    bool found = false;
+    *is_plain &=
+        syntax->kind < SOL_SYNTAX_TABLE && !(syntax->kind == SOL_SYNTAX_CALL && sol_aggregate_exists(syntax->name));
+    for (size_t i = 0; syntax->kind == SOL_SYNTAX_NAME && i < block->items.count; i++)
+        found |= sol_name_equal(block->items.items[i].name, syntax->names.items[0]);
+    for (size_t i = 0; *is_plain && i < syntax->args.count; i++)
+        found |= names_item(block, syntax->args.items[i], is_plain);
+    return found && *is_plain;
+}
+
+typedef struct Trial {
+    SolBinder binder;
+    SolBlock block;
+    const SolSyntax *syntax;
+    const SolExpr *value;
+} Trial;
+
+static void bind_over_input(void *state) {
+    Trial *trial = state;
+    trial->binder.block = &trial->block;
+    trial->block.clause = SOL_IN_GROUP_BY;
+    trial->value = sol_bind_expression(&trial->binder, trial->syntax);
+}
+
 const SolExpr *sol_find_written_key(SolBinder *binder, const SolSyntax *syntax) {
-    SolBlock *block = binder->block;
-    for (size_t i = 0; i < block->items.count; i++)
-        if (sol_syntax_equal(sol_syntax_unaliased(block->item_syntax.items[i]), syntax) &&
-            sol_exprs_find(&block->grouping.keys, block->items.items[i].value) >= 0)
-            return block->items.items[i].value;
-    SOL_EACH (written, block->grouping.written)
-        if (sol_syntax_equal(written->syntax, syntax))
-            return written->key;
+    if (!names_item(binder->block, syntax, &(bool){true}))
+        return NULL;
+    Trial *trial = SOL_NEW(binder->arena, Trial);
+    *trial = (Trial){*binder, *binder->block, .syntax = syntax};
+    SolError error;
+    if (!sol_try(bind_over_input, trial, &error) && sol_error_is_fatal(&error))
+        sol_rethrow(&error);
+    SOL_EACH (key, binder->block->grouping.keys)
+        if (trial->value && sol_same_meaning(*key, trial->value))
+            return *key;
     return NULL;
 }
 

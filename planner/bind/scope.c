@@ -1,4 +1,5 @@
 /* Finding what a name stands for. */
+#include "kernels/expr/build.h"
 #include "kernels/functions/scanner.h"
 #include "planner/bind/binder.h"
 
@@ -168,13 +169,15 @@ SolNamed *sol_find_named(SolBinder *binder, SolNamedList candidates, const SolSy
     return NULL;
 }
 
-/* A reference to a select item copies its expression, unless that would change its value or make trees explode. */
+/* A reference to a select item copies its expression, unless that would change its value or make trees explode.
+ * It is no literal, so beside a decimal it counts with all the digits of its type. */
 static const SolExpr *read_item(SolBinder *binder, SolNamed *item) {
 
     if (binder->block->clause == SOL_IN_SELECT &&
         (item->value->is_volatile || item->value->size > LARGEST_COPIED_ALIAS))
         item->value = sol_defer_alias(binder, item->value);
-    return item->value;
+    const SolExpr *value = item->value;
+    return value->is_literal ? sol_expr_computed(binder->context, value->type, value->constant) : value;
 }
 
 static SolNamedList grouped_columns(SolBinder *binder) {

@@ -91,25 +91,6 @@ const SolSyntax *sol_syntax_clause_arg(const SolSyntax *node, SolSyntaxKind kind
     return clause && clause->args.count ? clause->args.items[0] : NULL;
 }
 
-static bool lists_equal(SolSyntaxList a, SolSyntaxList b) {
-    bool equal = a.count == b.count;
-    for (size_t i = 0; equal && i < a.count; i++)
-        equal = sol_syntax_equal(a.items[i], b.items[i]);
-    return equal;
-}
-
-bool sol_syntax_equal(const SolSyntax *a, const SolSyntax *b) {
-    bool equal = a->kind == b->kind && a->size == b->size && a->variant == b->variant &&
-                 a->names.count == b->names.count && !((a->flags ^ b->flags) & ~(unsigned)SOL_FLAG_QUOTED) &&
-                 (a->name && b->name ? !strcmp(a->name, b->name) : a->name == b->name) &&
-                 (a->type && b->type ? sol_type_equal(a->type, b->type) : a->type == b->type);
-    for (size_t i = 0; equal && i < a->names.count; i++)
-        equal = sol_name_equal(a->names.items[i], b->names.items[i]);
-    if (equal && a->kind == SOL_SYNTAX_LITERAL)
-        return !sol_value_compare(a->type, &a->value, &b->value);
-    return equal && lists_equal(a->args, b->args) && lists_equal(a->clauses, b->clauses);
-}
-
 const SolSyntax *sol_syntax_unaliased(const SolSyntax *node) {
     return node->kind == SOL_SYNTAX_ALIAS ? node->args.items[0] : node;
 }

@@ -155,8 +155,6 @@ SolSyntax *sol_syntax_select_all(SolArena *arena, const SolSyntax *input);
 const SolSyntax *sol_syntax_clause(const SolSyntax *node, SolSyntaxKind kind);
 /* The first arg of that clause, or NULL. */
 const SolSyntax *sol_syntax_clause_arg(const SolSyntax *node, SolSyntaxKind kind);
-/* Whether the two were written alike, apart from spacing and the case of names. */
-bool sol_syntax_equal(const SolSyntax *a, const SolSyntax *b);
 /* What an ALIAS stands for; any other node itself. */
 const SolSyntax *sol_syntax_unaliased(const SolSyntax *node);
 bool sol_syntax_is_call(const SolSyntax *node, const char *name);

@@ -82,8 +82,8 @@ def test_aliases_that_double_do_not_explode():
 SAMPLES = [
     "WITH t ( a , b ) AS ( VALUES ( 1 , 'x' ) , ( 2 , NULL ) ) SELECT a , count ( * ) FILTER ( WHERE b LIKE 'x' ) "
     "FROM t GROUP BY ROLLUP ( a ) HAVING a IN ( SELECT max ( a ) FROM t ) ORDER BY 1 DESC LIMIT 2",
-    "SELECT * EXCEPT ( id ) , sum ( id ) OVER ( ORDER BY id ROWS BETWEEN 1 PRECEDING AND CURRENT ROW ) FROM range ( 3 ) "
-    "LATERAL VIEW explode ( transform ( array ( id , 1 ) , x -> x + id ) ) e AS y",
+    "SELECT * EXCEPT ( id ) , sum ( id ) OVER ( ORDER BY id ROWS BETWEEN 1 PRECEDING AND CURRENT ROW ) "
+    "FROM range ( 3 ) LATERAL VIEW explode ( transform ( array ( id , 1 ) , x -> x + id ) ) e AS y",
     "SELECT CAST ( map ( 'a' , struct ( 1 ) ) [ 'a' ] . col1 AS DECIMAL ( 5 , 1 ) ) , INTERVAL '1-2' YEAR TO MONTH , "
     "from_json ( '{}' , 'a INT' ) FROM range ( 2 ) r LEFT JOIN LATERAL ( SELECT r . id AS n ) ON true",
     "SELECT * FROM range ( 3 ) PIVOT ( count ( * ) FOR id IN ( 1 AS x , 2 AS y ) ) UNPIVOT ( v FOR k IN ( x , y ) )",

@@ -129,3 +129,14 @@ SELECT get_json_object('[null]', '$[0]') AS a, get_json_object('{"a": ""}', '$.a
 --> a string | b string | c string | d string | e string | f string | g string | h string
 --> null | '' | 1 | 1.2345678901234567E19 | x | "x" | NULL | NULL
 
+SELECT from_json('{"a":x}', 'a INT, _corrupt_record STRING') AS x;
+--> x struct<a:int,_corrupt_record:string>
+--> {null, {"a":x}}
+
+SELECT from_json('{"a":"1,000.5","t":"2024-01-01 01:02:03","d":"2024-01-01T10:00:00","y":200,"b":"true","e":1e3}', 'a DECIMAL(6,1), t TIMESTAMP_NTZ, d DATE, y TINYINT, b BOOLEAN, e DECIMAL(6,1)') AS x;
+--> x struct<a:decimal(6,1),t:timestamp_ntz,d:date,y:tinyint,b:boolean,e:decimal(6,1)>
+--> {1000.5, 2024-01-01 01:02:03, 2024-01-01, -56, null, 1000.0}
+
+SELECT to_json(named_struct('a', 1e-7, 'b', 1.5F, 'c', 0.00000001, 'd', 100BD, 'e', array(), 'f', NULL, 'g', '/\u007f', 'h', named_struct('x', NULL))) AS j;
+--> j string
+--> {"a":1.0E-7,"b":1.5,"c":1E-8,"d":100,"e":[],"g":"/\x7F","h":{}}

@@ -674,3 +674,241 @@ SELECT id, collect_list(s) OVER (ORDER BY id DESC) AS a, listagg(s) OVER (ORDER 
 --> 2 | [b] | ab
 --> 3 | [] | ab
 
+SELECT -id AS id FROM t GROUP BY id ORDER BY abs(id) + id, id;
+--> id int
+--> -3
+--> -2
+--> -1
+
+SELECT s, -max(id) AS id FROM t GROUP BY s HAVING max(id) > 1 ORDER BY id;
+--> s string | id int
+--> NULL | -3
+--> b | -2
+
+SELECT s, -max(id) AS id FROM t GROUP BY s HAVING id < -1 AND min(id) > 0;
+--> s string | id int
+--> b | -2
+--> NULL | -3
+
+SELECT id + 10 AS id FROM t GROUP BY id + 10 HAVING 10 + id > 12;
+--> id int
+--> 13
+
+SELECT id + 10 AS id FROM t GROUP BY id + 10 HAVING t.id + 10 > 12;
+--> id int
+--> 13
+
+SELECT id + 10 AS id FROM t GROUP BY t.id + 10 HAVING id + 10 > 12;
+--> id int
+--> 13
+
+SELECT -id AS id, id + 1 AS nxt FROM t GROUP BY id;
+--> id int | nxt int
+--> -1 | 2
+--> -2 | 3
+--> -3 | 4
+
+SELECT 2 AS two, count(*) FROM t GROUP BY two;
+--> two int | count(1) bigint
+--> 2 | 3
+
+SELECT 2 AS two, count(*) FROM t GROUP BY ALL;
+--> two int | count(1) bigint
+--> 2 | 3
+
+SELECT 2 AS two, id FROM t ORDER BY two, id DESC;
+--> two int | id int
+--> 2 | 3
+--> 2 | 2
+--> 2 | 1
+
+SELECT id FROM t ORDER BY 1 + 0 DESC, id;
+--> id int
+--> 1
+--> 2
+--> 3
+
+SELECT id FROM t ORDER BY CAST(1 AS INT) DESC, id;
+--> id int
+--> 1
+--> 2
+--> 3
+
+SELECT id FROM t ORDER BY +1 DESC, id;
+--> id int
+--> 1
+--> 2
+--> 3
+
+SELECT n * 2, 3 AS k, n * k AS m FROM t;
+--> (n * 2) decimal(5,2) | k int | m decimal(14,2)
+--> 3.00 | 3 | 4.50
+--> NULL | 3 | NULL
+--> 4.50 | 3 | 6.75
+
+SELECT n * x AS m FROM (SELECT n, 3 AS x FROM t);
+--> m decimal(14,2)
+--> 4.50
+--> NULL
+--> 6.75
+
+SELECT n + (SELECT 3) AS m, n * -3 AS k, n * +3 AS j, n * (3) AS i FROM t;
+--> m decimal(13,2) | k decimal(5,2) | j decimal(14,2) | i decimal(5,2)
+--> 4.50 | -4.50 | 4.50 | 4.50
+--> NULL | NULL | NULL | NULL
+--> 5.25 | -6.75 | 6.75 | 6.75
+
+SELECT 3 AS k, sum(n) * 3 AS m FROM t GROUP BY ROLLUP (k);
+--> k int | m decimal(15,2)
+--> 3 | 11.25
+--> NULL | 11.25
+
+SELECT t.id, x FROM t, range(1) r LATERAL VIEW explode(array(t.id, r.id)) v AS x;
+--> id int | x bigint
+--> 1 | 1
+--> 1 | 0
+--> 2 | 2
+--> 2 | 0
+--> 3 | 3
+--> 3 | 0
+
+SELECT id, k, v FROM t LATERAL VIEW OUTER explode(if(id = 1, map('a', 1), NULL)) m AS k, v;
+--> id int | k string | v int
+--> 1 | a | 1
+--> 2 | NULL | NULL
+--> 3 | NULL | NULL
+
+SELECT id, p, c FROM t LATERAL VIEW posexplode_outer(if(id = 1, array(7), array())) m p, c;
+--> id int | p int | c int
+--> 1 | 0 | 7
+--> 2 | NULL | NULL
+--> 3 | NULL | NULL
+
+SELECT id, inline(array(st)) FROM t;
+--> id int | p int | q struct<r:string>
+--> 1 | 1 | {x}
+--> 2 | NULL | NULL
+--> 3 | 3 | NULL
+
+SELECT id, stack(2, 'x', n, 'y', NULL) AS (k, v) FROM t;
+--> id int | k string | v decimal(3,2)
+--> 1 | x | 1.50
+--> 1 | y | NULL
+--> 2 | x | NULL
+--> 2 | y | NULL
+--> 3 | x | 2.25
+--> 3 | y | NULL
+
+SELECT stack(2, 1, 'a');
+--! DATATYPE_MISMATCH.STACK_COLUMN_DIFF_TYPES
+
+SELECT json_tuple('{"a":1}', 'a', s) AS (x, y) FROM t;
+--> x string | y string
+--> 1 | 1
+--> 1 | NULL
+--> 1 | NULL
+
+SELECT * FROM t, LATERAL (SELECT t.* EXCEPT (st, d, n)) WHERE t.id = 1;
+--> id int | s string | n decimal(3,2) | d date | st struct<p:int,q:struct<r:string>> | id int | s string
+--> 1 | a | 1.50 | 2024-01-31 | {1, {x}} | 1 | a
+
+SELECT t.id, u.* FROM t LEFT JOIN LATERAL (SELECT 1 AS one, count(*) AS c FROM t u WHERE u.id > t.id HAVING c > 0) u;
+--> id int | one int | c bigint
+--> 1 | 1 | 2
+--> 2 | 1 | 1
+--> 3 | NULL | NULL
+
+SELECT id, c FROM t, LATERAL (SELECT count(*) AS c FROM t u WHERE u.id > t.id GROUP BY s);
+--> id int | c bigint
+--> 1 | 1
+--> 1 | 1
+--> 2 | 1
+
+WITH a AS (SELECT 1 AS x) SELECT (WITH a AS (SELECT 2 AS x) SELECT x FROM a) AS i, (SELECT x FROM a) AS o;
+--> i int | o int
+--> 2 | 1
+
+WITH A AS (SELECT 1 AS x) SELECT a.X FROM `a`;
+--> X int
+--> 1
+
+WITH a AS (SELECT id FROM t ORDER BY id DESC LIMIT 2) SELECT * FROM a x JOIN a y USING (id) ORDER BY id;
+--> id int
+--> 2
+--> 3
+
+WITH a AS (SELECT uuid() AS u) SELECT (SELECT u FROM a) = (SELECT u FROM a) AS same;
+--> same boolean
+--> true
+
+SELECT (SELECT rand()) = (SELECT rand()) AS same, count(DISTINCT r) AS n FROM (SELECT (SELECT rand()) AS r FROM range(50));
+--> same boolean | n bigint
+--> false | 50
+
+SELECT count(*) > 0 AS n FROM range(50) WHERE rand() BETWEEN 0.6 AND 0.4;
+--> n boolean
+--> false
+
+SELECT id FROM t EXCEPT SELECT 1 UNION ALL SELECT 1 EXCEPT ALL SELECT 2L;
+--> id bigint
+--> 3
+--> 1
+
+SELECT st FROM t INTERSECT SELECT st FROM t;
+--> st struct<p:int,q:struct<r:string>>
+--> {1, {x}}
+--> NULL
+--> {3, null}
+
+SELECT double('-0.0') AS z UNION SELECT 0D;
+--> z double
+--> 0.0
+
+SELECT DISTINCT array(double('-0.0')) = array(0D) AS z;
+--> z boolean
+--> true
+
+SELECT * FROM (VALUES (1), (2)) AS v(a) ORDER BY v.a DESC;
+--> a int
+--> 2
+--> 1
+
+VALUES (2), (1) ORDER BY col1 LIMIT 1;
+--> col1 int
+--> 1
+
+TABLE t ORDER BY id DESC LIMIT 1;
+--> id int | s string | n decimal(3,2) | d date | st struct<p:int,q:struct<r:string>>
+--> 3 | NULL | 2.25 | NULL | {3, null}
+
+SELECT id FROM t ORDER BY id LIMIT 0 OFFSET 1;
+--> id int
+
+SELECT * FROM t TABLESAMPLE (0 PERCENT);
+--> id int | s string | n decimal(3,2) | d date | st struct<p:int,q:struct<r:string>>
+
+SELECT * FROM t TABLESAMPLE (101 PERCENT);
+--! *
+
+FROM t |> AGGREGATE count(*) AS c GROUP BY id % 2 AS odd |> WHERE c > 1 |> SELECT *;
+--> odd int | c bigint
+--> 1 | 2
+
+FROM t |> SELECT id |> UNION ALL (SELECT 9) |> ORDER BY id DESC |> LIMIT 2 OFFSET 1;
+--> id int
+--> 3
+--> 2
+
+FROM t |> AGGREGATE sum(id) DESC GROUP BY s;
+--> s string | DESC bigint
+--> a | 1
+--> b | 2
+--> NULL | 3
+
+FROM t |> SELECT s, id |> PIVOT (sum(id) FOR s IN ('a'));
+--> a bigint
+--> 1
+
+FROM t |> EXTEND rank() OVER (ORDER BY id DESC) AS r |> WHERE r = 1 |> SELECT t.id;
+--> id int
+--> 3

@@ -227,3 +227,35 @@ SELECT id, array_append(a, id), array_append(s, CAST(NULL AS STRING)) FROM t;
 SELECT sort_array(array('a long string z', 'é', 'a long string b', '', 'a long s', 'a long st'), false) AS s, sort_array(array(1D, double('NaN'), -2D, double('-Infinity'), 0D)) AS d;
 --> s array<string> | d array<double>
 --> [é, a long string z, a long string b, a long st, a long s, ] | [-Infinity, -2.0, 0.0, 1.0, NaN]
+
+SELECT array_sort(array('bb', 'a', 'cc', 'b'), (l, r) -> CASE WHEN length(l) < length(r) THEN -1 WHEN length(l) > length(r) THEN 1 ELSE 0 END) AS a, array_sort(array(1, 3, 2), (l, r) -> if(l < r, 1, -1)) AS b;
+--> a array<string> | b array<int>
+--> [a, b, bb, cc] | [3, 2, 1]
+
+SELECT aggregate(array(1, 2), named_struct('s', 0, 'c', 0), (a, x) -> named_struct('s', a.s + x, 'c', a.c + 1), a -> a.s / a.c) AS m, aggregate(array(1, 2), (0 AS s, 0 AS c), (a, x) -> (a.s + x, a.c + 1)) AS e;
+--> m double | e struct<s:int,c:int>
+--> 1.5 | {3, 2}
+
+SELECT aggregate(array(1.5, 2.5), CAST(0 AS DECIMAL(38, 1)), (a, x) -> a + x) AS m, aggregate(array(1, 2), 0D, (a, x) -> a + x) AS e, aggregate(array(1), map('a', 1), (a, x) -> map_concat(a, map('b', x))) AS f;
+--> m decimal(38,1) | e double | f map<string,int>
+--> 4.0 | 3.0 | {a -> 1, b -> 1}
+
+SELECT sequence(DATE'2024-01-01', DATE'2024-01-15', INTERVAL 1 WEEK) AS a, sequence(DATE'2024-01-01', DATE'2024-03-01', make_interval(0, 1)) AS b, sequence(to_date('2024-01-01'), '2024-01-02') AS c;
+--> a array<date> | b array<date> | c array<date>
+--> [2024-01-01, 2024-01-08, 2024-01-15] | [2024-01-01, 2024-02-01, 2024-03-01] | [2024-01-01, 2024-01-02]
+
+SELECT sequence(DATE'2024-01-01', DATE'2024-01-03', INTERVAL 36 HOURS) AS a;
+--> a array<date>
+--> [2024-01-01, 2024-01-02]
+
+SELECT sequence(1, '3') AS a;
+--> a array<bigint>
+--> [1, 2, 3]
+
+SELECT sequence(1, NULL) AS a;
+--> a array<int>
+--> NULL
+
+SELECT sequence(DATE'2024-01-01', TIMESTAMP'2024-01-02 05:00:00') AS a;
+--> a array<timestamp>
+--> [2024-01-01 00:00:00, 2024-01-02 00:00:00]

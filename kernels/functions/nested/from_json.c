@@ -42,6 +42,15 @@ static SolValue read_datetime(Reader *reader, const SolType *type, SolSpan text)
     return SOL_VALUE(i64, sol_type_is_instant(type) ? sol_zone_to_utc(zone, micros) : micros);
 }
 
+static SolSpan without_commas(SolArena *arena, SolSpan text) {
+    char *kept = sol_arena_alloc(arena, text.length);
+    size_t length = 0;
+    for (size_t i = 0; i < text.length; i++)
+        if (text.data[i] != ',')
+            kept[length++] = text.data[i];
+    return (SolSpan){kept, length};
+}
+
 static SolValue from_string(Reader *reader, const SolType *type, SolSpan text) {
     if (type->id == SOL_STRING)
         return sol_span_value(text);
@@ -52,6 +61,8 @@ static SolValue from_string(Reader *reader, const SolType *type, SolSpan text) {
     }
     if (sol_type_is_datetime(type))
         return read_datetime(reader, type, text);
+    if (type->id == SOL_DECIMAL)
+        text = without_commas(reader->call->arena, text);
     bool is_special = sol_type_is_floating(type) &&
                       sol_scanner_is(sol_scanner(text.data, text.length), "nan +inf -inf infinity +infinity -infinity");
     bool is_spelled = type->id == SOL_DECIMAL || type->id == SOL_TIME || sol_type_is_interval(type);
@@ -68,13 +79,16 @@ static bool read_short_integer(SolSpan text, int64_t *number) {
 
 /* `text` is any value but a string. */
 static SolValue from_text(Reader *reader, const SolType *type, SolSpan text) {
-    int64_t number;
+    int64_t number = 0;
     if (!text.length || *text.data == 'n')
         return SOL_NULL_VALUE;
     if (type->id == SOL_BOOLEAN && (*text.data == 't' || *text.data == 'f'))
         return SOL_VALUE(boolean, *text.data == 't');
-    if (sol_type_is_integer(type) && read_short_integer(text, &number) &&
-        (type->width == 8 || (type->width == 4 && number == (int32_t)number)))
+    bool is_short = sol_type_is_integer(type) && read_short_integer(text, &number);
+    if (is_short && type->id == SOL_TINYINT && number >= 0 &&
+        number <= UINT8_MAX) /* Spark takes an unsigned byte too */
+        return SOL_VALUE(i128, number);
+    if (is_short && (type->width == 8 || (type->width == 4 && number == (int32_t)number)))
         return SOL_VALUE(i128, type->width == 4 ? (uint32_t)number : (uint64_t)number);
     if (sol_type_is_numeric(type) && (sol_type_is_integer(type) ? sol_json_is_integer(text) : sol_json_is_number(text)))
         return parse_as(reader, type, text);
@@ -147,6 +161,20 @@ static SolValue read_value(Reader *reader, const SolType *type) {
     return type->id == SOL_STRUCT ? read_struct(reader, type) : read_collection(reader, type);
 }
 
+/* The fields that were read, if any. One named `_corrupt_record` gets the whole text. */
+static SolValue bad_record(SolCall *call, const SolNested *read, const SolValue *text) {
+    const SolType *type = call->expr->type;
+    SolEntries row = sol_null_struct(call->arena, type);
+    if (read) {
+        row.count = 0;
+        sol_entries_append(&row, read, 0, 1);
+    }
+    long field = find_field(type, sol_span_of("_corrupt_record"), 0);
+    if (field >= 0 && type->fields[field].type->id == SOL_STRING)
+        sol_entries_set(&row, (size_t)field, 0, text);
+    return sol_entries_value(&row);
+}
+
 SolValue sol_from_json(SolCall *call, const SolValue *args) {
     const SolType *type = call->expr->type;
     Reader reader = {call, call->data, .json = sol_json(call->arena, &args[0], false)};
@@ -159,12 +187,10 @@ SolValue sol_from_json(SolCall *call, const SolValue *args) {
     if (reader.options->fails_fast && (is_malformed || reader.had_misfit))
         sol_raise("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", "This JSON does not fit the schema: %.*s",
                   SOL_SPAN_ARGS(sol_span(args)));
-    if (is_malformed && type->id != SOL_STRUCT)
+    if (type->id == SOL_STRUCT && (is_malformed || reader.had_misfit))
+        return bad_record(call, is_malformed ? NULL : &value.nested, args);
+    if (is_malformed)
         return SOL_NULL_VALUE;
-    if (is_malformed) {
-        SolEntries nulls = sol_null_struct(call->arena, type);
-        return sol_entries_value(&nulls);
-    }
     return is_lone_element ? sol_struct_array(call, value.nested.fields, 0, 1) : value;
 }
 

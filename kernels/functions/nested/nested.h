@@ -112,6 +112,9 @@ const SolType *sol_bind_map_type(const SolBinding *binding, const SolType *key, 
 /* The struct of a call whose arguments are names and values in turn. */
 const SolType *sol_bind_named_fields(SolBinding *binding);
 
+/* to_json.c: a decimal as Java's BigDecimal spells it, with an exponent if it is under a millionth. */
+void sol_spell_big_decimal(SolText *text, const SolType *type, const SolValue *value);
+
 /* time_window.c */
 void sol_bind_time_windows(SolBinding *binding);
 SolValue sol_time_windows(SolCall *call, const SolValue *args);

@@ -27,6 +27,16 @@ static void write_bytes(SolCall *call, SolText *text, const SolValue *value) {
     sol_text_putc(text, '"');
 }
 
+void sol_spell_big_decimal(SolText *text, const SolType *type, const SolValue *value) {
+    char buffer[SOL_SPELLING_CAPACITY];
+    SolInt128 unscaled = sol_value_to_integer(type, value);
+    int digits = (int)sol_spell_decimal(unscaled, 0, buffer) - (unscaled < 0);
+    int exponent = digits - 1 - type->scale;
+    sol_text_append(text, buffer, sol_spell_decimal(unscaled, exponent < -6 ? digits - 1 : type->scale, buffer));
+    if (exponent < -6)
+        sol_text_printf(text, "E%d", exponent);
+}
+
 static void write_scalar(SolText *text, const SolType *type, const SolValue *value) {
     char buffer[SOL_SPELLING_CAPACITY];
     SolSpan spelled = {buffer, sol_spell_scalar(NULL, type, value, buffer)};
@@ -80,6 +90,8 @@ static void write_slot(SolCall *call, SolText *text, const SolType *type, const 
         SolValue value = sol_slot_load(vector->data, slot, type->width);
         if (type->id == SOL_BINARY)
             write_bytes(call, text, &value);
+        else if (type->id == SOL_DECIMAL)
+            sol_spell_big_decimal(text, type, &value);
         else if (sol_type_is_datetime(type))
             write_datetime(call, text, type, &value);
         else
