@@ -70,12 +70,6 @@ void sol_compare_slots(SolComparison comparison, const SolVector *a, const SolVe
             SolValue right = sol_vector_get(b, row);
             mask[row] = sol_comparison_holds(comparison, sol_value_compare(a->type, &left, &right));
         }
-    } else if (layout == SOL_LAYOUT_I128) {
-        const SolInt128 *left = a->data;
-        const SolInt128 *right = b->data;
-        size_t right_mask = sol_row_mask(b);
-        for (size_t row = 0; row < rows; row++)
-            mask[row] = sol_comparison_holds(comparison, SOL_ORDER(left[row], right[row & right_mask]));
     } else {
         sol_mask_kernels()->compare(layout, comparison, a->data, b->data, b->form == SOL_CONSTANT, rows, mask);
     }

@@ -5,7 +5,7 @@
 #include "kernels/expr/expr.h"
 
 typedef struct SolMaskKernels {
-    /* mask = a `comparison` b in Spark's order, for layouts up to F64. `b` is one slot if `b_is_constant`. */
+    /* mask = a `comparison` b in Spark's order, for any layout of numbers. `b` is one slot if `b_is_constant`. */
     void (*compare)(SolLayout layout, SolComparison comparison, const void *a, const void *b, bool b_is_constant,
                     size_t rows, uint8_t *mask);
     /* mask = the string equals a constant of up to 12 bytes; or, for a longer one, has its length and prefix. */

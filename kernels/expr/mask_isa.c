@@ -37,6 +37,7 @@ DEFINE_COMPARE(compare_i8, int8_t, INTEGER)
 DEFINE_COMPARE(compare_i16, int16_t, INTEGER)
 DEFINE_COMPARE(compare_i32, int32_t, INTEGER)
 DEFINE_COMPARE(compare_i64, int64_t, INTEGER)
+DEFINE_COMPARE(compare_i128, SolInt128, INTEGER)
 DEFINE_COMPARE(compare_f32, float, FLOATING)
 DEFINE_COMPARE(compare_f64, double, FLOATING)
 
@@ -47,6 +48,7 @@ static void compare(SolLayout layout, SolComparison comparison, const void *a, c
     case SOL_LAYOUT_I16: compare_i16(comparison, a, b, b_is_constant, rows, mask); break;
     case SOL_LAYOUT_I32: compare_i32(comparison, a, b, b_is_constant, rows, mask); break;
     case SOL_LAYOUT_I64: compare_i64(comparison, a, b, b_is_constant, rows, mask); break;
+    case SOL_LAYOUT_I128: compare_i128(comparison, a, b, b_is_constant, rows, mask); break;
     case SOL_LAYOUT_F32: compare_f32(comparison, a, b, b_is_constant, rows, mask); break;
     case SOL_LAYOUT_F64: compare_f64(comparison, a, b, b_is_constant, rows, mask); break;
     default: SOL_UNREACHABLE();

@@ -223,6 +223,18 @@ SOL_INLINE SolValue flip_sign(SolCall *call, const SolValue *value, bool only_ne
 static SolValue negative(SolCall *call, const SolValue *args) { return flip_sign(call, args, false); }
 static SolValue absolute(SolCall *call, const SolValue *args) { return flip_sign(call, args, true); }
 
+/* A decimal's range is symmetric, so this cannot overflow. */
+static void flip_wide_signs(const uint64_t *restrict halves, bool only_negative, size_t rows,
+                            uint64_t *restrict flipped) {
+    uint64_t always = only_negative ? 0 : UINT64_MAX;
+    for (size_t row = 0; row < rows; row++) {
+        uint64_t low = halves[2 * row];
+        uint64_t flip = always | -(halves[2 * row + 1] >> 63);
+        flipped[2 * row] = (low ^ flip) - flip;
+        flipped[2 * row + 1] = (halves[2 * row + 1] ^ flip) + ((flip & ~(low | -low)) >> 63);
+    }
+}
+
 static bool flip_sign_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
     bool only_negative = call->expr->call.function->body == absolute;
     if (args->type->id == SOL_DOUBLE) {
@@ -233,11 +245,15 @@ static bool flip_sign_kernel(SolCall *call, const SolVector *args, size_t rows, 
         return true;
     }
     SolVector narrow;
+    bool is_narrow = args->type->id != SOL_FLOAT && sol_decimal_narrow(call->arena, args, rows, &narrow);
+    if (!is_narrow && args->type->layout == SOL_LAYOUT_I128) {
+        flip_wide_signs(args->data, only_negative, rows, result->data);
+        return true;
+    }
     SolVector flipped = sol_vector_new(call->arena, sol_type(SOL_BIGINT), rows);
     const int64_t zero = 0;
-    if (args->type->id == SOL_FLOAT || !sol_decimal_narrow(call->arena, args, rows, &narrow) ||
-        !sol_numeric_kernels()->integers(SOL_SUBTRACT, SOL_LAYOUT_I64, (SolOperand){&zero, true}, sol_operand(&narrow),
-                                         rows, flipped.data))
+    if (!is_narrow || !sol_numeric_kernels()->integers(SOL_SUBTRACT, SOL_LAYOUT_I64, (SolOperand){&zero, true},
+                                                       sol_operand(&narrow), rows, flipped.data))
         return false;
     int64_t *restrict numbers = flipped.data;
     for (size_t row = 0; only_negative && row < rows; row++)

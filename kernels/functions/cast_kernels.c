@@ -3,6 +3,7 @@
 #include "kernels/expr/mask.h"
 #include "kernels/functions/calendar.h"
 #include "kernels/functions/cast.h"
+#include "kernels/functions/estimate.h"
 #include "kernels/functions/floating.h"
 #include "kernels/functions/numeric.h"
 #include "kernels/functions/spelling.h"
@@ -23,6 +24,11 @@ static bool cast_exact_kernel(SolCall *call, const SolVector *args, size_t rows,
     if (sol_decimal_narrow(call->arena, args, rows, &narrow) &&
         sol_narrow_shift(call->arena, &narrow, shift, rounding, rows) &&
         sol_narrow_store(call->arena, &narrow, rows, result))
+        return true;
+    SolEstimates estimates;
+    if (result->type->layout == SOL_LAYOUT_I128 &&
+        sol_estimates_load(call->arena, args, SOL_MAX(shift, 0), rows, &estimates) &&
+        sol_estimates_store(estimates, SOL_MAX(-shift, 0), rows, result))
         return true;
     const SolInt128 *wide = result->type->id == SOL_DECIMAL ? sol_decimal_widen(call->arena, args, 0, rows) : NULL;
     return wide && sol_wide_store(call->arena, wide, shift, rows, result);

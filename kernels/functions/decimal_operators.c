@@ -1,6 +1,7 @@
 /* The arithmetic operators on decimals, with Spark's rules for their types. */
 #include "kernels/functions/arithmetic.h"
 #include "kernels/functions/cast.h"
+#include "kernels/functions/estimate.h"
 
 /* The powers of ten that line two decimals up, and that the result is then divided by. */
 typedef struct Shifts {
@@ -112,6 +113,18 @@ static bool combine_narrow(SolCall *call, const SolVector *args, size_t rows, So
     return true;
 }
 
+static bool combine_estimates(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
+    SolOperator operation = sol_operator_of(call);
+    Shifts shifts = shifts_of(call);
+    SolEstimates a;
+    SolEstimates b;
+    if (operation > SOL_MULTIPLY || !sol_estimates_load(call->arena, &args[0], shifts.left, rows, &a) ||
+        !sol_estimates_load(call->arena, &args[1], shifts.right, rows, &b))
+        return false;
+    sol_estimate_kernels()->combine(operation, a, b, rows);
+    return sol_estimates_store(a, shifts.drop, rows, result);
+}
+
 static bool combine_wide(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
     SolOperator operation = sol_operator_of(call);
     Shifts shifts = shifts_of(call);
@@ -133,7 +146,8 @@ static bool combine_wide(SolCall *call, const SolVector *args, size_t rows, SolV
 }
 
 static bool decimals_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
-    return combine_narrow(call, args, rows, result) || combine_wide(call, args, rows, result);
+    return combine_narrow(call, args, rows, result) || combine_estimates(call, args, rows, result) ||
+           combine_wide(call, args, rows, result);
 }
 
 const SolFunction sol_decimal_operator = {

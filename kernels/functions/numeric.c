@@ -11,7 +11,11 @@ bool sol_decimal_narrow(SolArena *arena, const SolVector *vector, size_t rows, S
     }
     size_t count = source.form == SOL_CONSTANT ? 1 : rows;
     narrow->data = SOL_BUFFER(arena, int64_t, count);
-    return sol_numeric_kernels()->to_int64(source.type->layout, source.data, count, narrow->data);
+    /* The first few values usually show that wide ones do not fit, and save a pass over the rest. */
+    enum { TRIAL_ROWS = 16 };
+    const SolNumericKernels *kernels = sol_numeric_kernels();
+    return (count <= TRIAL_ROWS || kernels->to_int64(source.type->layout, source.data, TRIAL_ROWS, narrow->data)) &&
+           kernels->to_int64(source.type->layout, source.data, count, narrow->data);
 }
 
 bool sol_narrow_shift(SolArena *arena, SolVector *narrow, int shift, SolRounding rounding, size_t rows) {

@@ -21,6 +21,8 @@ COLUMNS = """
     (hash(id, 5) % 10000000 + 1) / 997 AS ratio,
     ((hash(id, 6) % 10000000) / 100)::DECIMAL(15, 2) AS price,
     ((hash(id, 7) % 10 + 1) / 100)::DECIMAL(15, 2) AS rate,
+    (hash(id, 18) // 10 || '.' || hash(id, 19) % 1000000)::DECIMAL(38, 6) AS huge,
+    (hash(id, 20) // 1000000 || '.' || hash(id, 21) % 100000000)::DECIMAL(22, 8) AS large,
     DATE '1992-01-01' + (hash(id, 8) % 12000)::INT AS born,
     to_timestamp(1500000000 + hash(id, 9) % 250000000) AS seen,
     left(md5(id::VARCHAR), 4 + (hash(id, 10) % 7)::INT) AS code,
@@ -43,6 +45,21 @@ EXPRESSIONS: dict[str, tuple[str, str, str | None]] = {
     "arithmetic: doubles": (SUM, "ratio * ratio / (ratio + 1)", None),
     "arithmetic: decimals": (SUM, "price * (1 - rate) * (1 + rate)", None),
     "arithmetic: decimal division": (MAX, "price / rate", None),
+    "wide decimal: add": (SUM, "huge + huge - price", None),
+    "wide decimal: add scales": (SUM, "huge + large", None),
+    "wide decimal: multiply": (SUM, "huge * small", None),
+    "wide decimal: multiply scales": (SUM, "huge * rate", None),
+    "wide decimal: divide": (MAX, "huge / rate", None),
+    "wide decimal: divide by wide": (MAX, "huge / large", None),
+    "wide decimal: remainder": (SUM, "large % rate", None),
+    "wide decimal: negate": (SUM, "abs(-huge)", None),
+    "wide decimal: compare": (TRUE, "huge > large", None),
+    "wide decimal: round": (SUM, "round(huge, 2)", None),
+    "wide decimal: floor": (SUM, "floor(huge)", None),
+    "wide decimal: rescale": (SUM, "CAST(huge AS DECIMAL(30, 2))", None),
+    "wide decimal: to double": (SUM, "CAST(huge AS DOUBLE)", None),
+    "wide decimal: to integer": (MAX, "CAST(large AS BIGINT)", "trunc(large)::BIGINT"),
+    "wide decimal: to text": (TEXT, "CAST(huge AS STRING)", None),
     "conditional: case": (SUM, "CASE WHEN small < 300 THEN big WHEN small < 600 THEN big + 1 ELSE 0 END", None),
     "conditional: coalesce": (SUM, "coalesce(gappy, small)", None),
     "conditional: greatest": (SUM, "greatest(gappy, small, 400)", None),
@@ -110,7 +127,7 @@ def write_rows(rows: int, folder: Path) -> None:
 
 
 def table(options: Options, rows: int) -> dict[str, Path]:
-    return {"t": options.dataset(f"functions-{rows}", functools.partial(write_rows, rows)) / "t.parquet"}
+    return {"t": options.dataset(f"function-inputs-{rows}", functools.partial(write_rows, rows)) / "t.parquet"}
 
 
 def cases(options: Options) -> Iterator[Case]:
