@@ -39,7 +39,9 @@ static bool call_is_inexact(const Tracer *tracer, const SolAggregateCall *call) 
     SOL_EACH (arg, call->args)
         if (reads_inexact(tracer, *arg))
             return true;
-    return strstr(sol_aggregate_name(call), "approx") != NULL;
+    /* The sketch of distinct values is the same in any order of rows. */
+    const char *name = sol_aggregate_name(call);
+    return strstr(name, "approx") && strcmp(name, "approx_count_distinct") != 0;
 }
 
 static void trace(Tracer *tracer, const SolPlan *plan);

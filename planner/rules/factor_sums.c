@@ -5,13 +5,14 @@
 
 #include <math.h>
 
-/* With terms below this, neither part can overflow for fewer than 2^32 rows. */
-#define MAX_TERM 0x1p30
+/* With each part below this, neither they nor their sum can overflow. */
+#define MAX_PART 0x1p62
 
 static bool is_small(SolRewriter *rewriter, const SolPlan *plan, const SolExpr *value) {
     SolBounds bounds = sol_expr_facts(rewriter->estimator, plan, value).bounds;
     double low, high;
-    return sol_bounds_as_numbers(value->type, &bounds, &low, &high) && fmax(-low, high) < MAX_TERM;
+    return sol_bounds_as_numbers(value->type, &bounds, &low, &high) &&
+           fmax(-low, high) * sol_most_summed_rows(rewriter, plan) < MAX_PART;
 }
 
 static bool is_shifted_sum(const SolAggregateCall *call) {

@@ -1,13 +1,15 @@
 /* SUM, COUNT, AVG, MIN and MAX of a group follow from those of its parts. */
 #include "planner/rules/partial_aggregates.h"
 
+#include "core/error.h"
 #include "kernels/functions/decimal.h"
 #include "kernels/functions/function.h"
 
 #include <math.h>
 
-/* No part of a group is taken to have more rows than this. */
-#define MAX_PART_ROWS 0x1p32
+/* Row counts are estimates, so a sum needs room for this many rows at least, and for a multiple of the estimate. */
+#define LEAST_ASSUMED_ROWS 0x1p32
+#define ESTIMATE_MARGIN 2
 
 /* The digits that the types of SUM and AVG have over that of a decimal argument. */
 enum { SUM_DIGITS = 10, AVERAGE_DIGITS = 4 };
@@ -37,18 +39,37 @@ const SolExpr *sol_count_of_one_row(SolContext *context, const SolAggregateCall 
     return sol_expr_case(context, SOL_EXPRS(context, sol_expr_and(context, conditions), one, zero));
 }
 
+/* The most rows that any node of the plan reads or gives, by estimate. */
+static double peak_rows(SolEstimator *estimator, const SolPlan *plan) {
+    sol_check_stack();
+    double rows =
+        plan->kind == SOL_PLAN_SCAN ? sol_scan_rows_read(estimator, plan) : sol_estimate_rows(estimator, plan);
+    SOL_EACH (input, plan->inputs)
+        rows = fmax(rows, peak_rows(estimator, *input));
+    return rows;
+}
+
+double sol_most_summed_rows(SolRewriter *rewriter, const SolPlan *aggregate) {
+    return fmax(LEAST_ASSUMED_ROWS, ESTIMATE_MARGIN * peak_rows(rewriter->estimator, aggregate));
+}
+
+/* No value of the exact type is further from zero. */
+static double magnitude_of(const SolType *type) {
+    return type->id == SOL_DECIMAL ? (double)sol_powers_of_ten[type->precision - type->scale]
+                                   : ldexp(1, 8 * (int)type->width - 1);
+}
+
 /* A partial sum must not overflow where the whole sum would not, or would never have been computed. */
-static bool partial_sums_fit(SolRewriter *rewriter, const SolPlan *aggregate, const SolAggregateCall *call) {
-    const SolExpr *term = call->args.items[0];
-    const SolType *type = call->type;
-    bool has_room = type->id == SOL_DECIMAL ? type->precision - term->type->precision >= SUM_DIGITS
-                                            : type->id == SOL_DOUBLE || term->type->width < type->width;
-    if (has_room)
+static bool partial_sums_fit(SolRewriter *rewriter, const SolPlan *aggregate, const SolExpr *term,
+                             const SolType *sum_type) {
+    if (sum_type->id == SOL_DOUBLE)
+        return true;
+    double largest_term = magnitude_of(sum_type) / sol_most_summed_rows(rewriter, aggregate);
+    if (magnitude_of(term->type) <= largest_term)
         return true;
     SolBounds bounds = sol_expr_facts(rewriter->estimator, aggregate, term).bounds;
     double low, high;
-    double largest = type->id == SOL_DECIMAL ? (double)sol_powers_of_ten[type->precision - type->scale] : 0x1p63;
-    return sol_bounds_as_numbers(term->type, &bounds, &low, &high) && fmax(-low, high) * MAX_PART_ROWS < largest;
+    return sol_bounds_as_numbers(term->type, &bounds, &low, &high) && fmax(-low, high) < largest_term;
 }
 
 static SolValue divide_sum(SolCall *call, const SolValue *args) {
@@ -89,9 +110,16 @@ const SolExpr *sol_add_call(SolContext *context, SolPlan *aggregate, const char 
     return sol_expr_column(context, column);
 }
 
+/* What the SUM that is, or stands in for, the call adds up. */
+static const SolExpr *summed_term(SolContext *context, const SolAggregateCall *call) {
+    const SolExpr *value = call->args.items[0];
+    return value->type->id == SOL_BIGINT && sol_call_is(call, "avg") ? sol_expr_cast(context, value, call->type)
+                                                                     : value;
+}
+
 static const SolExpr *add_average(SolContext *context, SolPlan *aggregate, const SolAggregateCall *average) {
     const SolExpr *value = average->args.items[0];
-    const SolExpr *term = value->type->id == SOL_BIGINT ? sol_expr_cast(context, value, average->type) : value;
+    const SolExpr *term = summed_term(context, average);
     const SolExpr *sum = sol_add_call(context, aggregate, "sum", term, average->filter);
     const SolExpr *count = sol_add_call(context, aggregate, "count", value, average->filter);
     SolExprList args = SOL_EXPRS(context, sum, count);
@@ -135,13 +163,16 @@ SolPlan *sol_rewrite_without_averages(SolRewriter *rewriter, SolPlan *aggregate,
 const char *sol_call_split_obstacle(SolRewriter *rewriter, const SolPlan *aggregate, const SolAggregateCall *call) {
     if (sol_exprs_are_volatile(call->args) || (call->filter && call->filter->is_volatile))
         return "is not deterministic";
-    if (sol_call_is_extreme(call) || is_plain_average(call))
+    if (sol_call_is_extreme(call) || (sol_call_is(call, "count") && !call->distinct))
         return NULL;
-    if (call->distinct || !(sol_call_is(call, "sum") || sol_call_is(call, "count")))
+    bool is_average = is_plain_average(call);
+    if (!is_average && (call->distinct || !sol_call_is(call, "sum")))
         return "needs each row";
-    if (sol_call_is(call, "sum") && !partial_sums_fit(rewriter, aggregate, call))
-        return "could overflow in a partial sum";
-    return NULL;
+    SolContext *context = rewriter->context;
+    const SolExpr *term = summed_term(context, call);
+    SolAggregateRequest sum = {.name = "sum", .args = SOL_EXPRS(context, term)};
+    const SolType *sum_type = is_average ? sol_aggregate_bind(context, &sum).type : call->type;
+    return partial_sums_fit(rewriter, aggregate, term, sum_type) ? NULL : "could overflow in a partial sum";
 }
 
 SolPlan *sol_partial_aggregate(SolRewriter *rewriter, SolPlan *input, SolExprList keys, SolAggregateCallList calls) {

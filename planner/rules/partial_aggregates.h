@@ -18,6 +18,8 @@ typedef const SolExpr *SolCallReplacer(SolContext *context, SolPlan *aggregate, 
 /* Replaces the chosen calls, and returns the projection that takes the aggregate's place. */
 SolPlan *sol_replace_calls(SolContext *context, SolPlan *aggregate, const bool *chosen, SolCallReplacer *replace);
 
+/* How many terms a sum that a rule adds to the aggregate, or below it, must have room for. */
+double sol_most_summed_rows(SolRewriter *rewriter, const SolPlan *aggregate);
 /* Why the call cannot be computed from its results on parts of a group, or NULL if it can. */
 const char *sol_call_split_obstacle(SolRewriter *rewriter, const SolPlan *aggregate, const SolAggregateCall *call);
 /* Applies `rule` to the aggregate after replacing each AVG by a SUM and a COUNT, which the functions below need.

@@ -33,6 +33,7 @@ typedef struct Region {
     SOL_LIST(Relation) relations;
     SOL_LIST(Condition) conditions;
     SolExprList late;
+    SolColumnList guarded; /* what the keys that can raise read */
     SOL_LIST(Member) members;
     SolExprList residuals; /* in step with the first of the graph's conditions */
     SolJoinGraph graph;
@@ -49,7 +50,7 @@ static bool can_move(SolArena *arena, const SolPlan *join) {
         return false;
     if (kind != SOL_JOIN_INNER)
         return sol_exprs_are_harmless(exprs);
-    /* A key that can raise stays above the joins that thin out its input, unless one of them is no join at all. */
+    /* A join on a key that can raise moves only to undo a cross product below it. */
     SOL_EACH (key, join->join.keys) {
         if (key->left->can_raise || key->right->can_raise)
             return is_cross_join(sol_join_left(join)) || is_cross_join(sol_join_right(join));
@@ -57,7 +58,29 @@ static bool can_move(SolArena *arena, const SolPlan *join) {
     return true;
 }
 
+/* Whether the node may drop rows on which a key above it would raise. */
+static bool is_guard(const Region *region, const SolPlan *plan) {
+    if (is_cross_join(plan) && !plan->join.conditions.count)
+        return false;
+    SOL_EACH (column, region->guarded) {
+        if (sol_columns_contain(&plan->output, column->id))
+            return true;
+    }
+    return false;
+}
+
+static void note_guarded_columns(Region *region, const SolPlan *join) {
+    SOL_EACH (key, join->join.keys) {
+        if (key->left->can_raise)
+            sol_expr_collect_columns(region->rewriter->arena, key->left, &region->guarded);
+        if (key->right->can_raise)
+            sol_expr_collect_columns(region->rewriter->arena, key->right, &region->guarded);
+    }
+}
+
 static bool can_take_apart(const Region *region, const SolPlan *plan) {
+    if (is_guard(region, plan))
+        return false;
     if (plan->kind == SOL_PLAN_FILTER && !plan->hint && !sol_exprs_are_volatile(plan->filter))
         plan = sol_plan_input(plan);
     return plan->kind == SOL_PLAN_JOIN && !(plan->hint && region->join_count) &&
@@ -118,7 +141,10 @@ static void take_apart(Region *region, SolPlan *plan) {
         return;
     }
     size_t first = region->relations.count;
-    region->join_count += plan->kind == SOL_PLAN_JOIN;
+    if (plan->kind == SOL_PLAN_JOIN) {
+        region->join_count++;
+        note_guarded_columns(region, plan);
+    }
     take_apart(region, sol_plan_input(plan));
     if (plan->kind == SOL_PLAN_FILTER) {
         add_conditions(region, plan, plan->filter, 0);

@@ -226,6 +226,34 @@ def test_readers_confined_to_the_same_keys_share_a_scan(comparison, tables, duck
         assert rows(f"{picks} EXPLAIN {sql}", tables)[0][0].count("Scan parquet fact") == 1
 
 
+@pytest.mark.parametrize(
+    "joins",
+    [
+        "(SELECT b FROM fact JOIN divisors ON b = k) f CROSS JOIN few x JOIN one y ON 12 DIV b = y.k AND x.k = y.k",
+        "(SELECT b FROM fact SEMI JOIN divisors ON b = k) f JOIN (SELECT y.k FROM few x, one y) p ON 12 DIV b = k",
+        "(SELECT b FROM fact JOIN divisors ON b >= k) f JOIN one ON 12 DIV b = k",
+    ],
+)
+def test_reordering_keeps_a_key_above_the_join_that_guards_it(joins, tables):
+    sql = f"""WITH divisors AS (SELECT id % 6 + 1 AS k FROM range(6000)), few AS (SELECT id % 3 AS k FROM range(5)),
+              one AS (SELECT id * 2 AS k FROM range(1, 2)) SELECT COUNT(*) FROM {joins}"""
+    assert rows(sql, tables) == rows(sql, tables, reorder_joins=False) != [[0]]
+
+
+@pytest.mark.parametrize(
+    ("rule", "calls"),
+    [
+        ("split_distinct", "COUNT(DISTINCT k), SUM(x)"),
+        ("split_distinct", "COUNT(DISTINCT k), AVG(x)"),
+        ("factor_sums", "SUM(x + 1), SUM(x + 2), SUM(x + 3)"),
+    ],
+)
+def test_a_partial_sum_has_room_for_all_rows(rule, calls, tables):
+    sql = f"SELECT {calls} FROM range({{}}), VALUES (1, 1000000000), (2, -1000000000) AS t(k, x)"
+    assert f"{rule}: " in explain(sql.format(10**6), tables, "EXTENDED")
+    assert f"{rule}: " not in explain(sql.format(10**10), tables, "EXTENDED")
+
+
 def test_a_factored_sum_still_overflows(tables):
     with pytest.raises(QueryError, match="ARITHMETIC_OVERFLOW"):
         rows("SELECT SUM(a + 1), SUM(a + 2), SUM(a + 3), SUM(a + 2147483640) FROM fact", tables)
