@@ -138,14 +138,21 @@ bool sol_plan_is_unique_on(SolEstimator *estimator, const SolPlan *plan, SolColu
     }
 }
 
+bool sol_expr_follows_equality(const SolExpr *expr) {
+    sol_check_stack();
+    SOL_EACH (arg, expr->args) {
+        if (!sol_expr_follows_equality(*arg))
+            return false;
+    }
+    return !expr->is_volatile && (expr->kind != SOL_EXPR_COLUMN || sol_equal_means_identical(expr->type));
+}
+
 static void add_computed(SolArena *arena, DependencyList *dependencies, const SolExpr *expr, SolColumn column) {
+    if (!sol_expr_follows_equality(expr))
+        return;
     SolColumnList from = {0};
     sol_expr_collect_columns(arena, expr, &from);
-    bool is_function = !expr->is_volatile;
-    SOL_EACH (source, from)
-        is_function &= sol_equal_means_identical(source->type);
-    if (is_function)
-        SOL_PUSH(arena, dependencies, (Dependency){from, one_column(arena, column)});
+    SOL_PUSH(arena, dependencies, (Dependency){from, one_column(arena, column)});
 }
 
 static void collect_dependencies(SolEstimator *estimator, const SolPlan *plan, DependencyList *dependencies);

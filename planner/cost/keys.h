@@ -13,3 +13,5 @@ bool sol_join_side_is_unique(SolEstimator *estimator, const SolPlan *join, size_
 SolColumnList sol_determined_columns(SolEstimator *estimator, const SolPlan *plan, SolColumnList columns);
 /* Whether the plan always gives exactly one row. */
 bool sol_plan_has_one_row(const SolPlan *plan);
+/* Whether rows with equal columns give the same value. Not so if it reads a double, as 0.0 equals -0.0. */
+bool sol_expr_follows_equality(const SolExpr *expr);

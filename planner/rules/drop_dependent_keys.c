@@ -18,7 +18,7 @@ static SolColumnList remaining_columns(SolArena *arena, SolExprList keys, const 
 
 static bool is_determined(SolRewriter *rewriter, const SolPlan *plan, const bool *dropped, size_t index) {
     const SolExpr *key = plan->aggregate.keys.items[index];
-    if (key->is_volatile || !sol_equal_means_identical(key->type))
+    if (!sol_expr_follows_equality(key) || !sol_equal_means_identical(key->type))
         return false;
     SolColumnList others = remaining_columns(rewriter->arena, plan->aggregate.keys, dropped, index);
     if (sol_expr_reads_only(key, &others))

@@ -1,5 +1,6 @@
 /* Makes one aggregate of an aggregate over an aggregate, where the outer one can be computed from the inner one's
  * input: it never builds the inner groups, which are usually far more. */
+#include "planner/cost/keys.h"
 #include "planner/rules/partial_aggregates.h"
 #include "planner/rules/rules.h"
 
@@ -22,14 +23,8 @@ static const SolExpr *over_groups(const Fusion *fusion, const SolExpr *expr, siz
 /* The same in terms of the inner aggregate's input, or NULL if it depends on more than the keys, or on a key that
  * grouping changes. */
 static const SolExpr *over_rows(const Fusion *fusion, const SolExpr *expr) {
-    if (expr->is_volatile || !sol_expr_reads_only(expr, &fusion->key_columns))
+    if (!sol_expr_follows_equality(expr) || !sol_expr_reads_only(expr, &fusion->key_columns))
         return NULL;
-    SolColumnList read = {0};
-    sol_expr_collect_columns(fusion->rewriter->arena, expr, &read);
-    SOL_EACH (column, read) {
-        if (!sol_equal_means_identical(column->type))
-            return NULL;
-    }
     return sol_expr_substitute(fusion->rewriter->context, expr, fusion->key_columns, fusion->inner->aggregate.keys);
 }
 

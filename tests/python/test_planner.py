@@ -254,6 +254,14 @@ def test_a_partial_sum_has_room_for_all_rows(rule, calls, tables):
     assert f"{rule}: " not in explain(sql.format(10**10), tables, "EXTENDED")
 
 
+@pytest.mark.parametrize("rest", ["GROUP BY id, d, string(d)", "JOIN zero ON d = i GROUP BY i, string(d)"])
+def test_a_key_that_tells_zeros_apart_is_not_dropped(rest):
+    sql = f"""CREATE TEMP TABLE t AS SELECT id, IF(id = 0, double('-0.0'), 0d) AS d FROM range(2);
+              CREATE TEMP TABLE zero AS SELECT 0 AS i FROM range(2);
+              SELECT string(d) FROM t {rest}"""
+    assert sorted(rows(sql, {})) == [["-0.0"], ["0.0"]]
+
+
 def test_a_factored_sum_still_overflows(tables):
     with pytest.raises(QueryError, match="ARITHMETIC_OVERFLOW"):
         rows("SELECT SUM(a + 1), SUM(a + 2), SUM(a + 3), SUM(a + 2147483640) FROM fact", tables)
