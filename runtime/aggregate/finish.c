@@ -77,7 +77,9 @@ typedef struct Finish {
 static bool is_too_large(const Finish *finish, const SolGroupTable *table, SolKeyShare share) {
     const SolGroupingSpec *spec = finish->partitions->spec;
     size_t least = spec->allowance + 256 * SOL_KIB + 4 * SOL_BATCH_ROWS * table->stride;
-    return share.bits < MAX_SHARE_BITS && sol_memory_used(table->memory) > least && sol_should_spill(spec->context, 0);
+    size_t growth = table->is_array ? 0 : sol_group_table_bytes(table);
+    return share.bits < MAX_SHARE_BITS && sol_memory_used(table->memory) > least &&
+           sol_should_spill(spec->context, growth);
 }
 
 /* Returns false if it gave up because the table grew too large. */

@@ -108,7 +108,10 @@ typedef struct Move {
     const SolKeyCoding *from;
     SolKeyCoding *to;
     Local *local;
+    bool may_flush; /* the worker's table, if the groups take much more room there than they did */
 } Move;
+
+static void flush_table(SolGrouping *grouping, Local *local, SolWorker *worker, SolKeyCoding *coding);
 
 static bool move_groups(void *state, SolWorker *worker, SolGroups groups) {
     const Move *move = state;
@@ -117,7 +120,10 @@ static bool move_groups(void *state, SolWorker *worker, SolGroups groups) {
     sol_check_interrupt(spec->context);
     groups.keys = sol_keys_recode(grouping->keys, worker->scratch, move->from, move->to, groups.keys);
     if (move->local) {
-        sol_states_merge(spec->layout, table_of(grouping, move->local), worker->scratch, groups);
+        SolGroupTable *table = table_of(grouping, move->local);
+        sol_states_merge(spec->layout, table, worker->scratch, groups);
+        if (move->may_flush && !table->is_array && sol_group_table_bytes(table) > largest_table(spec))
+            flush_table(grouping, move->local, worker, move->to);
         return true;
     }
     SolPartitions *partitions = partitions_of(grouping, move->to);
@@ -139,7 +145,7 @@ static void move_table(Local *source, SolWorker *worker, Move move) {
 }
 
 static void rebuild_table(SolGrouping *grouping, Local *local, SolWorker *worker, SolKeyCoding *coding) {
-    move_table(local, worker, (Move){grouping, .to = coding, .local = local});
+    move_table(local, worker, (Move){grouping, .to = coding, .local = local, .may_flush = true});
 }
 
 static void flush_table(SolGrouping *grouping, Local *local, SolWorker *worker, SolKeyCoding *coding) {
@@ -266,7 +272,7 @@ static void make_room(SolGrouping *grouping, SolKeyCoding *coding) {
 }
 
 static void move_partition(SolGrouping *grouping, SolWorker *worker, size_t index, SolKeyCoding *coding) {
-    Move move = {grouping, coding, grouping->coding, NULL};
+    Move move = {grouping, .from = coding, .to = grouping->coding};
     sol_partitions_finish(coding->partitions, worker, index, (SolGroupsReader){move_groups, &move});
 }
 
@@ -310,7 +316,7 @@ static Local *earliest_with_table(const SolGrouping *grouping, const Local *exce
 static void merge_tables(SolGrouping *grouping, SolWorker *worker, SOL_UNUSED size_t index, SolKeyCoding *coding) {
     Local *target = earliest_with_table(grouping, NULL);
     if (target->coding != coding)
-        rebuild_table(grouping, target, worker, coding);
+        move_table(target, worker, (Move){grouping, .to = coding, .local = target});
     for (Local *source; (source = earliest_with_table(grouping, target));)
         move_table(source, worker, (Move){grouping, .to = coding, .local = target});
     grouping->table = target->table;
@@ -326,11 +332,19 @@ static size_t seal_tables(SolGrouping *grouping) {
     return sol_ceil_div(table->limit, grouping->part_size);
 }
 
+/* A table in an older coding counts as the hash table that it may become. */
 static size_t bytes_to_merge(const SolGrouping *grouping) {
+    const SolGroupingSpec *spec = &grouping->spec;
+    const SolPacking *key = grouping->coding->packing;
+    bool is_array = array_bytes(spec, key) <= largest_table(spec);
     const Local *target = earliest_with_table(grouping, NULL);
     size_t bytes = 0;
-    for (const Local *local = grouping->locals; local < grouping->locals + grouping->spec.threads; local++)
-        bytes += local->table && local != target ? sol_group_table_bytes(local->table) : 0;
+    for (const Local *local = grouping->locals; local < grouping->locals + spec->threads; local++) {
+        if (local->table && local->coding != grouping->coding && !is_array)
+            bytes += local->table->limit * ((key->width + 1) * sizeof(uint64_t) + spec->layout->size);
+        else if (local->table && local != target)
+            bytes += sol_group_table_bytes(local->table);
+    }
     return bytes;
 }
 

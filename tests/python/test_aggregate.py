@@ -176,7 +176,7 @@ def test_exact_percentiles_of_repeating_values_need_little_memory():
 @pytest.mark.parametrize("engine", ENGINES)
 def test_an_ungrouped_distinct_spills(engine):
     sql = "SELECT count(DISTINCT id % 900000), count(DISTINCT id % 7) FROM range(1000000)"
-    assert rows(sql, engine=engine, threads=2, memory_limit="24MB") == [[900_000, 7]]
+    assert rows(sql, engine=engine, threads=2, memory_limit="14MB") == [[900_000, 7]]
 
 
 @pytest.mark.parametrize(("engine", "limit"), [("vectorized", "32MB"), ("row", "14MB")])
