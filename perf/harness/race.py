@@ -13,6 +13,8 @@ from perf.harness.worker import RunFailed, Setup, Worker
 OURS = "soliton"
 HOPELESS = 2.0
 """A peer whose first run takes this many times the best peer's, and a second more, is not run again."""
+LONG_SECONDS = 20
+"""Nor is one whose first run takes this long, since warming up can then matter little."""
 
 
 @dataclass
@@ -118,7 +120,7 @@ class Track:
     def race(self, case: Case) -> Race:
         race = Race(case, self.lanes(case), case.floor() / self.threads if case.floor else 0.0)
         self.warm_up(race)
-        cutoff = HOPELESS * race.fastest_peer.seconds + 1 if race.fastest_peer else 0
+        cutoff = min(HOPELESS * race.fastest_peer.seconds + 1, LONG_SECONDS) if race.fastest_peer else 0
         runners = [lane for lane in race.lanes if not lane.failure and not (lane.is_peer and lane.seconds > cutoff)]
         for _ in range(self.runs):
             for lane in runners:
