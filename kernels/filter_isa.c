@@ -12,11 +12,31 @@ SOL_INLINE uint64_t mask_bits(const uint8_t *mask, size_t count) {
     return sol_nonzero_bits(padded);
 }
 
+/* Writes the positions of the lowest few bits without a branch, since whether a sparse block has any is a toss-up.
+ * Returns false, and leaves `count` alone, if there are more. */
+SOL_INLINE bool select_few(uint64_t bits, size_t base, uint32_t *positions, size_t *count) {
+    enum { FEW = 3 };
+    uint64_t rest[FEW + 1] = {bits};
+#pragma GCC unroll 3
+    for (size_t i = 0; i < FEW; i++)
+        rest[i + 1] = rest[i] & (rest[i] - 1);
+    if (rest[FEW])
+        return false;
+#pragma GCC unroll 3
+    for (size_t i = 0; i < FEW; i++) {
+        positions[*count] = (uint32_t)base + (uint32_t)__builtin_ctzll(rest[i] | UINT64_C(1) << 63);
+        *count += rest[i] != 0;
+    }
+    return true;
+}
+
 static size_t select_mask(const uint8_t *mask, size_t rows, uint32_t *positions) {
+    enum { SPARSE_RATIO = 40 };
     size_t count = 0;
     for (size_t base = 0; base < rows; base += 64) {
         uint64_t bits = mask_bits(mask + base, rows - base);
-        if (!bits)
+        bool is_sparse = count * SPARSE_RATIO <= base;
+        if (is_sparse ? select_few(bits, base, positions, &count) : !bits)
             continue;
 #pragma GCC unroll 8
         for (size_t lane = 0; lane < 64; lane += SOL_LANES32)

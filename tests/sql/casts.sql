@@ -145,3 +145,7 @@ SELECT int(array(1));
 
 SELECT CAST('1' AS INTERVAL DAY TO HOUR);
 --! INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING_WITH_NOTICE
+
+SELECT to_json(CAST(named_struct('a', 1) AS STRUCT<A: INT>)) AS renamed;
+--> renamed string
+--> {"A":1}
