@@ -41,7 +41,7 @@ static void copy_stream(soliton_connection *connection, SolArena *scratch, void 
 
     SOL_PUSH(object->arena, &object->stores, store);
     object->relation.table = sol_memory_table_create(object->memory, object->name, layout.type);
-    sol_memory_table_add(object->relation.table, context, store);
+    sol_memory_table_add(object->relation.table, store);
     sol_connection_publish(connection, object);
 }
 

@@ -178,6 +178,6 @@ SolTable *sol_history_table(const SolHistory *history, SolContext *context) {
     sol_store_seal(store);
     const SolType *schema = sol_type_struct(arena, fields, COLUMN_COUNT);
     SolTable *table = sol_memory_table_create(context->memory, SOL_HISTORY_TABLE, schema);
-    sol_memory_table_add(table, context, store);
+    sol_memory_table_add(table, store);
     return table;
 }

@@ -48,14 +48,14 @@ void sol_create_view(SolRun *run, const SolStatement *statement) {
 static void destroy_unless_kept(void *resource) { sol_memory_destroy(*(SolMemory **)resource); }
 
 /* Open results keep the table that they were planned on, so one that they hold must not grow. */
-static SolTable *table_to_grow(const SolRun *run, SolObject *object) {
+static SolTable *table_to_grow(SolObject *object) {
     enum { NAME_AND_THIS_RUN = 2 };
     SolTable *table = object->relation.table;
     if (object->references <= NAME_AND_THIS_RUN)
         return table;
     SolTable *copy = sol_memory_table_create(object->memory, object->name, table->schema);
     SOL_EACH (store, object->stores)
-        sol_memory_table_add(copy, run->context, *store);
+        sol_memory_table_add(copy, *store);
     return copy;
 }
 
@@ -78,8 +78,8 @@ static void append_to_temporary(SolRun *run, SolObject *object, SolPlan *query) 
     /* Room in the list comes first, as nothing may fail once the table has the rows. */
     SOL_PUSH(object->arena, &object->stores, rows);
     object->stores.count--;
-    SolTable *table = table_to_grow(run, object);
-    sol_memory_table_add(table, context, rows);
+    SolTable *table = table_to_grow(object);
+    sol_memory_table_add(table, rows);
     object->stores.count++;
     object->relation.table = table;
     *rows_memory = NULL;

@@ -40,24 +40,24 @@ SolTable *sol_memory_table_create(SolMemory *memory, const char *name, const Sol
     return &table->table;
 }
 
-void sol_memory_table_add(SolTable *base, SOL_UNUSED const SolContext *context, const SolStore *rows) {
-    MemoryTable *table = (MemoryTable *)base;
+void sol_memory_table_add(SolTable *table, const SolStore *rows) {
+    MemoryTable *own = (MemoryTable *)table;
     size_t chunk_count = sol_store_chunk_count(rows);
-    sol_lock(&table->mutex);
-    BlockList blocks = table->blocks;
+    sol_lock(&own->mutex);
+    BlockList blocks = own->blocks;
     for (size_t first = 0; first < chunk_count; first += BLOCK_CHUNKS) {
         Block block = {rows,
                        first,
                        SOL_MIN(first + BLOCK_CHUNKS, chunk_count),
                        0,
-                       SOL_NEW_ARRAY(table->arena, SolBounds, base->schema->field_count),
-                       SOL_NEW_ARRAY(table->arena, bool, base->schema->field_count)};
+                       SOL_NEW_ARRAY(own->arena, SolBounds, table->schema->field_count),
+                       SOL_NEW_ARRAY(own->arena, bool, table->schema->field_count)};
         for (size_t chunk = first; chunk < block.end_chunk; chunk++)
             block.rows += sol_store_chunk_rows(rows, chunk);
-        SOL_PUSH(table->arena, &blocks, block);
+        SOL_PUSH(own->arena, &blocks, block);
     }
-    table->blocks = blocks;
-    sol_unlock(&table->mutex);
+    own->blocks = blocks;
+    sol_unlock(&own->mutex);
 }
 
 static BlockList blocks_now(MemoryTable *table) {

@@ -9,4 +9,4 @@
 SolTable *sol_memory_table_create(SolMemory *memory, const char *name, const SolType *schema);
 /* Adds the rows of a sealed store that lives as long as the table. Open scans do not see them.
  * If this raises, the table is unchanged. */
-void sol_memory_table_add(SolTable *table, const SolContext *context, const SolStore *rows);
+void sol_memory_table_add(SolTable *table, const SolStore *rows);

@@ -48,6 +48,6 @@ SolStore *sol_execute_to_store(const SolExecutionOptions *options, const SolPlan
 SolTable *sol_execute_to_table(const SolExecutionOptions *options, const SolPlan *plan) {
     const SolContext *context = options->context;
     SolTable *table = sol_memory_table_create(context->memory, "early", sol_plan_schema(context->arena, plan));
-    sol_memory_table_add(table, context, sol_execute_to_store(options, plan, context->memory));
+    sol_memory_table_add(table, sol_execute_to_store(options, plan, context->memory));
     return table;
 }

@@ -256,10 +256,6 @@ void sol_execution_pause(SolExecution *execution) {
     execution->interrupted = true;
 }
 
-bool sol_execution_has_ended(const SolExecution *execution, size_t plan) {
-    return execution->sinks.items[plan]->state == SOL_NODE_ENDED;
-}
-
 double sol_execution_progress(const SolExecution *execution) {
     double done = (double)execution->morsels_done;
     return done / (double)(execution->morsels_scheduled + 1);

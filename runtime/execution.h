@@ -51,7 +51,6 @@ SolExecution *sol_execution_create(const SolExecutionOptions *options, const Sol
 bool sol_execution_advance(SolExecution *execution);
 /* For sinks: makes the running advance return once the morsels in hand are done. */
 void sol_execution_pause(SolExecution *execution);
-bool sol_execution_has_ended(const SolExecution *execution, size_t plan);
 /* From 0 to 1, roughly. Any thread may ask. */
 double sol_execution_progress(const SolExecution *execution);
 void sol_execution_destroy(SolExecution *execution);

@@ -127,12 +127,17 @@ static const char *load_history(SolArena *arena) {
 
 static volatile sig_atomic_t was_interrupted;
 
-static void note_interruption(SOL_UNUSED int signal_number) { was_interrupted = true; }
+/* The editor notices only a signal that comes while it waits for a key, so one is repeated until it does. */
+static void note_interruption(SOL_UNUSED int signal_number) {
+    was_interrupted = true;
+    alarm(1);
+}
 
 void sol_shell_interact(SolShell *shell) {
     /* The editor needs a locale to take characters beyond ASCII, and our text is UTF-8 in any case. */
     setlocale(LC_CTYPE, "C.UTF-8");
     sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interruption}, NULL);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = note_interruption}, NULL);
     sol_shell_enable_completion(shell->connection);
     const char *history_path = load_history(shell->arena);
     shell->shows_time = true;
@@ -140,8 +145,10 @@ void sol_shell_interact(SolShell *shell) {
 
     Prompt prompt = {.shell = shell, .entry = {.arena = sol_arena_create(sol_arena_memory(shell->arena))}};
     while (!prompt.has_quit) {
+        alarm(0);
         was_interrupted = false;
         char *line = readline(prompt.entry.length ? "     ... " : "soliton> ");
+        alarm(0);
         if (line) {
             take_line(&prompt, line, history_path);
         } else {

@@ -5,7 +5,6 @@
 #include "kernels/filter.h"
 
 const char *sol_aggregate_name(const SolAggregateCall *call) { return call->function->name; }
-bool sol_aggregate_is_ordered(const SolAggregateCall *call) { return call->function->is_ordered; }
 size_t sol_aggregate_state_size(const SolAggregateCall *call) { return call->function->state_size; }
 
 static const char *parameter_text(const SolAggregateCall *call) { return call->data ? sol_parameters(call)->text : ""; }

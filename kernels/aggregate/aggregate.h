@@ -38,8 +38,6 @@ SolAggregateCall sol_aggregate_sum_as(SolContext *context, const SolExpr *value,
 /* The same for all of a function's aliases: "sum", "count", "min", "max", "avg", "first" and so on. */
 const char *sol_aggregate_name(const SolAggregateCall *call);
 bool sol_aggregate_equal(const SolAggregateCall *a, const SolAggregateCall *b);
-/* Whether the result depends on the order of the rows, as that of first() does. */
-bool sol_aggregate_is_ordered(const SolAggregateCall *call);
 void sol_aggregate_print(SolText *text, const SolAggregateCall *call);
 /* The result over no rows. */
 SolValue sol_aggregate_empty_result(SolContext *context, const SolAggregateCall *call);

@@ -2,14 +2,14 @@
 #include "kernels/aggregate/loops.h"
 
 #include "core/vector.h"
+#include "kernels/prefetch.h"
 
 #define WIDEN(Slot)                                                                                                    \
     if (codes)                                                                                                         \
         for (size_t row = 0; row < rows; row++)                                                                        \
             words[row] = ((const Slot *)slots)[codes[row]];                                                            \
     else                                                                                                               \
-        for (size_t row = 0; row < rows; row++)                                                                        \
-            words[row] = ((const Slot *)slots)[row];                                                                   \
+        SOL_STREAM_ROWS(row, (const Slot *)slots, (const Slot *)slots, rows, words[row] = ((const Slot *)slots)[row]); \
     break
 
 static void widen(const void *restrict slots, size_t width, const uint32_t *restrict codes, size_t rows,
@@ -146,6 +146,7 @@ SOL_INLINE void hash_words(const uint64_t *restrict packed, size_t stride, size_
                            uint32_t mask, uint32_t *restrict bits) {
     for (size_t row = 0; row < rows; row++) {
         uint64_t hash = 0;
+#pragma GCC unroll 3
         for (size_t word = 0; word < width; word++)
             hash = mix(hash + packed[row * stride + word]);
         bits[row] = (uint32_t)(hash >> shift) & mask;
@@ -230,9 +231,11 @@ static double add_lanes(const double *lanes) {
 static double sum_doubles(const double *values, size_t rows) {
     double lanes[DOUBLE_LANES] = {0};
     size_t row = 0;
-    for (; row + DOUBLE_LANES <= rows; row += DOUBLE_LANES)
+    for (; row + DOUBLE_LANES <= rows; row += DOUBLE_LANES) {
+        sol_prefetch_ahead(values + row, sizeof lanes);
         for (size_t lane = 0; lane < DOUBLE_LANES; lane++)
             lanes[lane] += values[row + lane];
+    }
     double total = add_lanes(lanes);
     for (; row < rows; row++)
         total += values[row];
@@ -294,8 +297,7 @@ SOL_INLINE int64_t order_double(double value) {
 
 static void order_floats(const int64_t *restrict words, size_t width, size_t rows, int64_t *restrict ordered) {
     if (width == sizeof(double)) {
-        for (size_t row = 0; row < rows; row++)
-            ordered[row] = order_double(sol_bits_double(words[row]));
+        SOL_STREAM_ROWS(row, words, words, rows, ordered[row] = order_double(sol_bits_double(words[row])));
         return;
     }
     for (size_t row = 0; row < rows; row++)

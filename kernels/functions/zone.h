@@ -23,7 +23,6 @@ const SolZone *sol_zone_session(const SolContext *context);
 /* The zone in which a value of this type is read: UTC for one that is no instant, or if `context` is NULL. */
 const SolZone *sol_zone_of(const SolContext *context, const SolType *type);
 
-SOL_INLINE const char *sol_zone_name(const SolZone *zone) { return zone->name; }
 SOL_INLINE bool sol_zone_is_fixed(const SolZone *zone) { return !zone->periods; }
 
 int32_t sol_periods_offset(const struct SolPeriods *periods, int64_t micros);

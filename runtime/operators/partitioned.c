@@ -125,7 +125,7 @@ static bool choose_rows(void *state, const SolPlan *leaf, SolScanPlan *scan) {
     for (size_t thread = 0; thread < run->op->threads; thread++) {
         SolStore *share = find_share(run->op, thread, index, run->group);
         if (share)
-            sol_memory_table_add(scan->table, run->op->context, share);
+            sol_memory_table_add(scan->table, share);
     }
     return true;
 }

@@ -39,7 +39,7 @@ static void run_round(SolOperator *op) {
     }
     recursion->last_round =
         sol_memory_table_create(memory, "last round", sol_plan_schema(sol_arena_create(memory), op->plan));
-    sol_memory_table_add(recursion->last_round, op->context, rows);
+    sol_memory_table_add(recursion->last_round, rows);
     sol_schedule(op, sol_store_chunk_count(rows));
 }
 

@@ -9,4 +9,4 @@ bool sol_window_can_slice(const SolWindowPlan *plan);
 
 /* Once the input has ended. Returns the number of slices. */
 size_t sol_slices_prepare(SolWindow *window);
-void sol_slices_emit(SolWindow *window, SolWorker *worker, size_t slice);
+void sol_slices_emit(SolWindow *window, SolWorker *worker, size_t index);
