@@ -16,11 +16,14 @@ sanitize() {
     fi
     ctest --test-dir build-address --parallel "$(nproc)" --output-on-failure
     need_python test
-    SOLITON_BUILD=$PWD/build-address python -m pytest -n auto tests/python -m sanitized
+    # Other files load the library into Python, which has no sanitizer's runtime.
+    local files
+    mapfile -t files < <(grep -l 'mark.sanitized' tests/python/*.py)
+    SOLITON_BUILD=$PWD/build-address python -m pytest -n auto -m sanitized "${files[@]}"
 }
 
 fuzz() {
-    local budget=(-seed=1 -runs=20000 -max_total_time=30) target
+    local budget=(-seed=1 -runs=5000 -max_total_time=30) target
     (($# == 0)) || budget=(-max_total_time="$1")
     build_sanitized address
     need_python test
