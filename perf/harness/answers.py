@@ -45,7 +45,10 @@ def table_difference(a: pa.Table, b: pa.Table, tolerance: float) -> str | None:
         return None
     if a.shape != b.shape:
         return f"{a.shape} rows and columns against {b.shape}"
-    pairs = [comparable(x, y) for x, y in zip(a.columns, b.columns, strict=True)]
+    pairs = [
+        comparable(x.cast(pa.float64()) if name.startswith("approx_percentile") else x, y)
+        for name, x, y in zip(a.column_names, a.columns, b.columns, strict=True)
+    ]
     names = [str(i) for i in range(len(pairs))]
     exact_first = sorted(names, key=lambda name: pa.types.is_floating(pairs[int(name)][0].type))
     left, right = (

@@ -43,6 +43,10 @@ def by_statement(execute: Callable[[str], Any], to_arrow: Callable[[Any], pa.Tab
     return run
 
 
+def is_partitioned(path: Path) -> bool:
+    return any(path.glob("*=*"))
+
+
 def glob(path: Path) -> str:
     return str(path / "**" / "*.parquet" if path.is_dir() else path)
 
@@ -104,7 +108,7 @@ def open_duckdb(tables: Tables, threads: int, _: Settings) -> Run:
     connection.execute("SET enable_progress_bar = false; SET parquet_metadata_cache = true; SET TimeZone = 'UTC'")
     for name, table in tables.items():
         if isinstance(table, Path):
-            connection.read_parquet(glob(table)).create_view(name)
+            connection.read_parquet(glob(table), hive_partitioning=is_partitioned(table)).create_view(name)
         else:
             connection.register(name, table)
 
@@ -133,7 +137,7 @@ def open_datafusion(tables: Tables, threads: int, _: Settings) -> Run:
     context = datafusion.SessionContext(datafusion.SessionConfig().with_target_partitions(threads))
     for name, table in tables.items():
         if isinstance(table, Path):
-            fields = pq.ParquetDataset(table).partitioning.schema if any(table.glob("*=*")) else []
+            fields = pq.ParquetDataset(table).partitioning.schema if is_partitioned(table) else []
             context.register_parquet(name, table, table_partition_cols=[(f.name, f.type) for f in fields])
         else:
             context.register_record_batches(name, [table.to_batches()[i::threads] for i in range(threads)])

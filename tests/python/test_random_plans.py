@@ -3,6 +3,7 @@
 import random
 import re
 
+import duckdb
 import oracle
 import pytest
 from random_plans import Generator, write_tables
@@ -21,10 +22,19 @@ def duck(tables):
     return oracle.connect(tables)
 
 
+def duckdb_rows(duck, query):
+    try:
+        return duck.execute(query).fetchall()
+    except duckdb.InternalException:  # a fault in DuckDB's own rewrites
+        unoptimized = duck.cursor()
+        unoptimized.execute("PRAGMA disable_optimizer")
+        return unoptimized.execute(query).fetchall()
+
+
 @pytest.mark.parametrize("seed", range(sample(3000, 120)))
 def test_rewrites_keep_answers(seed, tables, duck):
     queries = Generator(seed).statements()
-    expected = [duck.execute(query).fetchall() for query in queries]
+    expected = [duckdb_rows(duck, query) for query in queries]
     half = random.Random(seed).sample(REWRITES, len(REWRITES) // 2)
     for switched_off in ([], REWRITES, half):
         answers = results(";\n".join(queries), tables, **dict.fromkeys(switched_off, False))
