@@ -1,5 +1,7 @@
 #include "planner/plan.h"
 
+#include "planner/plan_map.h"
+
 SolPlan *sol_plan_new(SolContext *context, SolPlanKind kind, SolPlan *first, SolPlan *second) {
     SolPlan *plan = SOL_NEW(context->arena, SolPlan);
     plan->kind = kind;
@@ -171,42 +173,18 @@ void sol_plan_each_expr(SolPlan *plan, void (*visit)(void *state, const SolExpr 
     visit_node(&(Visitor){visit, state, NULL}, plan);
 }
 
-/* Maps old column ids to new ones, in a table with open addressing. */
 typedef struct Cloner {
     SolContext *context;
-    struct Renaming {
-        SolColumnId from, to;
-    } * table;
-    size_t capacity, count;
+    SolPlanMap new_ids; /* by old column id */
 } Cloner;
-
-static struct Renaming *find_renaming(const Cloner *cloner, SolColumnId id) {
-    size_t slot = (size_t)(id * 0x9E3779B97F4A7C15U >> 32);
-    while (cloner->table[slot &= cloner->capacity - 1].from && cloner->table[slot].from != id)
-        slot++;
-    return &cloner->table[slot];
-}
-
-static void grow_table(Cloner *cloner) {
-    Cloner old = *cloner;
-    cloner->capacity = SOL_MAX(4 * old.capacity, 32);
-    cloner->table = SOL_NEW_ARRAY(cloner->context->arena, struct Renaming, cloner->capacity);
-    for (size_t i = 0; i < old.capacity; i++)
-        if (old.table[i].from)
-            *find_renaming(cloner, old.table[i].from) = old.table[i];
-}
 
 static void rename_column(Cloner *cloner, SolColumn *column) {
     if (!column->id)
         return;
-    if (2 * cloner->count >= cloner->capacity)
-        grow_table(cloner);
-    struct Renaming *renaming = find_renaming(cloner, column->id);
-    if (!renaming->from) {
-        *renaming = (struct Renaming){column->id, sol_column_new(cloner->context, column->name, column->type).id};
-        cloner->count++;
-    }
-    column->id = renaming->to;
+    SolColumnId *new_id = sol_plan_map_ensure(&cloner->new_ids, column->id, sizeof *new_id);
+    if (!*new_id)
+        *new_id = sol_column_new(cloner->context, column->name, column->type).id;
+    column->id = *new_id;
 }
 
 static void rename_columns(Cloner *cloner, SolColumnList *columns) {
@@ -218,7 +196,7 @@ static void rename_columns(Cloner *cloner, SolColumnList *columns) {
 /* Columns that the plan does not make, such as outer references and lambda parameters, keep their ids. */
 static const SolExpr *renamed_reference(void *state, const SolExpr *expr) {
     Cloner *cloner = state;
-    if (expr->kind != SOL_EXPR_COLUMN || !find_renaming(cloner, expr->column.id)->from)
+    if (expr->kind != SOL_EXPR_COLUMN || !sol_plan_map_get(&cloner->new_ids, expr->column.id))
         return NULL;
     SolColumn column = expr->column;
     rename_column(cloner, &column);
@@ -257,8 +235,7 @@ static SolPlan *clone_node(Cloner *cloner, const SolPlan *original) {
 }
 
 SolPlan *sol_plan_clone(SolContext *context, const SolPlan *plan) {
-    Cloner cloner = {.context = context};
-    grow_table(&cloner);
+    Cloner cloner = {context, {.arena = context->arena}};
     return clone_node(&cloner, plan);
 }
 

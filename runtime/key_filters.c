@@ -1,4 +1,5 @@
 /* Carries a join's key filter down to the scans whose rows would only be dropped by that join. */
+#include "planner/plan_tools.h"
 #include "runtime/node.h"
 
 static void offer(SolNode *node, SolColumnId column, const SolKeyFilter *filter);
@@ -34,13 +35,9 @@ static bool has_filter(const SolNode *scan, SolColumnId column, const SolKeyFilt
     return false;
 }
 
-static void note_volatile(void *found, const SolExpr **expr) { *(bool *)found |= (*expr)->is_volatile; }
-
 /* What rand() gives a row depends on the rows before it, so none may be dropped below such a node. */
 static bool is_volatile(const SolNode *node) {
-    bool found = false;
-    sol_plan_each_expr((SolPlan *)node->op->plan, note_volatile, &found);
-    return found;
+    return sol_exprs_are_volatile(sol_plan_exprs(node->execution->arena, node->op->plan));
 }
 
 static void offer(SolNode *node, SolColumnId column, const SolKeyFilter *filter) {
