@@ -88,6 +88,17 @@ const SolType *sol_type_interval(SolIntervalUnit first, SolIntervalUnit last) {
     return &interval_types[first][last];
 }
 
+const SolType *sol_type_variant(void) {
+    static const SolField fields[] = {{"metadata", &simple_types[SOL_BINARY]}, {"value", &simple_types[SOL_BINARY]}};
+    static const SolType variant = {.id = SOL_STRUCT,
+                                    .layout = SOL_LAYOUT_NESTED,
+                                    .width = 16,
+                                    .is_variant = true,
+                                    .field_count = SOL_COUNT_OF(fields),
+                                    .fields = fields};
+    return &variant;
+}
+
 static SolType *nested_type(SolArena *arena, SolTypeId id, const SolField *fields, size_t count) {
     SolType *type = SOL_NEW(arena, SolType);
     *type = (SolType){.id = id,
@@ -113,6 +124,8 @@ const SolType *sol_type_struct(SolArena *arena, const SolField *fields, size_t c
 const SolType *sol_type_copy(SolArena *arena, const SolType *type) {
     if (!sol_type_is_nested(type))
         return type;
+    if (type->is_variant)
+        return sol_type_variant();
     SolType *copy = nested_type(arena, type->id, type->fields, type->field_count);
     SolField *fields = (SolField *)copy->fields;
     for (size_t i = 0; i < type->field_count; i++)
@@ -124,7 +137,7 @@ bool sol_type_equal(const SolType *a, const SolType *b) {
     if (a == b)
         return true;
     if (a->id != b->id || a->precision != b->precision || a->scale != b->scale || a->first_unit != b->first_unit ||
-        a->last_unit != b->last_unit || a->field_count != b->field_count)
+        a->last_unit != b->last_unit || a->is_variant != b->is_variant || a->field_count != b->field_count)
         return false;
     for (size_t i = 0; i < a->field_count; i++)
         if (!sol_name_equal(a->fields[i].name, b->fields[i].name) ||
@@ -146,7 +159,7 @@ static void print_type(SolText *text, const SolType *type) {
         "decimal", "string",   "binary",   "date",     "timestamp", "timestamp_ntz", "timestamp(9)", "timestamp_ntz(9)",
         "time",    "interval", "interval", "interval", "array",     "map",           "struct"};
     static const char *const units[UNIT_COUNT] = {"year", "month", "day", "hour", "minute", "second"};
-    sol_text_puts(text, names[type->id]);
+    sol_text_puts(text, type->is_variant ? "variant" : names[type->id]);
     if (type->id == SOL_DECIMAL) {
         sol_text_printf(text, "(%d,%d)", type->precision, type->scale);
     } else if (type->id == SOL_TIME) {
@@ -155,7 +168,7 @@ static void print_type(SolText *text, const SolType *type) {
         sol_text_printf(text, " %s", units[type->first_unit]);
         if (type->last_unit != type->first_unit)
             sol_text_printf(text, " to %s", units[type->last_unit]);
-    } else if (sol_type_is_nested(type)) {
+    } else if (sol_type_is_nested(type) && !type->is_variant) {
         sol_text_putc(text, '<');
         for (size_t i = 0; i < type->field_count; i++) {
             if (i)

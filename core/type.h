@@ -62,6 +62,7 @@ struct SolType {
     uint8_t scale;
     uint8_t first_unit; /* SolIntervalUnit: INTERVAL first TO last */
     uint8_t last_unit;
+    bool is_variant; /* see sol_type_variant */
     size_t field_count;
     const SolField *fields;
 };
@@ -74,6 +75,9 @@ const SolType *sol_type(SolTypeId id);
 const SolType *sol_type_decimal(int precision, int scale);
 const SolType *sol_type_time(int precision);
 const SolType *sol_type_interval(SolIntervalUnit first, SolIntervalUnit last);
+/* VARIANT. It is held, moved and stored as the STRUCT of Parquet's encoding, with the BINARY fields `metadata` and
+ * `value`; but SQL cannot see those. */
+const SolType *sol_type_variant(void);
 
 const SolType *sol_type_array(SolArena *arena, const SolType *element);
 const SolType *sol_type_map(SolArena *arena, const SolType *key, const SolType *value);
@@ -92,6 +96,8 @@ SOL_INLINE bool sol_type_is_integer(const SolType *type) { return type->id >= SO
 SOL_INLINE bool sol_type_is_floating(const SolType *type) { return type->id == SOL_FLOAT || type->id == SOL_DOUBLE; }
 SOL_INLINE bool sol_type_is_numeric(const SolType *type) { return type->id >= SOL_TINYINT && type->id <= SOL_DECIMAL; }
 SOL_INLINE bool sol_type_is_nested(const SolType *type) { return type->layout == SOL_LAYOUT_NESTED; }
+/* Whether SQL sees a struct, which a VARIANT is not. */
+SOL_INLINE bool sol_type_is_struct(const SolType *type) { return type->id == SOL_STRUCT && !type->is_variant; }
 /* Whether slots are signed integers of at most 64 bits, which compare as the values do. */
 SOL_INLINE bool sol_type_is_int64_backed(const SolType *type) { return type->layout <= SOL_LAYOUT_I64; }
 /* Whether slots point to data outside themselves. */
