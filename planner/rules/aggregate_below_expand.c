@@ -89,11 +89,19 @@ static ValueSet values_of(const Lattice *lattice, SolExprList keys) {
     return set;
 }
 
-static bool is_worthwhile(const Lattice *lattice, const SolPlan *rows) {
+static size_t count_values(ValueSet set) { return (size_t)__builtin_popcountll(set); }
+
+static bool has_set_of_all_values(const Lattice *lattice) {
     SOL_EACH (keys, lattice->keys) {
-        if ((size_t)__builtin_popcountll(values_of(lattice, *keys)) == lattice->values.count)
+        if (count_values(values_of(lattice, *keys)) == lattice->values.count)
             return true;
     }
+    return false;
+}
+
+static bool is_worthwhile(const Lattice *lattice, const SolPlan *rows) {
+    if (has_set_of_all_values(lattice))
+        return true;
     SolEstimator *estimator = lattice->rewriter->estimator;
     return sol_estimate_groups(estimator, rows, lattice->values) <=
            MAX_GROUP_SHARE * sol_estimate_rows(estimator, rows);
@@ -107,8 +115,7 @@ static Level add_level(Lattice *lattice, ValueSet values, SolPlan *aggregate) {
 
 /* The column for value `index` in a read of the level. */
 static const SolExpr *value_in(SolContext *context, Level level, const SolPlan *read, size_t index) {
-    return sol_expr_column(context,
-                           read->output.items[__builtin_popcountll(level.values & (((ValueSet)1 << index) - 1))]);
+    return sol_expr_column(context, read->output.items[count_values(level.values & (((ValueSet)1 << index) - 1))]);
 }
 
 static const SolColumn *results_in(const Lattice *lattice, const SolPlan *read) {
@@ -120,7 +127,7 @@ static Level level_for(Lattice *lattice, ValueSet values) {
     SolContext *context = lattice->rewriter->context;
     Level parent = lattice->levels.items[0];
     SOL_EACH (level, lattice->levels) {
-        if (!(values & ~level->values) && __builtin_popcountll(level->values) < __builtin_popcountll(parent.values))
+        if (!(values & ~level->values) && count_values(level->values) < count_values(parent.values))
             parent = *level;
     }
     if (parent.values == values)
@@ -132,7 +139,7 @@ static Level level_for(Lattice *lattice, ValueSet values) {
     /* In Spark, even the empty grouping set has no row if the input has none. */
     if (!values)
         SOL_PUSH(context->arena, &keys, sol_expr_boolean(context, true));
-    SolPlan *aggregate = sol_partial_aggregate(lattice->rewriter, read, keys, lattice->calls);
+    SolPlan *aggregate = sol_copy_aggregate(lattice->rewriter, read, keys, lattice->calls);
     return add_level(lattice, values,
                      sol_combine_partials(lattice->rewriter, aggregate, results_in(lattice, read), false));
 }
@@ -159,13 +166,14 @@ static SolPlan *read_set(Lattice *lattice, SolExprList keys, SolColumnList outpu
 static SolPlan *build(Lattice *lattice, SolPlan *rows, SolColumnList output) {
     SolRewriter *rewriter = lattice->rewriter;
     SolExprList values = sol_expr_list(rewriter->context, lattice->values.items, lattice->values.count);
-    add_level(lattice, ((ValueSet)1 << values.count) - 1,
-              sol_partial_aggregate(rewriter, rows, values, lattice->calls));
+    SolPlan *finest = has_set_of_all_values(lattice) ? sol_copy_aggregate(rewriter, rows, values, lattice->calls)
+                                                     : sol_partial_aggregate(rewriter, rows, values, lattice->calls);
+    add_level(lattice, ((ValueSet)1 << values.count) - 1, finest);
     SolPlan *sets = sol_plan_new(rewriter->context, SOL_PLAN_UNION, NULL, NULL);
     sets->output = output;
     for (size_t size = values.count + 1; size-- > 0;) {
         SOL_EACH (keys, lattice->keys) {
-            if ((size_t)__builtin_popcountll(values_of(lattice, *keys)) == size)
+            if (count_values(values_of(lattice, *keys)) == size)
                 SOL_PUSH(rewriter->arena, &sets->inputs, read_set(lattice, *keys, output));
         }
     }

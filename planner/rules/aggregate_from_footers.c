@@ -1,7 +1,7 @@
 /* Answers MIN, MAX and COUNT of a whole table's columns from its footers, where those state them exactly.
  * A scan needs no help with COUNT(*) alone: it decodes nothing for that. */
 #include "io/file_table.h"
-#include "planner/rules/partial_aggregates.h"
+#include "planner/rules/aggregate_calls.h"
 #include "planner/rules/rules.h"
 
 static bool is_summary(const SolAggregateCall *call) {

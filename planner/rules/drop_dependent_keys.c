@@ -1,6 +1,7 @@
 /* Takes out of an aggregate's hash key what the other keys determine. A function of them is computed once a group
  * afterwards; a column that comes with a unique key is taken from the group's first row. */
 #include "planner/cost/keys.h"
+#include "planner/rules/aggregate_calls.h"
 #include "planner/rules/rules.h"
 
 enum { MAX_KEYS = 64 };
@@ -67,8 +68,7 @@ static SolPlan *regroup(SolRewriter *rewriter, SolPlan *plan, const bool *droppe
         if (dropped[i] && sol_expr_reads_only(keys.items[i], &sources)) {
             results.items[i] = sol_expr_substitute(context, keys.items[i], sources, grouped);
         } else if (dropped[i]) {
-            SolAggregateRequest first = {.name = "first", .args = SOL_EXPRS(context, keys.items[i])};
-            SOL_PUSH(rewriter->arena, &plan->aggregate.calls, sol_aggregate_bind(context, &first));
+            SOL_PUSH(rewriter->arena, &plan->aggregate.calls, sol_call_of(context, "first", keys.items[i], NULL));
             SOL_PUSH(rewriter->arena, &plan->output, output.items[i]);
         }
     }

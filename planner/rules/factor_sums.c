@@ -1,6 +1,7 @@
 /* Moves a constant term out of a sum of integers: SUM(x + c) is SUM(x) + c * COUNT(x). Sums that differ only in their
  * constants then share their work. */
-#include "planner/rules/partial_aggregates.h"
+#include "planner/cost/row_bound.h"
+#include "planner/rules/aggregate_calls.h"
 #include "planner/rules/rules.h"
 
 #include <math.h>
@@ -12,7 +13,7 @@ static bool is_small(SolRewriter *rewriter, const SolPlan *plan, const SolExpr *
     SolBounds bounds = sol_expr_facts(rewriter->estimator, plan, value).bounds;
     double low, high;
     return sol_bounds_as_numbers(value->type, &bounds, &low, &high) &&
-           fmax(-low, high) * sol_most_summed_rows(rewriter, plan) < MAX_PART;
+           fmax(-low, high) * sol_most_rows(rewriter->estimator, plan) < MAX_PART;
 }
 
 static bool is_shifted_sum(const SolAggregateCall *call) {
@@ -24,10 +25,12 @@ static bool is_shifted_sum(const SolAggregateCall *call) {
            term->args.items[1]->kind == SOL_EXPR_CONSTANT;
 }
 
-static const SolExpr *factor(SolContext *context, SolPlan *aggregate, const SolAggregateCall *call) {
+static const SolExpr *factor(SolRewriter *rewriter, SolPlan *aggregate, const SolAggregateCall *call) {
+    SolContext *context = rewriter->context;
     const SolExpr *term = call->args.items[0];
-    const SolExpr *sum = sol_add_call(context, aggregate, "sum", term->args.items[0], call->filter);
-    const SolExpr *count = sol_add_call(context, aggregate, "count", term->args.items[0], call->filter);
+    const SolExpr *value = term->args.items[0];
+    const SolExpr *sum = sol_add_call(context, aggregate, sol_call_of(context, "sum", value, call->filter));
+    const SolExpr *count = sol_add_call(context, aggregate, sol_call_of(context, "count", value, call->filter));
     const SolExpr *shift = sol_expr_call(context, "*", SOL_EXPRS(context, count, term->args.items[1]));
     return sol_expr_call(context, sol_expr_function_name(term), SOL_EXPRS(context, sum, shift));
 }
@@ -53,7 +56,7 @@ static SolPlan *factor_sums(SolRewriter *rewriter, SolPlan *plan) {
     if (count <= 2 * values.count)
         return plan;
     sol_rule_fired(rewriter, "%zu sums come from the sum and count of %s", count, sol_show_exprs(rewriter, values));
-    return sol_replace_calls(rewriter->context, plan, chosen, factor);
+    return sol_replace_calls(rewriter, plan, chosen, factor);
 }
 
 void sol_factor_sums(SolRewriter *rewriter) { sol_rewrite_nodes(rewriter, factor_sums); }

@@ -1,7 +1,7 @@
 /* Makes one aggregate of an aggregate over an aggregate, where the outer one can be computed from the inner one's
  * input: it never builds the inner groups, which are usually far more. */
 #include "planner/cost/keys.h"
-#include "planner/rules/partial_aggregates.h"
+#include "planner/rules/aggregate_calls.h"
 #include "planner/rules/rules.h"
 
 typedef struct Fusion {
@@ -54,11 +54,11 @@ static bool combine_calls(SolContext *context, SolAggregateCall *outer, const So
         outer->filter = filter;
         return true;
     }
+    bool is_same_extreme = sol_call_is_extreme(outer) && sol_call_is(inner, sol_aggregate_name(outer));
     if (is_sum && sol_call_is(inner, "sum"))
         *outer = sol_aggregate_sum_as(context, inner->args.items[0], outer->type);
-    else if (is_sum ? sol_call_is(inner, "count")
-                    : sol_call_is_extreme(outer) && sol_call_is(inner, sol_aggregate_name(outer)))
-        *outer = *inner;
+    else if (is_same_extreme || (is_sum && sol_call_is(inner, "count")))
+        *outer = sol_call_copy(context, inner);
     else
         return false;
     outer->filter = both(context, filter, inner->filter);

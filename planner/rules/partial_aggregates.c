@@ -4,54 +4,15 @@
 #include "core/error.h"
 #include "kernels/functions/decimal.h"
 #include "kernels/functions/function.h"
+#include "planner/cost/row_bound.h"
 
 #include <math.h>
 
-/* Row counts are estimates, so a sum needs room for this many rows at least, and for a multiple of the estimate. */
-#define LEAST_ASSUMED_ROWS 0x1p32
-#define ESTIMATE_MARGIN 2
+/* Covers the rounding of the doubles in which room is worked out. */
+#define ROOM_MARGIN 1.001
 
 /* The digits that the types of SUM and AVG have over that of a decimal argument. */
 enum { SUM_DIGITS = 10, AVERAGE_DIGITS = 4 };
-
-bool sol_call_is(const SolAggregateCall *call, const char *name) { return !strcmp(sol_aggregate_name(call), name); }
-
-bool sol_call_is_one_of(const SolAggregateCall *call, const char *const *names, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (sol_call_is(call, names[i]))
-            return true;
-    }
-    return false;
-}
-
-bool sol_call_is_extreme(const SolAggregateCall *call) { return sol_call_is(call, "min") || sol_call_is(call, "max"); }
-
-const SolExpr *sol_count_of_one_row(SolContext *context, const SolAggregateCall *count) {
-    SolExprList conditions = {0};
-    if (count->filter)
-        SOL_PUSH(context->arena, &conditions, count->filter);
-    SOL_EACH (arg, count->args)
-        SOL_PUSH(context->arena, &conditions, sol_expr_not(context, sol_expr_is_null(context, *arg)));
-    const SolExpr *one = sol_expr_integer(context, count->type, 1);
-    if (!conditions.count)
-        return one;
-    const SolExpr *zero = sol_expr_integer(context, count->type, 0);
-    return sol_expr_case(context, SOL_EXPRS(context, sol_expr_and(context, conditions), one, zero));
-}
-
-/* The most rows that any node of the plan reads or gives, by estimate. */
-static double peak_rows(SolEstimator *estimator, const SolPlan *plan) {
-    sol_check_stack();
-    double rows =
-        plan->kind == SOL_PLAN_SCAN ? sol_scan_rows_read(estimator, plan) : sol_estimate_rows(estimator, plan);
-    SOL_EACH (input, plan->inputs)
-        rows = fmax(rows, peak_rows(estimator, *input));
-    return rows;
-}
-
-double sol_most_summed_rows(SolRewriter *rewriter, const SolPlan *aggregate) {
-    return fmax(LEAST_ASSUMED_ROWS, ESTIMATE_MARGIN * peak_rows(rewriter->estimator, aggregate));
-}
 
 /* No value of the exact type is further from zero. */
 static double magnitude_of(const SolType *type) {
@@ -59,17 +20,26 @@ static double magnitude_of(const SolType *type) {
                                    : ldexp(1, 8 * (int)type->width - 1);
 }
 
-/* A partial sum must not overflow where the whole sum would not, or would never have been computed. */
-static bool partial_sums_fit(SolRewriter *rewriter, const SolPlan *aggregate, const SolExpr *term,
-                             const SolType *sum_type) {
-    if (sum_type->id == SOL_DOUBLE)
+/* Whether the type is proven to hold the sum of the term over any of the rows below the aggregate. */
+static bool has_room(SolRewriter *rewriter, const SolPlan *aggregate, const SolExpr *term, const SolType *type) {
+    if (type->id == SOL_DOUBLE)
         return true;
-    double largest_term = magnitude_of(sum_type) / sol_most_summed_rows(rewriter, aggregate);
-    if (magnitude_of(term->type) <= largest_term)
+    double largest_term = magnitude_of(type) / (ROOM_MARGIN * sol_most_rows(rewriter->estimator, aggregate));
+    if (magnitude_of(term->type) < largest_term)
         return true;
     SolBounds bounds = sol_expr_facts(rewriter->estimator, aggregate, term).bounds;
     double low, high;
     return sol_bounds_as_numbers(term->type, &bounds, &low, &high) && fmax(-low, high) < largest_term;
+}
+
+static const SolType *widest_sum_type(const SolType *type) {
+    return sol_type_is_integer(type) || type->id == SOL_DECIMAL ? sol_type_decimal(SOL_MAX_PRECISION, type->scale)
+                                                                : type;
+}
+
+static void make_room(SolRewriter *rewriter, const SolPlan *aggregate, SolAggregateCall *sum) {
+    if (!has_room(rewriter, aggregate, sum->args.items[0], sum->type))
+        sum->type = widest_sum_type(sum->type);
 }
 
 static SolValue divide_sum(SolCall *call, const SolValue *args) {
@@ -79,82 +49,46 @@ static SolValue divide_sum(SolCall *call, const SolValue *args) {
     return sol_decimal_value(call->expr->type, average);
 }
 
-static void bind_divide_sum(SolBinding *binding) {
-    const SolType *sum = binding->args.items[0]->type;
-    binding->type = sol_type_decimal(sum->precision - SUM_DIGITS + AVERAGE_DIGITS, sum->scale + AVERAGE_DIGITS);
-}
+static void bind_divide_sum(SolBinding *binding) { binding->type = binding->args.items[2]->type; }
 
-/* Rounds once, where `/` and a cast would round twice. It cannot fail: a sum that is not NULL has a count above 0. */
-static const SolFunction decimal_average = {
-    .name = "decimal_average", .signature = "decimal, bigint -> decimal", .body = divide_sum, .bind = bind_divide_sum};
+/* Takes a sum, a count, and a value of the result's type. It rounds once, where `/` and a cast would round twice, and
+ * cannot fail: a sum that is not NULL has a count above 0. */
+static const SolFunction decimal_average = {.name = "decimal_average",
+                                            .signature = "decimal, bigint, decimal -> decimal",
+                                            .body = divide_sum,
+                                            .bind = bind_divide_sum};
 
-static bool is_plain_average(const SolAggregateCall *call) {
+/* A task on a cluster finds functions by name, and so cannot call decimal_average. */
+static bool is_plain_average(const SolRewriter *rewriter, const SolAggregateCall *call) {
     if (!sol_call_is(call, "avg") || call->distinct)
         return false;
     const SolType *type = call->args.items[0]->type;
-    return call->type->id == SOL_DOUBLE ||
-           (type->id == SOL_DECIMAL && type->precision + SUM_DIGITS <= SOL_MAX_PRECISION);
+    if (type->id == SOL_DECIMAL)
+        return type->precision + SUM_DIGITS <= SOL_MAX_PRECISION && !rewriter->optimizer->for_cluster;
+    return call->type->id == SOL_DOUBLE;
 }
 
-const SolExpr *sol_add_call(SolContext *context, SolPlan *aggregate, const char *name, const SolExpr *argument,
-                            const SolExpr *filter) {
-    SolAggregateCall call = sol_aggregate_bind(
-        context, &(SolAggregateRequest){.name = name, .args = SOL_EXPRS(context, argument), .filter = filter});
-    for (size_t i = 0; i < aggregate->aggregate.calls.count; i++) {
-        if (sol_aggregate_equal(&aggregate->aggregate.calls.items[i], &call))
-            return sol_expr_column(context, aggregate->output.items[aggregate->aggregate.keys.count + i]);
-    }
-    SolColumn column = sol_column_new(context, name, call.type);
-    SOL_PUSH(context->arena, &aggregate->aggregate.calls, call);
-    SOL_PUSH(context->arena, &aggregate->output, column);
-    return sol_expr_column(context, column);
-}
-
-/* What the SUM that is, or stands in for, the call adds up. */
-static const SolExpr *summed_term(SolContext *context, const SolAggregateCall *call) {
-    const SolExpr *value = call->args.items[0];
-    return value->type->id == SOL_BIGINT && sol_call_is(call, "avg") ? sol_expr_cast(context, value, call->type)
-                                                                     : value;
-}
-
-static const SolExpr *add_average(SolContext *context, SolPlan *aggregate, const SolAggregateCall *average) {
+static const SolExpr *add_average(SolRewriter *rewriter, SolPlan *aggregate, const SolAggregateCall *average) {
+    SolContext *context = rewriter->context;
     const SolExpr *value = average->args.items[0];
-    const SolExpr *term = summed_term(context, average);
-    const SolExpr *sum = sol_add_call(context, aggregate, "sum", term, average->filter);
-    const SolExpr *count = sol_add_call(context, aggregate, "count", value, average->filter);
-    SolExprList args = SOL_EXPRS(context, sum, count);
-    return average->type->id == SOL_DECIMAL ? sol_expr_apply(context, &decimal_average, args)
-                                            : sol_expr_call(context, "/", args);
-}
-
-SolPlan *sol_replace_calls(SolContext *context, SolPlan *aggregate, const bool *chosen, SolCallReplacer *replace) {
-    SolAggregateCallList calls = aggregate->aggregate.calls;
-    SolColumnList output = aggregate->output;
-    SolPlan *project = sol_plan_project(context, aggregate, sol_columns_as_exprs(context, output), output);
-    aggregate->output = sol_aggregate_key_columns(aggregate);
-    aggregate->aggregate.calls = (SolAggregateCallList){0};
-    size_t key_count = aggregate->output.count;
-    for (size_t i = 0; i < calls.count; i++) {
-        if (!chosen[i]) {
-            SOL_PUSH(context->arena, &aggregate->aggregate.calls, calls.items[i]);
-            SOL_PUSH(context->arena, &aggregate->output, output.items[key_count + i]);
-        }
-    }
-    for (size_t i = 0; i < calls.count; i++) {
-        if (chosen[i])
-            project->project.items[key_count + i] = replace(context, aggregate, &calls.items[i]);
-    }
-    return project;
+    SolAggregateCall sum_call = sol_call_of(context, "sum", value, average->filter);
+    make_room(rewriter, aggregate, &sum_call);
+    const SolExpr *sum = sol_add_call(context, aggregate, sum_call);
+    const SolExpr *count = sol_add_call(context, aggregate, sol_call_of(context, "count", value, average->filter));
+    if (average->type->id == SOL_DOUBLE)
+        return sol_expr_call(context, "/", SOL_EXPRS(context, sol_expr_cast(context, sum, average->type), count));
+    const SolExpr *zero = sol_expr_constant(context, average->type, (SolValue){0});
+    return sol_expr_apply(context, &decimal_average, SOL_EXPRS(context, sum, count, zero));
 }
 
 SolPlan *sol_rewrite_without_averages(SolRewriter *rewriter, SolPlan *aggregate, SolPlanRule *rule) {
     SolAggregateCallList calls = aggregate->aggregate.calls;
     bool *is_average = SOL_NEW_ARRAY(rewriter->arena, bool, calls.count);
     for (size_t i = 0; i < calls.count; i++)
-        is_average[i] = is_plain_average(&calls.items[i]);
+        is_average[i] = is_plain_average(rewriter, &calls.items[i]);
     if (!memchr(is_average, true, calls.count))
         return NULL;
-    SolPlan *project = sol_replace_calls(rewriter->context, aggregate, is_average, add_average);
+    SolPlan *project = sol_replace_calls(rewriter, aggregate, is_average, add_average);
     sol_estimator_forget(rewriter->estimator);
     sol_rewrite_inputs(rewriter, project, rule);
     return project;
@@ -165,25 +99,31 @@ const char *sol_call_split_obstacle(SolRewriter *rewriter, const SolPlan *aggreg
         return "is not deterministic";
     if (sol_call_is_extreme(call) || (sol_call_is(call, "count") && !call->distinct))
         return NULL;
-    bool is_average = is_plain_average(call);
+    bool is_average = is_plain_average(rewriter, call);
     if (!is_average && (call->distinct || !sol_call_is(call, "sum")))
         return "needs each row";
-    SolContext *context = rewriter->context;
-    const SolExpr *term = summed_term(context, call);
-    SolAggregateRequest sum = {.name = "sum", .args = SOL_EXPRS(context, term)};
-    const SolType *sum_type = is_average ? sol_aggregate_bind(context, &sum).type : call->type;
-    return partial_sums_fit(rewriter, aggregate, term, sum_type) ? NULL : "could overflow in a partial sum";
+    const SolExpr *term = call->args.items[0];
+    const SolType *widest = widest_sum_type(is_average ? term->type : call->type);
+    return has_room(rewriter, aggregate, term, widest) ? NULL : "could overflow in a partial sum";
+}
+
+SolPlan *sol_copy_aggregate(SolRewriter *rewriter, SolPlan *input, SolExprList keys, SolAggregateCallList calls) {
+    SolAggregateCallList copies = {0};
+    SOL_EACH (call, calls)
+        SOL_PUSH(rewriter->arena, &copies, sol_call_copy(rewriter->context, call));
+    SolPlan *plan = sol_plan_aggregate(rewriter->context, input, keys, copies);
+    plan->note = sol_rewrite_name(rewriter->rule);
+    return plan;
 }
 
 SolPlan *sol_partial_aggregate(SolRewriter *rewriter, SolPlan *input, SolExprList keys, SolAggregateCallList calls) {
-    SolAggregateCallList copies = {0};
-    SOL_EACH (call, calls) {
-        SolAggregateCall copy = *call;
-        copy.args = sol_exprs_concat(rewriter->arena, call->args, (SolExprList){0});
-        SOL_PUSH(rewriter->arena, &copies, copy);
+    SolPlan *plan = sol_copy_aggregate(rewriter, input, keys, calls);
+    for (size_t i = 0; i < calls.count; i++) {
+        SolAggregateCall *call = &plan->aggregate.calls.items[i];
+        if (sol_call_is(call, "sum"))
+            make_room(rewriter, plan, call);
+        plan->output.items[keys.count + i].type = call->type;
     }
-    SolPlan *plan = sol_plan_aggregate(rewriter->context, input, keys, copies);
-    plan->note = sol_rewrite_name(rewriter->rule);
     return plan;
 }
 
@@ -207,8 +147,7 @@ SolPlan *sol_combine_partials(SolRewriter *rewriter, SolPlan *aggregate, const S
             results.items[key_count + i] = sol_expr_call(context, "coalesce", or_zero);
             needs_projection = true;
         }
-        SolAggregateRequest extreme = {.name = sol_aggregate_name(call), .args = SOL_EXPRS(context, partial)};
-        *call = sol_call_is_extreme(call) ? sol_aggregate_bind(context, &extreme)
+        *call = sol_call_is_extreme(call) ? sol_call_of(context, sol_aggregate_name(call), partial, NULL)
                                           : sol_aggregate_sum_as(context, partial, call->type);
     }
     return needs_projection ? sol_plan_project(context, aggregate, results, output) : aggregate;

@@ -89,8 +89,18 @@ static SolColumn pruned_column(FieldPruner *pruner, SolColumn column) {
     return column;
 }
 
+/* Two nodes may share a list of expressions, whose fields must not be renumbered twice. */
+static bool reads_pruned_struct(const FieldPruner *pruner, const SolExpr *expr) {
+    while (expr->kind == SOL_EXPR_FIELD)
+        expr = expr->args.items[0];
+    const Usage *usage = expr->kind == SOL_EXPR_COLUMN ? sol_plan_map_get(&pruner->columns, expr->column.id) : NULL;
+    return usage && usage->pruned == expr->column.type;
+}
+
 static const SolExpr *over_pruned_struct(void *state, const SolExpr *expr) {
     FieldPruner *pruner = state;
+    if (reads_pruned_struct(pruner, expr))
+        return expr;
     const Usage *usage = usage_of(pruner, expr);
     if (!usage)
         return NULL;

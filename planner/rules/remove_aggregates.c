@@ -1,6 +1,6 @@
 /* Replaces an aggregate by a projection where its keys are already unique, so that each group is one row. */
 #include "planner/cost/keys.h"
-#include "planner/rules/partial_aggregates.h"
+#include "planner/rules/aggregate_calls.h"
 #include "planner/rules/rules.h"
 
 /* The call's result for a group of one row, or NULL if that is no simple expression. */

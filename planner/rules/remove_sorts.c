@@ -1,6 +1,6 @@
 /* Removes the sorts whose order is lost further up, in a join, another sort, or an aggregate that ignores order. */
 #include "core/error.h"
-#include "planner/rules/partial_aggregates.h"
+#include "planner/rules/aggregate_calls.h"
 #include "planner/rules/rules.h"
 
 static bool ignores_order(const SolAggregatePlan *aggregate) {

@@ -126,7 +126,7 @@ static bool has_unsafe_choice(const Decision *decision, const SolRewriter *outco
 
 static void refuse_as_unsafe(SolRewriter *report, const Choice *choice) {
     report->rule = SOL_REWRITE_SHARE_SUBPLANS;
-    sol_rule_refused(report, "%s could raise an error on a row that a reader filters out", choice->use->shared->name);
+    sol_rule_refused(report, "%s could raise an error on a row that a reader skips", choice->use->shared->name);
 }
 
 /* Attempts the first choices, and inlines for good those that turn out unsafe. */

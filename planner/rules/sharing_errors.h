@@ -3,6 +3,6 @@
 
 #include "planner/rules/rewriter.h"
 
-/* Whether a reader with a filter, which may be a guard, is alone in reading a column of a subplan that can raise.
+/* Whether a column of a subplan that can raise is read only under filters or in branches, which may be its guards.
  * The queries have been rewritten, so that filters lie right above the reads and unused columns are gone. */
 bool sol_sharing_may_raise(const SolRewriter *rewriter, const SolShared *shared);

@@ -42,6 +42,27 @@ def write_tables(folder, seed):
     return {name: folder / f"{name}.parquet" for name in contents}
 
 
+def stored_otherwise(tables, folder, layout):
+    """The same rows in another layout: the tables to register, and the statements that give them their old names."""
+    stored, statements = {}, ""
+    for name, path in tables.items():
+        rows = pq.read_table(path)
+        first = rows.column_names[0]
+        stored[f"{name}_stored"] = target = folder / layout / name
+        target.parent.mkdir(exist_ok=True)
+        columns = rows.column_names
+        if layout == "struct":
+            rows = pa.table({"fields": rows.add_column(0, "unused", rows[first]).to_struct_array()})
+            columns = [f"fields.{column}" for column in columns]
+        if layout == "partitioned" and rows.num_rows:
+            pq.write_to_dataset(rows, target, partition_cols=[first])
+        else:
+            pq.write_table(rows, target, row_group_size=4000)
+        kind = "TABLE" if layout == "memory" else "VIEW"
+        statements += f"CREATE TEMP {kind} {name} AS SELECT {', '.join(columns)} FROM {name}_stored;\n"
+    return stored, statements
+
+
 @dataclass
 class Relation:
     """What can stand in FROM. Keys have few values; `size` is an upper guess that keeps joins from exploding."""

@@ -124,6 +124,12 @@ def test_sharing_adds_no_error(definition, tables):
     assert [result["rows"] for result in script] == [[[99]], [[14]]]
 
 
+def test_sharing_keeps_a_column_inside_the_branch_that_guards_it():
+    sql = """WITH w AS (SELECT id, 6 DIV id AS q, row_number() OVER (ORDER BY id) AS n FROM range(3))
+             SELECT SUM(IF(id > 0, q, n)) FROM w UNION ALL SELECT MAX(n) FROM w"""
+    assert rows(sql) == [[10], [3]]
+
+
 @pytest.mark.parametrize("share", [True, False])
 def test_a_random_cte_is_computed_once(share, tables):
     sql = "WITH r AS (SELECT id, rand() AS x FROM range(50)) SELECT COUNT(*) FROM r p JOIN r q ON p.x = q.x"
@@ -161,6 +167,14 @@ def test_only_used_struct_fields_are_read(tmp_path):
     assert "reads s as struct<x:bigint,z:struct<q:bigint>>" in explain(sql, tables, "EXTENDED")
     assert rows(sql, tables) == [[3, 1], [None, 4]]
     assert rows("SELECT s.z.q, s.z FROM t", tables)[0] == [3, {"p": 2, "q": 3}]
+
+
+def test_calls_fused_from_one_call_read_the_same_field(tmp_path):
+    values = [{"a": i, "b": 10 * i, "c": 100 * i} for i in (1, 2)]
+    pq.write_table(pa.table({"k": [1, 2], "s": values}), tmp_path / "t.parquet")
+    sql = """SELECT MAX(c), MAX(c) FILTER (WHERE k < 2), MAX(b)
+             FROM (SELECT k, MAX(s.c) AS c, MAX(s.b) AS b FROM t GROUP BY k)"""
+    assert rows(sql, {"t": tmp_path / "t.parquet"}) == [[200, 100, 20]]
 
 
 JOIN = "SELECT {} b, COUNT(*) FROM fact JOIN twice ON b = k WHERE v > g GROUP BY b"
@@ -243,15 +257,39 @@ def test_reordering_keeps_a_key_above_the_join_that_guards_it(joins, tables):
 @pytest.mark.parametrize(
     ("rule", "calls"),
     [
-        ("split_distinct", "COUNT(DISTINCT k), SUM(x)"),
-        ("split_distinct", "COUNT(DISTINCT k), AVG(x)"),
+        ("split_distinct", "COUNT(DISTINCT k), SUM(CAST(x AS DECIMAL(38, 19)))"),
         ("factor_sums", "SUM(x + 1), SUM(x + 2), SUM(x + 3)"),
     ],
 )
-def test_a_partial_sum_has_room_for_all_rows(rule, calls, tables):
-    sql = f"SELECT {calls} FROM range({{}}), VALUES (1, 1000000000), (2, -1000000000) AS t(k, x)"
+def test_a_sum_is_split_only_with_room_for_all_rows(rule, calls, tables):
+    """The join's conditions are estimated to keep few rows, and keep them all."""
+    conditions = " AND ".join(f"string(id | k) RLIKE '[0-9]|x{i}'" for i in range(12))
+    sql = f"SELECT {calls} FROM range({{}}) JOIN VALUES (1, 1000000000), (2, -1000000000) AS t(k, x) ON {conditions}"
     assert f"{rule}: " in explain(sql.format(10**6), tables, "EXTENDED")
     assert f"{rule}: " not in explain(sql.format(10**10), tables, "EXTENDED")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize(
+    ("rule", "sql", "expected"),
+    [
+        ("split_distinct", "SELECT COUNT(DISTINCT k), SUM(x), AVG(x) FROM huge", [[2, 5000, 1.0]]),
+        ("aggregate_below_join", "SELECT SUM(x), AVG(x) FROM huge JOIN huge h(j, y) ON k = j", [[12500000, 1.0]]),
+    ],
+)
+def test_partial_sums_are_wider_than_their_total(rule, sql, expected, engine):
+    huge = """CREATE TEMP TABLE huge AS
+              SELECT id % 2 AS k, IF(id % 2 = 0, 4000000000000000001, -3999999999999999999) AS x FROM range(5000);"""
+    settings = {"engine": engine, rule: True}
+    assert f"{rule}: " in rows(f"{huge} EXPLAIN EXTENDED {sql}", **settings)[0][0]
+    assert rows(huge + sql, **settings) == expected
+
+
+def test_sums_of_the_finest_groups_may_overflow_where_no_grouping_set_does():
+    square = "CREATE TEMP TABLE square AS SELECT id % 2 AS a, id DIV 2 % 2 AS b FROM range(4000);"
+    sql = "SELECT SUM(IF(a = b, 4000000000000000001, -3999999999999999999)) FROM square GROUP BY GROUPING SETS (a, b)"
+    assert "aggregate_below_expand: " in rows(f"{square} EXPLAIN EXTENDED {sql}")[0][0]
+    assert rows(square + sql) == [[2000]] * 4
 
 
 @pytest.mark.parametrize("rest", ["GROUP BY id, d, string(d)", "JOIN zero ON d = i GROUP BY i, string(d)"])

@@ -1,4 +1,5 @@
-"""Random queries give DuckDB's answers with all rewrites on, with all off, and with a random half of them."""
+"""Random queries give DuckDB's answers with all rewrites on, with all off, and with a random half of them, and however
+the tables are stored."""
 
 import random
 import re
@@ -6,7 +7,7 @@ import re
 import duckdb
 import oracle
 import pytest
-from random_plans import Generator, write_tables
+from random_plans import Generator, stored_otherwise, write_tables
 from shell import ROOT, results, sample
 
 REWRITES = re.findall(r"^SOL_REWRITE\(\w+, (\w+)\)", (ROOT / "core/rewrites.def").read_text(), re.MULTILINE)
@@ -40,3 +41,19 @@ def test_rewrites_keep_answers(seed, tables, duck):
         answers = results(";\n".join(queries), tables, **dict.fromkeys(switched_off, False))
         for query, answer, wanted in zip(queries, answers, expected, strict=True):
             oracle.assert_same_rows(answer["rows"], wanted, (query, switched_off))
+
+
+@pytest.fixture(scope="module", params=["struct", "partitioned", "memory"])
+def layout(request, tables, tmp_path_factory):
+    return stored_otherwise(tables, tmp_path_factory.mktemp("layouts"), request.param)
+
+
+@pytest.mark.parametrize("seed", range(10_000, 10_000 + sample(600, 15)))
+def test_layouts_keep_answers(seed, layout, duck):
+    stored, statements = layout
+    queries = Generator(seed).statements()
+    settings = random.Random(seed).choice(
+        [{}, {"spark.sql.autoBroadcastJoinThreshold": -1, "spark.sql.sources.v2.bucketing.enabled": True}]
+    )
+    for query, answer in zip(queries, results(statements + ";\n".join(queries), stored, **settings), strict=True):
+        oracle.assert_same_rows(answer["rows"], duckdb_rows(duck, query), (query, settings))
