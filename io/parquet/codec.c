@@ -2,6 +2,7 @@
 #include "io/parquet/codec.h"
 
 #include "kernels/decode/snappy.h"
+#include "kernels/decode/zstd/zstd.h"
 
 #include <brotli/decode.h>
 #include <libdeflate.h>
@@ -10,6 +11,8 @@
 #include <zstd.h>
 
 struct SolDecompressor {
+    SolMemory *memory;
+    SolZstd *own_zstd;
     ZSTD_DCtx *zstd;
     struct libdeflate_decompressor *deflate;
 };
@@ -22,6 +25,7 @@ static void free_contexts(void *resource) {
 
 SolDecompressor *sol_decompressor_create(SolMemory *memory) {
     SolDecompressor *decompressor = sol_alloc_zero(memory, sizeof *decompressor);
+    decompressor->memory = memory;
     sol_memory_defer(memory, free_contexts, decompressor);
     return decompressor;
 }
@@ -59,6 +63,10 @@ static void *require_context(void *context) {
 }
 
 static bool decompress_zstd(SolDecompressor *decompressor, SolBytes source, uint8_t *target, size_t size) {
+    if (!decompressor->own_zstd)
+        decompressor->own_zstd = sol_zstd_create(decompressor->memory);
+    if (sol_zstd_decompress(decompressor->own_zstd, source, target, size))
+        return true;
     if (!decompressor->zstd)
         decompressor->zstd = require_context(ZSTD_createDCtx());
     return ZSTD_decompressDCtx(decompressor->zstd, target, size, source.cursor, sol_bytes_left(&source)) == size;

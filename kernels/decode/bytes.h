@@ -10,6 +10,15 @@ typedef struct SolBytes {
 
 SOL_INLINE size_t sol_bytes_left(const SolBytes *bytes) { return (size_t)(bytes->end - bytes->cursor); }
 
+/* Moves past the next `size` bytes, which become `taken`. Returns false if there are fewer. */
+SOL_INLINE bool sol_bytes_take(SolBytes *bytes, size_t size, SolBytes *taken) {
+    if (size > sol_bytes_left(bytes))
+        return false;
+    *taken = (SolBytes){bytes->cursor, bytes->cursor + size};
+    bytes->cursor += size;
+    return true;
+}
+
 /* Reads a ULEB128 number. Returns false if it is cut short or too long. */
 SOL_INLINE bool sol_bytes_varint(SolBytes *bytes, uint64_t *number) {
     *number = 0;

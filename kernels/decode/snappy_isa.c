@@ -1,5 +1,6 @@
 /* A Snappy stream is a chain of elements, literals and copies, in which each one's tag says where the next starts.
  * Here every byte of a window is decoded at once as if it were a tag, and the chain is then followed by permutes. */
+#include "kernels/decode/copies.h"
 #include "kernels/decode/snappy.h"
 #include "kernels/simd/simd.h"
 
@@ -20,22 +21,6 @@ typedef struct Decoder {
     uint8_t *out_start;
     uint8_t *out_end;
 } Decoder;
-
-SOL_INLINE void copy_block(uint8_t *target, const uint8_t *source, size_t size) {
-    uint8_t block[MAX_COPY];
-    memcpy(block, source, size);
-    memcpy(target, block, size);
-}
-
-/* A copy whose source may run into its target, and so repeats. It writes up to 16 bytes too many. */
-SOL_INLINE void copy_repeating(uint8_t *target, size_t distance, size_t length) {
-    const uint8_t *source = target - distance;
-    uint8_t *end = target + length;
-    for (; target - source < 16 && target < end; target += target - source)
-        copy_block(target, source, 16);
-    for (; target < end; target += 16, source += 16)
-        copy_block(target, source, 16);
-}
 
 /* Any one element, with every check. */
 static bool decode_element(Decoder *decoder) {
@@ -64,7 +49,7 @@ static bool decode_element(Decoder *decoder) {
     } else {
         if (number - 1 >= (size_t)(decoder->out - decoder->out_start))
             return false;
-        copy_repeating(decoder->out, number, length);
+        sol_copy_repeating(decoder->out, decoder->out - number, length);
     }
     decoder->out += length;
     return true;
@@ -220,16 +205,16 @@ SOL_INLINE size_t place_elements(const Decoder *decoder, Queue *queue) {
 SOL_INLINE void move_element(uint8_t *out, const Queue *queue, size_t index, const uint8_t *source) {
     ptrdiff_t place = (int16_t)queue->targets[index];
     if (SOL_LIKELY(place >= 0)) {
-        copy_block(out + place, source, SHORT_MOVE);
+        sol_copy_block(out + place, source, SHORT_MOVE);
         return;
     }
     uint8_t *target = out + (place + AWKWARD);
     size_t length = queue->lengths[index] & (IS_LITERAL - 1);
     size_t distance = (uintptr_t)target - (uintptr_t)source;
     if (distance >= length)
-        copy_block(target, source, MAX_COPY);
+        sol_copy_block(target, source, MAX_COPY);
     else
-        copy_repeating(target, distance, length);
+        sol_copy_repeating(target, source, length);
 }
 
 SOL_INLINE void move_elements(uint8_t *out, const Queue *queue) {

@@ -127,7 +127,7 @@ SOL_INLINE void sum_miniblock32(SolDeltas *delta, uint32_t *values, size_t count
         SolU32s deltas = unpack32(block.packed + bit / 8, phase_at(bit, block.packed_bit, SOL_LANES32), block.width);
         SolU32s sums = sol_prefix_sum32(deltas + (uint32_t)block.min_delta);
         SOL_STORE(values + i, before + sums);
-        before += sol_permute32(sums, SOL_SPLAT(SolU32s, SOL_LANES32 - 1));
+        before += sol_last_lane32(sums);
     }
     delta->last_value = values[count - 1];
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernels/simd/maskless.h"
+#include "kernels/simd/x86.h"
 
-#include <immintrin.h>
 #include <simde/x86/avx2.h>
 
 #define SOL_BYTE_ONES 0x0101010101010101U
@@ -93,9 +93,6 @@ SOL_INLINE simde__m128i sol_avx2_load4(const void *source) { return simde_mm_cvt
 SOL_INLINE simde__m128i sol_avx2_load8(const void *source) {
     return simde_mm_cvtsi64_si128((int64_t)sol_load64(source));
 }
-
-#define SOL_DEFINE_WIDEN(name, Vector, convert, load)                                                                  \
-    SOL_INLINE Vector name(const void *source) { return (Vector)convert(load(source)); }
 
 SOL_DEFINE_WIDEN(sol_widen_u8_to32, SolU32s, simde_mm256_cvtepu8_epi32, sol_avx2_load8)
 SOL_DEFINE_WIDEN(sol_widen_i8_to32, SolI32s, simde_mm256_cvtepi8_epi32, sol_avx2_load8)

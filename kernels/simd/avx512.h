@@ -1,9 +1,8 @@
 /* The AVX-512 back end, with VBMI and VBMI2. Where SIMDe lacks an instruction, the compiler's intrinsic stands in. */
 #pragma once
 
-#include "kernels/simd/types.h"
+#include "kernels/simd/x86.h"
 
-#include <immintrin.h>
 #include <simde/x86/avx512/broadcast.h>
 #include <simde/x86/avx512/cmpeq.h>
 #include <simde/x86/avx512/compress.h>
@@ -64,9 +63,6 @@ SOL_INLINE SolU32s sol_gather32(const void *base, SolU32s indexes) {
 SOL_INLINE SolU64s sol_gather64(const void *base, SolU64s indexes) {
     return (SolU64s)_mm512_i64gather_epi64((simde__m512i)indexes, base, 8);
 }
-
-#define SOL_DEFINE_WIDEN(name, Vector, convert, load)                                                                  \
-    SOL_INLINE Vector name(const void *source) { return (Vector)convert(load(source)); }
 
 SOL_DEFINE_WIDEN(sol_widen_u8_to32, SolU32s, _mm512_cvtepu8_epi32, simde_mm_loadu_si128)
 SOL_DEFINE_WIDEN(sol_widen_i8_to32, SolI32s, _mm512_cvtepi8_epi32, simde_mm_loadu_si128)

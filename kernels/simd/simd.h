@@ -93,11 +93,19 @@ SOL_INLINE SolU32s sol_slide_up32(SolU32s vector, uint32_t count) {
     return sol_permute32(vector, (sol_iota32() - count) % SOL_LANES32) & (SolU32s)(sol_iota32() >= count);
 }
 
+/* The last lane, in every lane. */
+SOL_INLINE SolU32s sol_last_lane32(SolU32s vector) {
+    return sol_permute32(vector, SOL_SPLAT(SolU32s, SOL_LANES32 - 1));
+}
+
 /* Lane i is the wrapping sum of lanes 0 to i. */
 SOL_INLINE SolU32s sol_prefix_sum32(SolU32s vector) {
-#pragma GCC unroll 4
-    for (uint32_t step = 1; step < SOL_LANES32; step *= 2)
-        vector += sol_slide_up32(vector, step);
+    /* Shifts and shuffles within a block are quicker than permutes across blocks. */
+    vector += (SolU32s)((SolU64s)vector << 32);
+    vector += (SolU32s)sol_shuffle8((SolU8s)vector, (SolU8s)((SolU32s)((sol_iota32() & 2) == 0) | 0x07060504));
+#pragma GCC unroll 2
+    for (uint32_t step = 4; step < SOL_LANES32; step *= 2)
+        vector += sol_permute32(vector, (sol_iota32() & -2 * step) + step - 1) & (SolU32s)((sol_iota32() & step) != 0);
     return vector;
 }
 

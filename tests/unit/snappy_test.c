@@ -1,25 +1,8 @@
 /* The Snappy kernel against the library, on sound and on damaged streams. */
 #include "kernels/decode/snappy.h"
-#include "tests/unit/support.h"
+#include "tests/unit/compressible.h"
 
 #include <snappy-c.h>
-
-/* Random bytes mixed with repeats of up to `longest` bytes from up to `farthest` back. */
-static void fill_with_repeats(uint8_t *bytes, size_t size, uint64_t *seed, size_t longest, size_t farthest) {
-    for (size_t done = 0; done < size;) {
-        size_t distance = 1 + test_random(seed) % farthest;
-        bool repeats = distance <= done && test_random(seed) % 3;
-        for (size_t left = 1 + test_random(seed) % longest; left && done < size; left--, done++)
-            bytes[done] = repeats ? bytes[done - distance] : (uint8_t)test_random(seed);
-    }
-}
-
-static void fill_with_ascending_numbers(uint8_t *bytes, size_t size, uint64_t *seed) {
-    uint64_t number = test_random(seed) >> 20;
-    uint64_t step = (uint64_t)1 << test_random(seed) % 12;
-    for (size_t done = 0; done < size; done += sizeof number, number += 1 + test_random(seed) % step)
-        memcpy(bytes + done, &number, SOL_MIN(sizeof number, size - done));
-}
 
 static void expect_agreement(SolMemory *memory, const char *stream, size_t stream_size, size_t size) {
     uint8_t *source = memcpy(sol_alloc_zero(memory, stream_size + SOL_DECODE_SLACK), stream, stream_size);
