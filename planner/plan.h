@@ -193,11 +193,24 @@ typedef struct SolRecursionPlan {
     int64_t max_rounds;
 } SolRecursionPlan;
 
+typedef enum SolExchangeKind {
+    SOL_EXCHANGE_HASH,
+    SOL_EXCHANGE_BROADCAST,
+    SOL_EXCHANGE_SINGLE,
+    /* Only on a cluster. */
+    SOL_EXCHANGE_REPEAT, /* in place of a broadcast, each task runs all of the input itself */
+    /* These have a second input, which gives every task the same sample of keys. */
+    SOL_EXCHANGE_RANGE,        /* readers get ranges of `keys`, in `order` */
+    SOL_EXCHANGE_SKEWED_PROBE, /* HASH, but the rows of a key that is common in the sample go to many readers... */
+    SOL_EXCHANGE_SKEWED_BUILD, /* ...and here to all */
+} SolExchangeKind;
+
 /* Where rows are repartitioned or shared. In one process, the operator above does that work; on a cluster, stages
  * are cut here. */
 typedef struct SolExchangePlan {
-    enum { SOL_EXCHANGE_HASH, SOL_EXCHANGE_BROADCAST, SOL_EXCHANGE_SINGLE } kind;
+    SolExchangeKind kind;
     SolExprList keys;
+    SolSortKeyList order;
     /* Once the plan is cut, its number in the job, from 1. In a task's plan it is then either a leaf, or it gives its
      * input's rows as the blocks (io/blocks.h) that task number `writer` sends to `readers` tasks. */
     uint32_t id;

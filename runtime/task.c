@@ -39,7 +39,7 @@ void sol_task_add_blocks(SolJobTask *task, const SolBatch *blocks) {
         SolValue exchange = sol_vector_get(&blocks->columns[SOL_BLOCK_EXCHANGE], row);
         SolValue bytes = sol_vector_get(&blocks->columns[SOL_BLOCK_BYTES], row);
         SolTable *table = sol_plan_map_get(&task->tables, (uint32_t)exchange.i32);
-        if (table)
+        if (table && !bytes.is_null && bytes.string.length)
             sol_block_table_add(table, (uint64_t)sol_vector_get(&blocks->columns[SOL_BLOCK_ORDER], row).i64, &bytes);
     }
 }

@@ -3,6 +3,8 @@
 import os
 import sys
 import tempfile
+import uuid
+from collections.abc import Callable
 from typing import Any
 
 from perf.harness.case import BUILD
@@ -28,3 +30,24 @@ def local_cluster(executors: int, megabytes: int) -> Any:
         "spark.log.level": "ERROR",
     }
     return SparkSession.builder.master(f"local-cluster[{executors},1,{megabytes}]").config(map=settings).getOrCreate()
+
+
+def stop() -> None:
+    from pyspark.sql import SparkSession
+
+    if session := SparkSession.getActiveSession():
+        session.stop()
+
+
+def traffic(spark: Any, work: Callable[[], object]) -> tuple[int, int]:
+    """By Spark's metrics, the bytes that `work` shuffles, and those that it collects: results and broadcasts."""
+    context = spark.sparkContext
+    group = str(uuid.uuid4())
+    context.setJobGroup(group, "measured")
+    work()
+    core, tracker = context._jsc.sc(), context.statusTracker()
+    core.listenerBus().waitUntilEmpty()
+    numbers = {stage for job in tracker.getJobIdsForGroup(group) for stage in tracker.getJobInfo(job).stageIds}
+    stages = [core.statusStore().lastStageAttempt(number) for number in numbers]
+    collected = sum(stage.resultSize() for stage in stages if not stage.shuffleWriteBytes())
+    return sum(stage.shuffleWriteBytes() for stage in stages), collected

@@ -3,6 +3,8 @@
 import multiprocessing
 import os
 import re
+import signal
+import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -12,8 +14,10 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from perf.harness import engines
+from perf.harness import cluster, engines
 from perf.harness.case import Settings
+
+STOP_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,10 @@ class Setup:
     in_memory: bool
     threads: int
     settings: Settings
+
+    @property
+    def starts_spark(self) -> bool:
+        return self.engine in ("cluster", "spark")
 
 
 @dataclass(frozen=True)
@@ -70,11 +78,21 @@ def serve(pipe: Connection, setup: Setup) -> None:
             pipe.send(RunFailed(str(error)))
 
 
+def serve_then_stop_spark(pipe: Connection, setup: Setup) -> None:
+    """A cluster that loses its driver keeps launching executors as it shuts down, and logs each failure."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    try:
+        serve(pipe, setup)
+    finally:
+        cluster.stop()
+
+
 class Worker:
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
         self.pipe, far_end = multiprocessing.Pipe()
-        self.process = multiprocessing.get_context("spawn").Process(target=serve, args=(far_end, setup), daemon=True)
+        target = serve_then_stop_spark if setup.starts_spark else serve
+        self.process = multiprocessing.get_context("spawn").Process(target=target, args=(far_end, setup), daemon=True)
         self.process.start()
         far_end.close()
         self.receive(None)
@@ -99,5 +117,8 @@ class Worker:
         return outcome
 
     def close(self) -> None:
+        if self.setup.starts_spark:
+            self.process.terminate()
+            self.process.join(STOP_SECONDS)
         self.process.kill()
         self.process.join()

@@ -3,7 +3,7 @@
  * if they only broadcast, which saves a round. */
 #include "planner/cluster/job.h"
 
-#include "planner/cluster/presend.h"
+#include "planner/cluster/passes.h"
 #include "planner/cluster/share.h"
 #include "planner/cluster/wire.h"
 #include "planner/plan_tools.h"
@@ -50,15 +50,21 @@ static void add_read(Cutter *cutter, Stage *stage, SolPlan *exchange) {
         SOL_PUSH(cutter->context->arena, &stage->reads, exchange);
 }
 
+static bool divides(const SolPlan *exchange) {
+    return !sol_goes_to_every_task(exchange) && !sol_is_exchange(exchange, SOL_EXCHANGE_SINGLE);
+}
+
 static void cut(Cutter *cutter, Stage *stage, SolPlan *plan) {
     SolArena *arena = cutter->context->arena;
     sol_check_stack();
+    if (sol_is_exchange(plan, SOL_EXCHANGE_REPEAT))
+        return;
     if (plan->kind == SOL_PLAN_EXCHANGE) {
         add_read(cutter, stage, plan);
         if (plan->exchange.id)
             return;
         plan->exchange.id = (uint32_t)cutter->writers.count;
-        plan->exchange.readers = plan->exchange.kind == SOL_EXCHANGE_HASH ? (uint32_t)cutter->partitions : 1;
+        plan->exchange.readers = divides(plan) ? (uint32_t)cutter->partitions : 1;
         stage = new_stage(cutter);
         SOL_PUSH(arena, &stage->writes, plan);
     } else if (plan->kind == SOL_PLAN_SHARED_READ && !LIST_HAS(stage->shared, plan->read.shared)) {
@@ -94,15 +100,11 @@ static bool waits_for(Cutter *cutter, Stage *stage, const Stage *other) {
     return reaches(cutter, stage, other);
 }
 
-static size_t count_kind(SolPlanList exchanges, int kind) {
-    size_t count = 0;
-    SOL_EACH (exchange, exchanges)
-        count += (int)(*exchange)->exchange.kind == kind;
-    return count;
-}
-
 static bool only_broadcasts(const Stage *stage) {
-    return stage->writes.count && count_kind(stage->writes, SOL_EXCHANGE_BROADCAST) == stage->writes.count;
+    SOL_EACH (exchange, stage->writes)
+        if (!sol_is_exchange(*exchange, SOL_EXCHANGE_BROADCAST))
+            return false;
+    return stage->writes.count;
 }
 
 static bool gain_from_joining(const Stage *a, const Stage *b) {
@@ -138,8 +140,9 @@ static void join_stages(Cutter *cutter) {
 }
 
 static size_t count_tasks(const Cutter *cutter, const Stage *stage) {
-    if (count_kind(stage->reads, SOL_EXCHANGE_HASH))
-        return cutter->partitions;
+    SOL_EACH (exchange, stage->reads)
+        if (divides(*exchange))
+            return cutter->partitions;
     bool is_single = stage->writes.count || sol_plan_is_single(cutter->query);
     SOL_EACH (exchange, stage->writes)
         is_single &= sol_plan_is_single(sol_plan_input(*exchange));
@@ -169,16 +172,37 @@ static void list_stage(Cutter *cutter, Stage *stage) {
     SOL_PUSH(context->arena, &cutter->job, listed);
 }
 
+/* Returns whether the query has a volatile function. */
+static bool plan_for_cluster(SolClusterPlanner *planner) {
+    SolOptimizer *optimizer = planner->optimizer;
+    optimizer->for_cluster = true;
+    optimizer->run_early = NULL;
+    SolPlanList queries = {&planner->query, 1, 1};
+    sol_optimize(optimizer, &queries);
+    planner->query = queries.items[0];
+    planner->estimator = optimizer->estimator;
+    sol_spread_distinct(planner);
+    sol_plan_physical(optimizer, &(SolPlanList){&planner->query, 1, 1});
+    const SolSettings *settings = &planner->context->settings;
+    if (sol_rewrite_enabled(settings, SOL_REWRITE_KEY_FILTERS))
+        sol_filter_before_shuffles(planner);
+    if (sol_rewrite_enabled(settings, SOL_REWRITE_REPEAT_SMALL_INPUTS))
+        sol_repeat_small_inputs(planner);
+    if (sol_rewrite_enabled(settings, SOL_REWRITE_GATHER_EARLY))
+        sol_gather_early(planner);
+    bool is_volatile = sol_prepare_exchanges(planner);
+    if (sol_rewrite_enabled(settings, SOL_REWRITE_ADAPTIVE))
+        sol_split_heavy_keys(planner);
+    sol_sort_by_ranges(planner);
+    return is_volatile;
+}
+
 SolJob sol_job_plan(SolOptimizer *optimizer, SolPlan *query, size_t partitions) {
     if (!partitions || partitions > SOL_MOST_PARTITIONS)
         sol_raise(SOL_LIMIT_EXCEEDED, "A job has from 1 to %d partitions.", SOL_MOST_PARTITIONS);
-    optimizer->for_cluster = true;
-    optimizer->run_early = NULL;
-    SolPlanList queries = {&query, 1, 1};
-    sol_optimize(optimizer, &queries);
-    sol_plan_physical(optimizer, &queries);
-    Cutter cutter = {.context = optimizer->context, .query = queries.items[0], .partitions = partitions};
-    cutter.repeatable = sol_prepare_exchanges(cutter.context, cutter.query);
+    SolClusterPlanner planner = {optimizer, optimizer->context, .query = query, .partitions = partitions};
+    bool is_volatile = plan_for_cluster(&planner);
+    Cutter cutter = {optimizer->context, planner.query, partitions, .repeatable = is_volatile};
     cut(&cutter, new_stage(&cutter), cutter.query);
     join_stages(&cutter);
     list_stage(&cutter, cutter.stages.items[0]);

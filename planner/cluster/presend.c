@@ -1,13 +1,5 @@
-#include "planner/cluster/presend.h"
-
-#include "planner/plan_tools.h"
-
-static bool can_merge_states(const SolAggregatePlan *aggregate) {
-    SOL_EACH (call, aggregate->calls)
-        if (call->distinct)
-            return false;
-    return true;
-}
+/* Work that each task does before it sends its rows. */
+#include "planner/cluster/passes.h"
 
 static void split_aggregate(SolContext *context, SolPlan *final, SolPlan *exchange) {
     SolAggregatePlan *aggregate = &final->aggregate;
@@ -43,12 +35,14 @@ static void cut_early(SolContext *context, const SolPlan *plan, SolPlan *exchang
 
 static void reduce_below_exchanges(SolContext *context, SolPlan *plan) {
     sol_check_stack();
+    if (sol_is_exchange(plan, SOL_EXCHANGE_REPEAT))
+        return;
     SOL_EACH (input, plan->inputs)
         reduce_below_exchanges(context, *input);
     SolPlan *exchange = plan->inputs.count == 1 ? sol_plan_input(plan) : NULL;
     if (!exchange || exchange->kind != SOL_PLAN_EXCHANGE)
         return;
-    if (plan->kind == SOL_PLAN_AGGREGATE && can_merge_states(&plan->aggregate))
+    if (sol_merges_states(plan))
         split_aggregate(context, plan, exchange);
     else if (plan->kind == SOL_PLAN_LIMIT ? plan->limit.count != SOL_NO_LIMIT
                                           : plan->kind == SOL_PLAN_SORT && plan->sort.limit.count != SOL_NO_LIMIT)
@@ -56,20 +50,19 @@ static void reduce_below_exchanges(SolContext *context, SolPlan *plan) {
 }
 
 static void fix_rows(SolContext *context, SolPlan **root) {
-    SolPlan *exchange = sol_plan_new(context, SOL_PLAN_EXCHANGE, *root, NULL);
-    exchange->output = (*root)->output;
-    exchange->exchange.keys = sol_columns_as_exprs(context, exchange->output);
-    exchange->exchange.kind = exchange->output.count ? SOL_EXCHANGE_HASH : SOL_EXCHANGE_SINGLE;
-    *root = exchange;
+    SolExprList keys = sol_columns_as_exprs(context, (*root)->output);
+    *root = sol_plan_exchange(context, *root, keys.count ? SOL_EXCHANGE_HASH : SOL_EXCHANGE_SINGLE);
+    (*root)->exchange.keys = keys;
 }
 
-bool sol_prepare_exchanges(SolContext *context, SolPlan *query) {
+bool sol_prepare_exchanges(SolClusterPlanner *planner) {
+    SolContext *context = planner->context;
     bool any_volatile = false;
-    SolPlanSlotList roots = sol_plan_roots(context->arena, (SolPlanList){&query, 1, 1});
+    SolPlanSlotList roots = sol_cluster_roots(planner);
     SOL_EACH (root, roots) {
         reduce_below_exchanges(context, **root);
         bool is_volatile = sol_plan_is_volatile(**root);
-        if (is_volatile && **root != query)
+        if (is_volatile && **root != planner->query)
             fix_rows(context, *root);
         any_volatile |= is_volatile;
     }

@@ -2,6 +2,7 @@
 
 #include "io/blocks.h"
 #include "io/file_table.h"
+#include "planner/physical/exchanges.h"
 #include "planner/physical/partition_groups.h"
 
 #include <errno.h>
@@ -15,6 +16,7 @@ typedef struct Share {
     const SolPartitionGroups *groups; /* inside one group of a partition join */
     size_t group;
     SolPlanMap *shared_copies;
+    SolPlanMap *whole_copies; /* of the shared subplans below REPEATs */
 } Share;
 
 bool sol_plan_is_single(const SolPlan *plan) {
@@ -98,7 +100,7 @@ static SolPlan *share_plan(const Share *share, const SolPlan *plan);
 static Share whole(const Share *share) {
     SolPlanMap *copies = SOL_NEW(share->context->arena, SolPlanMap);
     copies->arena = share->context->arena;
-    return (Share){share->context, 0, 1, true, share->groups, share->group, copies};
+    return (Share){share->context, 0, 1, true, share->groups, share->group, copies, NULL};
 }
 
 static SolPlan *union_of(SolContext *context, SolPlanList branches, SolColumnList output) {
@@ -145,6 +147,8 @@ static SolPlan *share_plan(const Share *share, const SolPlan *plan) {
         return share_groups(share, plan);
     if (plan->kind == SOL_PLAN_EXCHANGE && share->is_whole)
         return share_plan(share, sol_plan_input(plan));
+    if (sol_is_exchange(plan, SOL_EXCHANGE_REPEAT))
+        return share_plan(&(Share){context, 0, 1, true, .shared_copies = share->whole_copies}, sol_plan_input(plan));
     SolPlan *copy = sol_arena_copy(context->arena, plan, sizeof *plan);
     copy->inputs = (SolPlanList){0};
     if (plan->kind == SOL_PLAN_EXCHANGE)
@@ -163,7 +167,8 @@ static SolPlan *share_plan(const Share *share, const SolPlan *plan) {
 
 SolPlan *sol_plan_for_task(SolContext *context, const SolPlan *query, SolPlanList exchanges, size_t task,
                            size_t task_count) {
-    Share share = {context, task, task_count, .shared_copies = &(SolPlanMap){.arena = context->arena}};
+    Share share = {context, task, task_count, .shared_copies = &(SolPlanMap){.arena = context->arena},
+                   .whole_copies = &(SolPlanMap){.arena = context->arena}};
     if (!exchanges.count)
         return share_plan(&share, query);
     SolColumnList block = {0};
@@ -172,7 +177,9 @@ SolPlan *sol_plan_for_task(SolContext *context, const SolPlan *query, SolPlanLis
                  sol_column_new(context, sol_block_columns[i].name, sol_type(sol_block_columns[i].type)));
     SolPlanList writers = {0};
     SOL_EACH (exchange, exchanges) {
-        SolPlan *writer = sol_plan_new(context, SOL_PLAN_EXCHANGE, share_plan(&share, sol_plan_input(*exchange)), NULL);
+        SolPlan *writer = sol_plan_new(context, SOL_PLAN_EXCHANGE, NULL, NULL);
+        SOL_EACH (input, (*exchange)->inputs)
+            SOL_PUSH(context->arena, &writer->inputs, share_plan(&share, *input));
         writer->exchange = (*exchange)->exchange;
         writer->exchange.writer = (uint32_t)task;
         writer->output = block;

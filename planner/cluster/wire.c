@@ -95,6 +95,7 @@ static void carry_exchange(SolWire *wire, SolPlan *plan) {
     SOL_WIRE(wire, exchange->writer);
     SOL_WIRE(wire, exchange->readers);
     sol_wire_exprs(wire, &exchange->keys);
+    sol_wire_sort_keys(wire, &exchange->order);
     if (!wire->reading || plan->inputs.count)
         return;
     SolTable *table = wire->open_exchange(wire->opener_state, plan);

@@ -46,6 +46,11 @@ static SolPlan *insert_above(SolContext *context, SolPlan **slot, SolPlanKind ki
     return plan;
 }
 
+SolPlan *sol_plan_exchange(SolContext *context, SolPlan *input, SolExchangeKind kind) {
+    insert_above(context, &input, SOL_PLAN_EXCHANGE)->exchange.kind = kind;
+    return input;
+}
+
 static Distribution hashed_by(SolContext *context, SolExprList keys) {
     Distribution distribution = {0};
     SOL_PUSH(context->arena, &distribution.hashed_by, keys);
@@ -54,8 +59,8 @@ static Distribution hashed_by(SolContext *context, SolExprList keys) {
 
 /* Redistributes by `keys`, or without any gathers all rows in one place. */
 static Distribution exchange(SolContext *context, SolPlan **slot, SolExprList keys) {
-    insert_above(context, slot, SOL_PLAN_EXCHANGE)->exchange =
-        (SolExchangePlan){.kind = keys.count ? SOL_EXCHANGE_HASH : SOL_EXCHANGE_SINGLE, .keys = keys};
+    *slot = sol_plan_exchange(context, *slot, keys.count ? SOL_EXCHANGE_HASH : SOL_EXCHANGE_SINGLE);
+    (*slot)->exchange.keys = keys;
     return keys.count ? hashed_by(context, keys) : (Distribution){.is_single = true};
 }
 
@@ -128,7 +133,7 @@ static Distribution distribute_join(const SolOptimizer *optimizer, SolPlan *join
     bool broadcasts = sol_join_broadcasts(context, join);
     Distribution inputs[2] = {distribute(optimizer, sol_join_left(join)), distribute(optimizer, sol_join_right(join))};
     if (broadcasts) {
-        insert_above(context, &join->inputs.items[1], SOL_PLAN_EXCHANGE)->exchange.kind = SOL_EXCHANGE_BROADCAST;
+        join->inputs.items[1] = sol_plan_exchange(context, sol_join_right(join), SOL_EXCHANGE_BROADCAST);
         return inputs[0];
     }
     Distribution joined = {.is_single = !sol_join_can_partition(&join->join)};

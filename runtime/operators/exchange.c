@@ -1,11 +1,13 @@
 /* The top of a task's plan: sorts rows out by the task that will read them, and gives them as blocks. */
 #include "io/blocks.h"
 #include "io/tables/tuple_map.h"
-#include "kernels/hash.h"
 #include "runtime/operators/mapping.h"
+#include "runtime/operators/routes.h"
 
 #define LARGEST_BLOCK SOL_MIB
 #define SMALLEST_BLOCK (16 * SOL_KIB)
+
+enum { ROWS, SAMPLE }; /* the inputs */
 
 typedef struct Exchange {
     SolOperator base;
@@ -13,12 +15,14 @@ typedef struct Exchange {
     SolSpillFile *file;
     size_t block_bytes;
     _Atomic uint64_t blocks;
+    SolRoutes routes;
 } Exchange;
 
 typedef struct Outbox {
     SolMapping mapping;
     SolOperator *op;
     SolWorker *worker;
+    SolStore *sample;
     SolStore **pending; /* for each reader; NULL where empty */
 } Outbox;
 
@@ -28,7 +32,8 @@ static void exchange_start(SolOperator *op) {
     exchange->file = sol_spill_create(op->context, op->memory);
     size_t share = sol_memory_limit(op->memory) / 8 / op->threads / op->plan->exchange.readers;
     exchange->block_bytes = SOL_MAX(SOL_MIN(share, LARGEST_BLOCK), SMALLEST_BLOCK);
-    sol_start_input(op, 0);
+    exchange->routes = sol_routes_create(op);
+    sol_start_input(op, op->plan->inputs.count > SAMPLE ? SAMPLE : ROWS);
 }
 
 static void exchange_open(SolOperator *op, void *local, SolArena *arena) {
@@ -57,8 +62,7 @@ static void send(Outbox *outbox, SolWorker *worker, size_t reader) {
     sol_arena_rewind(worker->scratch, mark);
 }
 
-static void post(void *state, size_t reader, const SolBatch *rows) {
-    Outbox *outbox = state;
+static void post(Outbox *outbox, size_t reader, const SolBatch *rows) {
     Exchange *exchange = (Exchange *)outbox->op;
     SolStore **pending = &outbox->pending[reader];
     if (!*pending)
@@ -68,8 +72,41 @@ static void post(void *state, size_t reader, const SolBatch *rows) {
         send(outbox, outbox->worker, reader);
 }
 
-static void exchange_push(SolOperator *op, SolWorker *worker, SOL_UNUSED size_t input, const SolBatch *batch) {
+static void post_to_target(void *state, size_t target, const SolBatch *rows) {
+    Outbox *outbox = state;
+    size_t readers = outbox->op->plan->exchange.readers;
+    if (target < readers)
+        post(outbox, target, rows);
+    for (size_t reader = 0; target == readers && reader < readers; reader++)
+        post(outbox, reader, rows);
+}
+
+static void keep_sample(Exchange *exchange, Outbox *outbox, const SolBatch *keys) {
+    const SolOperator *op = &exchange->base;
+    if (!outbox->sample)
+        outbox->sample = sol_store_create(op->context, op->memory, exchange->file, exchange->routes.layout.types);
+    sol_store_append(outbox->sample, keys, 0);
+}
+
+static void learn_routes(Exchange *exchange) {
+    SolOperator *op = &exchange->base;
+    SolStore *sample = sol_store_create(op->context, op->memory, exchange->file, exchange->routes.layout.types);
+    for (size_t i = 0; i < op->threads; i++) {
+        const Outbox *outbox = sol_local_if_open(op, i);
+        if (outbox && outbox->sample)
+            sol_store_absorb(sample, outbox->sample);
+    }
+    sol_store_seal(sample);
+    sol_routes_learn(&exchange->routes, sample);
+}
+
+static void exchange_push(SolOperator *op, SolWorker *worker, size_t input, const SolBatch *batch) {
+    Exchange *exchange = (Exchange *)op;
     Outbox *outbox = (Outbox *)sol_mapping(op, worker);
+    if (input == SAMPLE) {
+        keep_sample(exchange, outbox, batch);
+        return;
+    }
     size_t readers = op->plan->exchange.readers;
     outbox->worker = worker;
     if (readers == 1) {
@@ -77,16 +114,18 @@ static void exchange_push(SolOperator *op, SolWorker *worker, SOL_UNUSED size_t 
         return;
     }
     SolBatch keys = sol_evaluate(outbox->mapping.evaluator, worker->scratch, batch);
-    uint64_t *hashes = SOL_BUFFER(worker->scratch, uint64_t, batch->rows);
-    sol_hash_columns(worker->scratch, keys.columns, keys.column_count, batch->rows, hashes);
-    uint32_t *targets = SOL_BUFFER(worker->scratch, uint32_t, batch->rows);
-    /* Mixed again, or a reader's own tables and partitions would see only a part of the hashes. */
-    for (size_t row = 0; row < batch->rows; row++)
-        targets[row] = (uint32_t)((hashes[row] * 0xD6E8FEB86659FD93U >> 32) * readers >> 32);
-    sol_batch_deal(worker->scratch, batch, targets, readers, post, outbox);
+    uint32_t *targets = sol_routes_choose(&exchange->routes, worker->scratch, &keys);
+    sol_batch_deal(worker->scratch, batch, targets, readers + 1, post_to_target, outbox);
 }
 
-static void exchange_input_ended(SolOperator *op, SOL_UNUSED size_t input) { sol_schedule(op, op->threads); }
+static void exchange_input_ended(SolOperator *op, size_t input) {
+    if (input == SAMPLE) {
+        learn_routes((Exchange *)op);
+        sol_start_input(op, ROWS);
+    } else {
+        sol_schedule(op, op->threads);
+    }
+}
 
 static void exchange_produce(SolOperator *op, SolWorker *worker, size_t index) {
     Outbox *outbox = sol_local_if_open(op, index);

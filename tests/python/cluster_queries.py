@@ -7,6 +7,8 @@ from pathlib import Path
 from shell import ROOT
 
 WORKLOADS = ROOT / "perf" / "workloads"
+# Small tables would otherwise need few stages, and no broadcast.
+ALL_STAGES = {"repeat_small_inputs": False, "gather_early": False}
 SALES = ["one_sum", "one_sum_filtered", "sums_union", "values_union"]
 QUERIES = {
     **{name: (WORKLOADS / "sales" / f"{name}.sql").read_text() for name in SALES},

@@ -1,5 +1,6 @@
 """Queries on a real Spark, whose two executors are processes of their own on this machine."""
 
+import importlib
 import os
 import signal
 import subprocess
@@ -8,10 +9,10 @@ import time
 
 import pytest
 from binding import soliton
-from cluster_queries import QUERIES, assert_same_table, make_tables
+from cluster_queries import ALL_STAGES, QUERIES, assert_same_table, make_tables
 from shell import sample
 
-from perf.harness.cluster import local_cluster
+from perf.harness.cluster import local_cluster, traffic
 
 pytestmark = pytest.mark.xdist_group("spark")
 
@@ -35,10 +36,11 @@ def on_one_machine(sql, tables):
     return connection.sql(sql).to_arrow()
 
 
-@pytest.mark.parametrize("name", sample(QUERIES, ["values_union", "left", "q15"]))
-def test_answers_are_those_of_one_machine(spark, tables, name):
+@pytest.mark.parametrize("settings", [{}, ALL_STAGES], ids=["default", "all_stages"])
+@pytest.mark.parametrize("name", sample(QUERIES, ["values_union", "left", "q15", "q21"]))
+def test_answers_are_those_of_one_machine(spark, tables, name, settings):
     expected = on_one_machine(QUERIES[name], tables)
-    rows = soliton.spark.sql(spark, QUERIES[name], tables, partitions=3)
+    rows = soliton.spark.sql(spark, QUERIES[name], tables, partitions=3, **settings)
     assert rows.columns == expected.column_names
     assert_same_table(rows.toArrow(), expected, name)
 
@@ -52,6 +54,47 @@ def test_types_order_and_the_row_engine(spark):
     rows, expected = soliton.spark.sql(spark, f"{view}; {query}", engine="row"), spark.sql(query)
     assert rows.dtypes == expected.dtypes
     assert rows.collect() == expected.collect()
+
+
+def test_a_large_sort_is_in_order_across_tasks(spark):
+    rows = soliton.spark.sql(spark, "SELECT id FROM range(1000000) ORDER BY id % 1000 DESC, id", partitions=3)
+    assert rows.rdd.getNumPartitions() == 3
+    assert rows.toArrow()["id"].to_pylist() == sorted(range(1000000), key=lambda number: -(number % 1000))
+
+
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        ("SELECT count(*) FROM (SELECT id % 2 FROM range(9) WHERE sqrt(id) < 0 GROUP BY 1)", [0]),
+        ("SELECT max(id) FROM range(9) UNION ALL SELECT id FROM range(5) WHERE sqrt(id) < 9", [0, 1, 2, 3, 4, 8]),
+    ],
+)
+def test_tasks_run_though_no_rows_are_sent_to_them(spark, sql, expected):
+    rows = soliton.spark.sql(spark, sql, partitions=4, **ALL_STAGES)
+    assert sorted(row[0] for row in rows.collect()) == expected
+
+
+def test_a_result_joins_other_dataframes(spark):
+    rows = soliton.spark.sql(spark, "SELECT id FROM range(6)", partitions=3)
+    assert sorted(row.id for row in spark.range(6, 8).union(rows).union(rows).collect()) == sorted(
+        [*range(6), *range(8)]
+    )
+
+
+def test_only_partial_aggregates_are_shuffled(spark):
+    sql = "SELECT id % 10, sum(id) FROM range(1000000) GROUP BY 1"
+    shuffled, _ = traffic(spark, lambda: soliton.spark.sql(spark, sql).collect())
+    assert 0 < shuffled < 5000
+
+
+def test_python_functions_still_import_after_a_task(spark):
+    soliton.spark.sql(spark, "SELECT id FROM range(9)", partitions=4).collect()
+
+    def import_from_sparks_archive(batches):
+        importlib.import_module("pyspark.instrumentation_utils")
+        yield from batches
+
+    assert spark.range(0, 4, 1, 4).mapInArrow(import_from_sparks_archive, "id long").count() == 4
 
 
 def test_a_partition_join_has_no_exchange(spark, tables):

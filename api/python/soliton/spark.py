@@ -9,26 +9,22 @@ from __future__ import annotations
 import itertools
 import os
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
 import pyarrow
-from pyspark import Broadcast, StorageLevel, TaskContext
+from pyspark import Broadcast, StorageLevel
 from pyspark.sql import DataFrame, SparkSession, functions
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from pyspark.sql.types import StructType
 
 from ._connection import Setting, connect
 from ._errors import Unsupported
+from ._spark_task import BLOCKS, StageRunner
 
-_BLOCKS = pyarrow.schema(
-    {"exchange": pyarrow.int32(), "reader": pyarrow.int32(), "position": pyarrow.int64(), "bytes": pyarrow.binary()}
-)
 _LEAST_TASK_MEGABYTES = 384
-
-_Batches = Iterator[pyarrow.RecordBatch]
 
 
 @dataclass
@@ -107,16 +103,25 @@ class _Wiring:
 
     def run_stage(self, stage: _Stage, schema: StructType) -> DataFrame:
         count = len(stage.descriptions)
-        # A row for each task, so that it runs even if no block is addressed to it.
-        rows = self.spark.range(0, count, 1, 1 if stage.shuffled else count).selectExpr(
-            "0 AS exchange", "int(id) AS reader", "0L AS position", "X'' AS bytes"
-        )
         if stage.shuffled:
             inputs = [self._blocks_of(writer, stage.shuffled) for writer in self._writers_of(stage.shuffled)]
-            rows = reduce(DataFrame.union, inputs, rows).repartitionById(count, "reader")
+            rows = reduce(DataFrame.union, inputs).repartitionById(count, "reader")
+        else:
+            rows = self.spark.range(0, count, 1, count)
         broadcasts = [self._broadcast_of(writer) for writer in self._writers_of(stage.broadcast)]
-        descriptions = self.spark.sparkContext.broadcast(stage.descriptions)
-        return rows.mapInArrow(_task(descriptions, broadcasts, self._settings, to_arrow_schema(schema)), schema)
+        runner = StageRunner(
+            stage.descriptions, broadcasts, self._settings, to_arrow_schema(schema), self._summons(stage)
+        )
+        return rows.mapInArrow(lambda batches: runner.run(iter(batches)), schema)
+
+    def _summons(self, writer: _Stage) -> pyarrow.RecordBatch | None:
+        blocks = [
+            {"exchange": stage.shuffled[0], "reader": reader, "position": 0, "bytes": b""}
+            for stage in self.stages
+            if stage.shuffled and stage.shuffled[0] in writer.writes
+            for reader in range(len(stage.descriptions))
+        ]
+        return pyarrow.RecordBatch.from_pylist(blocks, BLOCKS) if blocks else None
 
     def _writers_of(self, exchanges: list[int]) -> list[int]:
         return sorted({self._writers[exchange] for exchange in exchanges})
@@ -126,7 +131,7 @@ class _Wiring:
 
     def _blocks_of(self, writer: int, exchanges: list[int]) -> DataFrame:
         if writer not in self._blocks:
-            blocks = self.run_stage(self.stages[writer], from_arrow_schema(_BLOCKS))
+            blocks = self.run_stage(self.stages[writer], from_arrow_schema(BLOCKS))
             uses = bool(self._broadcast_by(writer)) + sum(writer in self._writers_of(s.shuffled) for s in self.stages)
             if uses > 1:
                 self.persisted.append(blocks.persist(StorageLevel.DISK_ONLY))
@@ -156,25 +161,3 @@ def _task_resources(spark: SparkSession) -> dict[str, Setting]:
     )
     tasks = int(conf.get("spark.executor.cores", "1")) // int(conf.get("spark.task.cpus", "1"))
     return {"memory_limit": f"{max(int(total) // max(tasks, 1), _LEAST_TASK_MEGABYTES)}MB"}
-
-
-def _task(
-    descriptions: Broadcast[list[bytes]],
-    broadcasts: list[Broadcast[pyarrow.Table]],
-    settings: Mapping[str, Setting],
-    schema: pyarrow.Schema,
-) -> Callable[[Any], _Batches]:
-    def run(shuffled: _Batches) -> _Batches:
-        context = TaskContext.get()
-        assert context is not None
-        # Not the context's partition number, which counts the other branches of a union too.
-        first = next(shuffled)
-        description = descriptions.value[first["reader"][0].as_py()]
-        inputs = itertools.chain([first], shuffled, *(blocks.value.to_batches() for blocks in broadcasts))
-        blocks = pyarrow.RecordBatchReader.from_batches(_BLOCKS, (batch.cast(_BLOCKS) for batch in inputs))
-        with connect(**{"threads": context.cpus(), **settings}) as connection:
-            result = connection._run_task(description, blocks)
-            for batch in result.batches():
-                yield batch.rename_columns(schema.names).cast(schema)
-
-    return run
