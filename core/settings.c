@@ -57,6 +57,7 @@ static const Setting all_settings[] = {
     {"batch_rows", NUMBER, AT(batch_rows), .units = no_units, .least = 1, .most = SOL_BATCH_ROWS},
     SWITCH("force_spill", force_spill),
     SWITCH("colliding_hash", colliding_hash),
+    SWITCH("exact_percentiles", exact_percentiles),
     SWITCH("spark.sql.sources.v2.bucketing.enabled", bucketing),
     SWITCH("spark.sql.sources.v2.bucketing.pushPartValues.enabled", push_partition_values),
     SWITCH("spark.sql.sources.v2.bucketing.partiallyClusteredDistribution.enabled", partially_clustered),

@@ -52,6 +52,7 @@ typedef struct SolSettings {
     int64_t batch_rows;
     SolSwitch force_spill;
     SolSwitch colliding_hash;
+    SolSwitch exact_percentiles;
 } SolSettings;
 
 void sol_settings_init(SolSettings *settings);

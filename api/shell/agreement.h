@@ -5,7 +5,6 @@
 
 typedef struct SolAnswer {
     const SolType *schema;
-    double *tolerances; /* relative, for each column; 0 if it must be exact */
     SOL_LIST(const SolValue *) rows;
 } SolAnswer;
 

@@ -72,15 +72,52 @@ static void prepare_sides(const SolShell *shell, Side *sides) {
     }
 }
 
-static void check_agreement(const SolShell *shell, Side *sides) {
+/* Describes the first difference between the sides' answers, or returns NULL. */
+static const char *find_difference(const SolShell *shell, Side *sides) {
     SolContext *context = sol_context_create(sol_arena_memory(shell->arena), &sides[0].settings);
     SOL_ASSERT(sides[0].answers.count == sides[1].answers.count);
     for (size_t i = 0; i < sides[0].answers.count; i++) {
         const char *difference = sol_answers_differ(context, &sides[0].answers.items[i], &sides[1].answers.items[i]);
         if (difference)
-            sol_raise("RESULTS_DIFFER", "Query %zu gives other results with %s than with %s: %s.", i + 1,
-                      sides[0].label, sides[1].label, difference);
+            return sol_sprintf(shell->arena, "Query %zu gives other results with %s than with %s: %s.", i + 1,
+                               sides[0].label, sides[1].label, difference);
     }
+    return NULL;
+}
+
+static bool collect_answers(const SolShell *shell, Side *sides) {
+    for (Side *side = sides; side < sides + SIDE_COUNT; side++) {
+        side->answers.count = 0;
+        if (!run_side(shell, side, keep_answer, &side->nanos[0]))
+            return false;
+    }
+    return true;
+}
+
+static bool names_approximate_percentile(const SolShell *shell) {
+    SOL_EACH (source, shell->sources) {
+        if (strcasestr(source->text, "approx_percentile") || strcasestr(source->text, "percentile_approx"))
+            return true;
+    }
+    return false;
+}
+
+/* Raises if the sides disagree, and returns false if the script fails. An approximate percentile depends on the order
+ * of rows, and its bound is on ranks, which allows any distance between values. So it is judged by the exact one. */
+static bool check_agreement(const SolShell *shell, Side *sides) {
+    if (!collect_answers(shell, sides))
+        return false;
+    const char *difference = find_difference(shell, sides);
+    if (difference && names_approximate_percentile(shell)) {
+        Side *exact = sol_arena_copy(shell->arena, sides, SIDE_COUNT * sizeof *sides);
+        exact[0].settings.exact_percentiles = exact[1].settings.exact_percentiles = SOL_ON;
+        if (!collect_answers(shell, exact))
+            return false;
+        difference = find_difference(shell, exact);
+    }
+    if (difference)
+        sol_raise("RESULTS_DIFFER", "%s", difference);
+    return true;
 }
 
 static int compare_nanos(const void *a, const void *b) { return SOL_ORDER(*(const uint64_t *)a, *(const uint64_t *)b); }
@@ -114,10 +151,8 @@ static bool report(SolShell *shell, Side *sides, size_t rounds) {
 bool sol_shell_compare(SolShell *shell) {
     Side *sides = SOL_NEW_ARRAY(shell->arena, Side, SIDE_COUNT);
     prepare_sides(shell, sides);
-    for (size_t i = 0; i < SIDE_COUNT; i++)
-        if (!run_side(shell, &sides[i], keep_answer, &sides[i].nanos[0]))
-            return false;
-    check_agreement(shell, sides);
+    if (!check_agreement(shell, sides))
+        return false;
 
     int64_t start = sol_clock_nanos();
     size_t rounds = 0;

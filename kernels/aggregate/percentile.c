@@ -259,6 +259,8 @@ static void bind_within_group(SolAggregateBinding *binding) {
 static void bind_approximate(SolAggregateBinding *binding) {
     sol_binding_need_measure(binding, 0);
     int64_t accuracy = sol_binding_integer(binding, 2, DEFAULT_ACCURACY, 1, INT32_MAX);
+    if (binding->context->settings.exact_percentiles == SOL_ON)
+        accuracy = INT32_MAX;
     bind_fractions(binding, 1, sol_argument_type(&binding->call, 0))->number = accuracy;
     binding->call.args.count = 1;
 }
