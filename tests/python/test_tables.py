@@ -210,6 +210,16 @@ def test_delta_inline_deletion_vector(tmp_path):
     assert table_rows(tmp_path, "SELECT count(*), min(n), sum(n) FROM t") == [[len(kept), 1, sum(kept)]]
 
 
+def test_delta_binary_partition_values_are_the_bytes_of_their_text(tmp_path):
+    """The protocol's escapes are JSON's, as Spark reads them. A backslash that is left after those is data."""
+    write_deltalake(tmp_path, pa.table({"n": [1], "b": [b"x"]}), partition_by=["b"])
+    actions = map(json.loads, (tmp_path / "_delta_log" / f"{0:020}.json").read_text().splitlines())
+    added = next(action["add"] for action in actions if "add" in action)
+    for version, text in enumerate(["\x00\x01é", "\\u0041"], start=1):
+        add_commit(tmp_path, version, {"add": {**added, "partitionValues": {"b": text}}})
+        assert table_rows(tmp_path, "SELECT hex(b) FROM t") == [[text.encode().hex().upper()]]
+
+
 def test_delta_refuses_unknown_features_by_name(tmp_path):
     write_deltalake(tmp_path, pa.table({"n": [1]}))
     add_commit(tmp_path, 1, protocol("catalogManaged"))
