@@ -7,6 +7,7 @@ typedef struct Edge {
     const SolVector *values;
     bool is_end;
     uint32_t *places;
+    const uint64_t *key_words, *value_words; /* for an edge at a value */
 } Edge;
 
 static void find_peer_edges(const Edge *edge, size_t first, size_t end) {
@@ -18,18 +19,33 @@ static void find_peer_edges(const Edge *edge, size_t first, size_t end) {
     }
 }
 
+static SolSortColumn edge_values(const Edge *edge) {
+    SolSortColumn values = *edge->rows->order_key;
+    values.values = *edge->values;
+    return values;
+}
+
 /* A NULL key gives a NULL edge, which ties with the NULL keys, so those rows frame one another. */
 static void find_value_edges(const Edge *edge, size_t first, size_t end) {
-    SolSortColumn targets = *edge->rows->order_key;
-    targets.values = *edge->values;
+    SolSortColumn values = edge_values(edge);
     SolSortKeys keys = {edge->rows->order_key, 1, edge->rows->count};
-    SolSortKeys target_keys = {&targets, 1, edge->rows->count};
-    size_t place = first;
-    for (size_t row = first; row < end; row++) {
-        while (place < end && sol_compare_rows(&keys, place, &target_keys, row, 0) < edge->is_end)
-            place++;
+    SolSortKeys value_keys = {&values, 1, edge->rows->count};
+    const bool has_more_words = values.values.type->width > sizeof(uint64_t);
+    const bool is_end = edge->is_end;
+    size_t row = first;
+    for (size_t place = first; place < end && row < end;) {
+        uint64_t key = edge->key_words[place];
+        uint64_t value = edge->value_words[row];
+        bool passes = (key < value) | ((key == value) & is_end);
+        /* NULL shares its word with the least or the greatest number. */
+        if (SOL_UNLIKELY(has_more_words || key + 1 <= 1) && key == value)
+            passes = sol_compare_rows(&keys, place, &value_keys, row, 0) < is_end;
         edge->places[row] = (uint32_t)place;
+        place += passes;
+        row += !passes;
     }
+    while (row < end)
+        edge->places[row++] = (uint32_t)end;
 }
 
 static void find_partition_edges(const Edge *edge, size_t first, size_t end) {
@@ -48,10 +64,21 @@ static void find_partition_edges(const Edge *edge, size_t first, size_t end) {
     }
 }
 
+static Edge begin_edge(const SolWindowRows *rows, const SolFrameEdge *frame_edge, const SolVector *values,
+                       bool is_end) {
+    Edge edge = {rows, frame_edge, values, is_end, .places = SOL_BUFFER(rows->arena, uint32_t, rows->count)};
+    if (frame_edge->kind == SOL_EDGE_VALUE) {
+        SolSortColumn column = edge_values(&edge);
+        edge.key_words = sol_leading_words(rows->arena, rows->order_key, rows->count);
+        edge.value_words = sol_leading_words(rows->arena, &column, rows->count);
+    }
+    return edge;
+}
+
 SolFrames sol_window_frames(const SolWindowRows *rows, const SolWindowCall *call, const SolWindowArguments *arguments) {
-    SolFrames frames = {SOL_BUFFER(rows->arena, uint32_t, rows->count), SOL_BUFFER(rows->arena, uint32_t, rows->count)};
-    Edge start = {rows, &call->start, &arguments->start, false, frames.start};
-    Edge end = {rows, &call->end, &arguments->end, true, frames.end};
+    Edge start = begin_edge(rows, &call->start, &arguments->start, false);
+    Edge end = begin_edge(rows, &call->end, &arguments->end, true);
+    SolFrames frames = {start.places, end.places};
     for (size_t first = 0, last; first < rows->count; first = last) {
         last = sol_window_run_end(rows->starts_partition, first);
         find_partition_edges(&start, first, last);
