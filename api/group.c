@@ -2,6 +2,7 @@
 #include "api/group.h"
 
 #include "api/names.h"
+#include "planner/shared_uses.h"
 
 typedef struct Attempt {
     soliton_script *script;
@@ -41,11 +42,23 @@ static bool share_work(SolArena *arena, SolPlanList plans) {
     return false;
 }
 
+static bool is_volatile(SolArena *arena, SolPlan *query) {
+    SolPlanSlotList roots = sol_query_roots(arena, &query);
+    SOL_EACH (root, roots) {
+        if (sol_plan_is_volatile(**root))
+            return true;
+    }
+    return false;
+}
+
 static void bind_next(void *argument) {
     Attempt *attempt = argument;
     SolRun *run = attempt->script->group.run;
     run->reads_history = false;
     SolPlan *query = sol_run_bind(run, attempt->script->ahead[attempt->next]).query;
+    /* Random numbers follow the morsels of the execution, which must not depend on other statements. */
+    if (is_volatile(run->context->arena, query))
+        return;
     /* The history must show the statements before its reader. */
     if (!run->reads_history || attempt->next == 0)
         SOL_PUSH(run->context->arena, &attempt->plans, query);
@@ -96,20 +109,20 @@ static void attempt_group(void *argument) {
         execute(group, attempt->plans, script->ahead);
 }
 
-bool sol_group_run(soliton_script *script, size_t count) {
+size_t sol_group_run(soliton_script *script, size_t count) {
     const SolSettings *settings = &script->connection->settings;
     if (!sol_rewrite_enabled(settings, SOL_REWRITE_SHARE_SUBPLANS) &&
         !sol_rewrite_enabled(settings, SOL_REWRITE_SHARE_SCANS))
-        return false;
+        return count;
     Attempt attempt = {.script = script, .count = count};
     SolError raised_again_later;
     if (!sol_try(attempt_group, &attempt, &raised_again_later) || !attempt.shares_work) {
         sol_group_clear(&script->group);
-        return false;
+        return SOL_MAX(attempt.plans.count, 1);
     }
     sol_run_suspend(script->group.run);
     script->group.count = attempt.plans.count;
-    return true;
+    return 0;
 }
 
 SolResult *sol_group_take(SolGroup *group) {

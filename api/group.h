@@ -6,9 +6,9 @@
 
 #include "api/script.h"
 
-/* Fills the script's group from the first of the `count` queries ahead. Returns false if they share no work or one
- * fails. The caller has the turn. */
-bool sol_group_run(soliton_script *script, size_t count);
+/* Fills the script's group from the first of the `count` queries ahead, and returns 0. If they share no work or one
+ * fails, it returns how many are to run alone instead. The caller has the turn. */
+size_t sol_group_run(soliton_script *script, size_t count);
 /* The next result, for the caller to release. The group is empty again after its last. */
 SolResult *sol_group_take(SolGroup *group);
 void sol_group_clear(SolGroup *group);

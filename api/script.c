@@ -155,8 +155,8 @@ static void run_next(void *argument) {
     sol_lock(&script->connection->turn);
     if (!script->group.count && !script->lone_count && !script->runner) {
         size_t count = count_queries_ahead(script);
-        if (count > 1 && !sol_group_run(script, count))
-            script->lone_count = count;
+        if (count > 1)
+            script->lone_count = sol_group_run(script, count);
     }
     if (script->group.count)
         step->result = sol_group_take(&script->group);

@@ -1,150 +1,8 @@
-/* Small questions about plans and their expressions, and small edits. */
+/* Small questions about plans, and small edits. */
 #include "planner/plan_tools.h"
 
 #include "core/error.h"
 #include "io/file_table.h"
-#include "planner/plan_map.h"
-
-/* The parameters of the lambdas around an expression. */
-typedef struct LambdaScope {
-    const SolColumnList *parameters;
-    const struct LambdaScope *outer;
-} LambdaScope;
-
-/* Whether `expr` reads a column that is among `columns`, or with `among` false one that is not. */
-static bool reads_column(const SolExpr *expr, const SolColumnList *columns, bool among, const LambdaScope *scope) {
-    if (expr->kind == SOL_EXPR_COLUMN) {
-        for (; scope; scope = scope->outer) {
-            if (sol_columns_contain(scope->parameters, expr->column.id))
-                return false;
-        }
-        return sol_columns_contain(columns, expr->column.id) == among;
-    }
-    sol_check_stack();
-    LambdaScope inner = {&expr->parameters, scope};
-    SOL_EACH (arg, expr->args) {
-        if (reads_column(*arg, columns, among, expr->kind == SOL_EXPR_LAMBDA ? &inner : scope))
-            return true;
-    }
-    return false;
-}
-
-bool sol_expr_reads_only(const SolExpr *expr, const SolColumnList *columns) {
-    return !reads_column(expr, columns, false, NULL);
-}
-
-bool sol_expr_reads_any(const SolExpr *expr, const SolColumnList *columns) {
-    return reads_column(expr, columns, true, NULL);
-}
-
-bool sol_expr_reads_columns(const SolExpr *expr) { return !sol_expr_reads_only(expr, &(SolColumnList){0}); }
-
-typedef struct Substitution {
-    SolContext *context;
-    SolColumnList columns;
-    SolExprList values;
-} Substitution;
-
-static const SolExpr *substitute_column(void *state, const SolExpr *expr) {
-    const Substitution *substitution = state;
-    if (expr->kind != SOL_EXPR_COLUMN)
-        return NULL;
-    long position = sol_column_find(&substitution->columns, expr->column.id);
-    return position < 0 ? expr : substitution->values.items[position];
-}
-
-const SolExpr *sol_expr_substitute(SolContext *context, const SolExpr *expr, SolColumnList columns,
-                                   SolExprList values) {
-    return sol_expr_replace(context, expr, substitute_column, &(Substitution){context, columns, values});
-}
-
-static void substitute_in_place(void *state, const SolExpr **expr) {
-    Substitution *substitution = state;
-    *expr = sol_expr_replace(substitution->context, *expr, substitute_column, substitution);
-}
-
-void sol_plan_substitute(SolContext *context, SolPlan *plan, SolColumnList columns, SolExprList values) {
-    sol_plan_each_expr(plan, substitute_in_place, &(Substitution){context, columns, values});
-}
-
-long sol_exprs_find(const SolExprList *exprs, const SolExpr *expr) {
-    for (size_t i = 0; i < exprs->count; i++) {
-        if (sol_expr_equal(exprs->items[i], expr))
-            return (long)i;
-    }
-    return -1;
-}
-
-bool sol_exprs_read_only(SolExprList exprs, const SolColumnList *columns) {
-    SOL_EACH (expr, exprs) {
-        if (!sol_expr_reads_only(*expr, columns))
-            return false;
-    }
-    return true;
-}
-
-bool sol_exprs_are_harmless(SolExprList exprs) {
-    SOL_EACH (expr, exprs) {
-        if (!sol_expr_is_harmless(*expr))
-            return false;
-    }
-    return true;
-}
-
-bool sol_exprs_are_volatile(SolExprList exprs) {
-    SOL_EACH (expr, exprs) {
-        if ((*expr)->is_volatile)
-            return true;
-    }
-    return false;
-}
-
-SolColumnList sol_columns_copy(SolArena *arena, SolColumnList columns) {
-    SolColumnList copy = {0};
-    SOL_EACH (column, columns)
-        SOL_PUSH(arena, &copy, *column);
-    return copy;
-}
-
-SolExprList sol_exprs_concat(SolArena *arena, SolExprList first, SolExprList second) {
-    SolExprList all = {0};
-    SOL_EACH (expr, first)
-        SOL_PUSH(arena, &all, *expr);
-    SOL_EACH (expr, second)
-        SOL_PUSH(arena, &all, *expr);
-    return all;
-}
-
-SolExprList sol_columns_as_exprs(SolContext *context, SolColumnList columns) {
-    SolExprList exprs = {0};
-    SOL_EACH (column, columns)
-        SOL_PUSH(context->arena, &exprs, sol_expr_column(context, *column));
-    return exprs;
-}
-
-/* The digits before the point that an integer or decimal type may need. */
-static int whole_digits(const SolType *type) {
-    switch (type->id) {
-    case SOL_TINYINT: return 3;
-    case SOL_SMALLINT: return 5;
-    case SOL_INT: return 10;
-    case SOL_BIGINT: return 19;
-    default: return type->precision - type->scale;
-    }
-}
-
-bool sol_cast_is_widening(const SolExpr *expr) {
-    if (expr->kind != SOL_EXPR_CAST)
-        return false;
-    const SolType *from = expr->args.items[0]->type;
-    const SolType *to = expr->type;
-    if (sol_type_is_integer(to))
-        return sol_type_is_integer(from) && from->id <= to->id;
-    if (to->id != SOL_DECIMAL)
-        return false;
-    bool keeps_fraction = sol_type_is_integer(from) || (from->id == SOL_DECIMAL && from->scale <= to->scale);
-    return keeps_fraction && whole_digits(from) <= whole_digits(to);
-}
 
 SolPlan *sol_plan_provider(const SolPlan *plan, SolColumnId id) {
     SOL_EACH (input, plan->inputs) {
@@ -250,9 +108,19 @@ SolExprList sol_plan_exprs(SolArena *arena, const SolPlan *plan) {
     return collector.exprs;
 }
 
-void sol_exprs_collect_columns(SolArena *arena, SolExprList exprs, SolColumnList *columns) {
-    SOL_EACH (expr, exprs)
-        sol_expr_collect_columns(arena, *expr, columns);
+typedef struct Substitution {
+    SolContext *context;
+    SolColumnList columns;
+    SolExprList values;
+} Substitution;
+
+static void substitute_in_place(void *state, const SolExpr **expr) {
+    const Substitution *substitution = state;
+    *expr = sol_expr_substitute(substitution->context, *expr, substitution->columns, substitution->values);
+}
+
+void sol_plan_substitute(SolContext *context, SolPlan *plan, SolColumnList columns, SolExprList values) {
+    sol_plan_each_expr(plan, substitute_in_place, &(Substitution){context, columns, values});
 }
 
 bool sol_plan_is_empty(const SolPlan *plan) { return plan->kind == SOL_PLAN_VALUES && !plan->values.count; }
@@ -346,37 +214,4 @@ SolPlan *sol_plan_with_output(SolContext *context, SolPlan *plan, SolColumnList 
     }
     plan->output = columns;
     return plan;
-}
-
-static void collect_uses(SolPlanMap *seen, SolPlan *plan, SolSharedUseList *uses) {
-    sol_check_stack();
-    SOL_EACH (input, plan->inputs)
-        collect_uses(seen, *input, uses);
-    if (plan->kind != SOL_PLAN_SHARED_READ)
-        return;
-    SolSharedUse *use = sol_plan_map_ensure(seen, (uintptr_t)plan->read.shared, sizeof *use);
-    if (!use->shared) {
-        use->shared = plan->read.shared;
-        collect_uses(seen, use->shared->plan, uses);
-        SOL_PUSH(seen->arena, uses, use);
-    }
-    SOL_PUSH(seen->arena, &use->readers, plan);
-}
-
-SolSharedUseList sol_shared_uses(SolArena *arena, SolPlanList queries) {
-    SolPlanMap seen = {.arena = arena};
-    SolSharedUseList uses = {0};
-    SOL_EACH (query, queries)
-        collect_uses(&seen, *query, &uses);
-    return uses;
-}
-
-SolPlanSlotList sol_plan_roots(SolArena *arena, SolPlanList queries) {
-    SolPlanSlotList roots = {0};
-    SOL_EACH (query, queries)
-        SOL_PUSH(arena, &roots, query);
-    SolSharedUseList uses = sol_shared_uses(arena, queries);
-    for (size_t i = uses.count; i-- > 0;)
-        SOL_PUSH(arena, &roots, &uses.items[i]->shared->plan);
-    return roots;
 }

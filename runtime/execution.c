@@ -27,6 +27,9 @@ void sol_schedule(SolOperator *op, size_t morsel_count) {
     SolNode *node = op->node;
     node->morsel_count = morsel_count;
     node->next_morsel = 0;
+    /* Seeds are set aside for all morsels, as how many run before a LIMIT is met depends on timing. */
+    node->seed_base = node->execution->next_seed;
+    node->execution->next_seed += morsel_count;
     node->execution->morsels_scheduled += morsel_count;
     SOL_PUSH(node->execution->arena, &node->execution->ready, node);
 }
@@ -210,13 +213,11 @@ static void run_morsels(SolNode *node) {
     SolExecution *execution = node->execution;
     SolOperator *op = node->op;
     node->order_base = execution->next_order - node->next_morsel;
-    node->seed_base = execution->next_seed - node->next_morsel;
     Task task = {.node = node, .run = op->class->produce, .is_morsel = true};
     execution->interrupted = false;
     node->next_morsel = sol_parallel_until(op->context, op->threads, node->next_morsel, node->morsel_count, run_task,
                                            &task, &execution->interrupted);
     execution->next_order = node->order_base + node->next_morsel;
-    execution->next_seed = node->seed_base + node->next_morsel;
     if (node->next_morsel < node->morsel_count || node->unwanted_from != UINT64_MAX) {
         SOL_PUSH(execution->arena, &execution->ready, node);
     } else if (op->class->produced) {

@@ -9,10 +9,6 @@ static void offer_through(SolNode *node, const SolExpr *source, const SolKeyFilt
         offer(node, source->column.id, filter);
 }
 
-static bool is_column(const SolExpr *expr, SolColumnId column) {
-    return expr->kind == SOL_EXPR_COLUMN && expr->column.id == column;
-}
-
 /* A side that the join fills with NULLs is left alone, since dropping its rows would make new ones. A filter on one
  * side's key also holds for the other side's, whose failing rows could only match rows that are dropped. */
 static void offer_to_join(SolNode *node, SolColumnId column, const SolKeyFilter *filter) {
@@ -24,8 +20,9 @@ static void offer_to_join(SolNode *node, SolColumnId column, const SolKeyFilter 
         return;
     offer(node->inputs.items[side], column, filter);
     SOL_EACH (key, plan->join.keys)
-        if (key->equality == SOL_KEY_EQUAL && kind != SOL_JOIN_MARK && is_column(side ? key->right : key->left, column))
-            offer_through(node->inputs.items[!side], side ? key->left : key->right, filter);
+        if (key->equality == SOL_KEY_EQUAL && kind != SOL_JOIN_MARK &&
+            sol_expr_is_column(sol_key_on(key, side), column))
+            offer_through(node->inputs.items[!side], sol_key_on(key, !side), filter);
 }
 
 static bool has_filter(const SolNode *scan, SolColumnId column, const SolKeyFilter *filter) {
@@ -68,7 +65,7 @@ static void offer(SolNode *node, SolColumnId column, const SolKeyFilter *filter)
         break;
     case SOL_PLAN_WINDOW:
         SOL_EACH (key, plan->window.partition_keys)
-            if (is_column(*key, column))
+            if (sol_expr_is_column(*key, column))
                 offer(first_input, column, filter);
         break;
     case SOL_PLAN_UNION:

@@ -14,6 +14,8 @@ typedef struct SolFormat {
 
 extern const SolFormat sol_table_format, sol_csv_format, sol_json_format;
 
+/* Raises if there is none of that name. */
+const SolFormat *sol_shell_find_format(const char *name);
 /* Writes to standard output, or raises. */
 void sol_shell_write(const char *bytes, size_t size);
 

@@ -1,5 +1,6 @@
 /* The `soliton` command. */
 #include "api/shell/shell.h"
+#include "io/parquet/format.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -24,29 +25,30 @@ static const char usage[] =
     "Example:\n"
     "  soliton --table sales=data/sales -c 'SELECT product_id, SUM(amount) FROM sales GROUP BY 1'\n";
 
-const SolFormat *sol_shell_find_format(const char *name) {
-    static const SolFormat *const formats[] = {&sol_table_format, &sol_csv_format, &sol_json_format};
-    for (size_t i = 0; i < SOL_COUNT_OF(formats); i++)
-        if (!strcmp(name, formats[i]->name))
-            return formats[i];
-    sol_raise(SOL_USAGE_ERROR, "The format must be table, csv or json, not '%s'.", name);
+static bool is_parquet(const SolText *text) {
+    return text->length >= SOL_PARQUET_MAGIC_SIZE && !memcmp(text->data, SOL_PARQUET_MAGIC, SOL_PARQUET_MAGIC_SIZE);
 }
 
 SolSource sol_shell_read(SolArena *arena, const char *path) {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     FILE *file = path ? fopen(path, "rbe") : stdin;
     if (!file)
-        sol_raise_errno(errno, "Cannot open %s", path);
+        sol_raise_errno(errno, "Cannot open the SQL file '%s'%s", path,
+                        strchr(path, ' ') ? " (SQL itself follows -c)" : "");
     SolText text = {.arena = arena};
     while (!feof(file) && !ferror(file)) {
         char *room = sol_text_reserve(&text, BUFSIZ);
         text.length += fread(room, 1, BUFSIZ, file);
+        if (is_parquet(&text))
+            break;
     }
     int failure = ferror(file) ? errno : 0;
     if (path)
         fclose(file);
     if (failure)
         sol_raise_errno(failure, "Cannot read %s", path ? path : "standard input");
+    if (is_parquet(&text))
+        sol_raise(SOL_USAGE_ERROR, "The input is a Parquet file, not SQL. Name it with --table NAME=PATH.");
     size_t skip =
         strncmp(sol_text_string(&text), byte_order_mark, strlen(byte_order_mark)) ? 0 : strlen(byte_order_mark);
     return (SolSource){path, text.data + skip, text.length - skip};
@@ -73,6 +75,11 @@ typedef struct Invocation {
     SolShell shell;
     bool succeeded;
 } Invocation;
+
+/* A letter may stand among others in one argument. */
+static const char *unknown_option(SolArena *arena, char **argv) {
+    return optopt && strncmp(argv[optind - 1], "--", 2) != 0 ? sol_sprintf(arena, "-%c", optopt) : argv[optind - 1];
+}
 
 /* Returns false if there is nothing more to do. */
 static bool parse_options(SolShell *shell, int argc, char **argv) {
@@ -101,7 +108,7 @@ static bool parse_options(SolShell *shell, int argc, char **argv) {
         case 'h': fputs(usage, stdout); return false;
         case 'v': printf("soliton %s\n", soliton_version()); return false;
         case ':': sol_raise(SOL_USAGE_ERROR, "%s needs a value. See soliton --help.", argv[optind - 1]);
-        default: sol_raise(SOL_USAGE_ERROR, "There is no option %s. See soliton --help.", argv[optind - 1]);
+        default: sol_raise(SOL_USAGE_ERROR, "There is no option %s. See soliton --help.", unknown_option(arena, argv));
         }
     }
     for (; optind < argc; optind++)

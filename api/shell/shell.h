@@ -27,7 +27,6 @@ typedef struct SolShell {
 
 /* Registers the path in NAME=PATH. */
 void sol_shell_add_table(const SolShell *shell, const char *pair);
-const SolFormat *sol_shell_find_format(const char *name);
 /* A file, or with a NULL path standard input. */
 SolSource sol_shell_read(SolArena *arena, const char *path);
 

@@ -5,32 +5,8 @@
 #include "kernels/functions/spelling.h"
 
 #include <unistd.h>
-#include <utf8proc.h>
 
 enum { MEASURED_ROWS = 10000, TERMINAL_ROWS = 50, WIDEST_PADDING = 120 };
-
-size_t sol_text_printable(SolText *text, const char *bytes, size_t length) {
-    size_t width = 0;
-    for (size_t at = 0; at < length;) {
-        utf8proc_int32_t code_point;
-        utf8proc_ssize_t size =
-            utf8proc_iterate((const utf8proc_uint8_t *)bytes + at, (utf8proc_ssize_t)(length - at), &code_point);
-        if (size > 0 && utf8proc_category(code_point) != UTF8PROC_CATEGORY_CC) {
-            sol_text_append(text, bytes + at, (size_t)size);
-            width += (size_t)utf8proc_charwidth(code_point);
-            at += (size_t)size;
-            continue;
-        }
-        size_t before = text->length;
-        unsigned char byte = (unsigned char)bytes[at++];
-        if (byte == '\n' || byte == '\r' || byte == '\t')
-            sol_text_puts(text, byte == '\n' ? "\\n" : byte == '\r' ? "\\r" : "\\t");
-        else
-            sol_text_printf(text, "\\x%02X", byte);
-        width += text->length - before;
-    }
-    return width;
-}
 
 typedef struct Cell {
     const char *text;
@@ -44,6 +20,7 @@ typedef struct Table {
     SolText spelled;
     size_t *widths;
     SOL_LIST(Cell) cells; /* of the rows that wait to be printed */
+    uint64_t shown;
     bool has_header;
 } Table;
 
@@ -116,13 +93,21 @@ static void flush_rows(Table *table) {
     memset(&table->cells, 0, sizeof table->cells);
 }
 
-static void print_footer(const Table *table, uint64_t rows, uint64_t shown) {
+static void show_rows(Table *table, const SolBatch *batch, size_t count) {
+    for (size_t row = 0; row < count; row++) {
+        add_row(table, batch, row);
+        if (++table->shown % MEASURED_ROWS == 0)
+            flush_rows(table);
+    }
+}
+
+static void print_footer(const Table *table, uint64_t rows) {
     SolText text = {.arena = table->arena};
     draw_rule(table, &text, "└", "┴", "┘");
     sol_text_count(&text, rows);
     sol_text_puts(&text, rows == 1 ? " row" : " rows");
-    if (shown < rows)
-        sol_text_printf(&text, ", the first %d shown (the csv format prints all)", (int)shown);
+    if (table->shown < rows)
+        sol_text_printf(&text, ", the first %d shown (the csv format prints all)", (int)table->shown);
     sol_text_putc(&text, '\n');
     sol_shell_write(text.data, text.length);
 }
@@ -157,20 +142,15 @@ static void print_table(SolResult *result, SolArena *scratch) {
     };
     uint64_t most_shown = isatty(STDOUT_FILENO) ? TERMINAL_ROWS : UINT64_MAX;
     uint64_t rows = 0;
-    uint64_t shown = 0;
     SolPiece piece;
     while (sol_result_next(result, &piece)) {
         SOL_EACH (batch, ((const SolRows *)piece.data)->batches)
-            for (size_t row = 0; row < batch->rows && shown < most_shown; row++) {
-                add_row(&table, batch, row);
-                if (++shown % MEASURED_ROWS == 0)
-                    flush_rows(&table);
-            }
+            show_rows(&table, batch, SOL_MIN(batch->rows, most_shown - table.shown));
         rows += piece.rows;
         sol_free_arena_destroy(piece.arena);
     }
     flush_rows(&table);
-    print_footer(&table, rows, shown);
+    print_footer(&table, rows);
 }
 
 const SolFormat sol_table_format = {"table", {sol_rows_begin, sol_rows_append}, print_table};

@@ -190,15 +190,25 @@ static bool filter_allows_bucket(const SolExpr *filter, SolColumnId column, cons
     return false;
 }
 
+static bool filters_allow_bucket(const SolScanRequest *request, const SolPartitionField *field,
+                                 const SolValue *bucket) {
+    size_t position = 0;
+    while (position < request->fields.count && request->fields.items[position] != field->field)
+        position++;
+    for (size_t i = 0; position < request->fields.count && i < request->filters.count; i++) {
+        if (!filter_allows_bucket(request->filters.items[i], request->columns.items[position].id, field, bucket))
+            return false;
+    }
+    return true;
+}
+
 bool sol_buckets_may_match(const SolFileTable *table SOL_UNUSED, const SolContext *context SOL_UNUSED,
                            SolArena *scratch SOL_UNUSED, const SolDataFile *file, const SolScanRequest *request) {
     for (size_t part = 0; part < file->spec->count; part++) {
         const SolPartitionField *field = &file->spec->items[part];
-        for (size_t column = 0; field->transform == SOL_TRANSFORM_BUCKET && column < request->columns.count; column++)
-            for (size_t i = 0; request->fields.items[column] == field->field && i < request->filters.count; i++)
-                if (!filter_allows_bucket(request->filters.items[i], request->columns.items[column].id, field,
-                                          &file->partition_values[part]))
-                    return false;
+        if (field->transform == SOL_TRANSFORM_BUCKET &&
+            !filters_allow_bucket(request, field, &file->partition_values[part]))
+            return false;
     }
     return true;
 }

@@ -136,7 +136,7 @@ static double key_selectivity(SolEstimator *estimator, const SolPlan *join) {
 double sol_estimate_match_share(SolEstimator *estimator, const SolPlan *join, size_t side) {
     SolExprList other_keys = {0};
     SOL_EACH (key, join->join.keys)
-        SOL_PUSH(estimator->context->arena, &other_keys, side ? key->left : key->right);
+        SOL_PUSH(estimator->context->arena, &other_keys, sol_key_on(key, !side));
     double other_groups = sol_estimate_groups(estimator, join->inputs.items[!side], other_keys);
     return fmin(1, other_groups * key_selectivity(estimator, join)) *
            sol_selectivity(estimator, join, join->join.conditions);

@@ -190,8 +190,8 @@ static SolColumnFacts joined_facts(SolEstimator *estimator, const SolPlan *join,
     if (kind != SOL_JOIN_INNER && kind != SOL_JOIN_SEMI && kind != SOL_JOIN_RIGHT_SEMI)
         return facts;
     SOL_EACH (key, join->join.keys) {
-        const SolExpr *other = side ? key->left : key->right;
-        if (!sol_expr_is_column(side ? key->right : key->left, column.id) || key->equality != SOL_KEY_EQUAL)
+        const SolExpr *other = sol_key_on(key, !side);
+        if (!sol_expr_is_column(sol_key_on(key, side), column.id) || key->equality != SOL_KEY_EQUAL)
             continue;
         facts.bounds.no_nulls = !facts.bounds.only_nulls;
         double matched = sol_expr_facts(estimator, join, other).distinct;

@@ -10,12 +10,6 @@ typedef struct Dependency {
 
 typedef SOL_LIST(Dependency) DependencyList;
 
-static SolColumnList one_column(SolArena *arena, SolColumn column) {
-    SolColumnList list = {0};
-    SOL_PUSH(arena, &list, column);
-    return list;
-}
-
 static bool contains_all(const SolColumnList *columns, SolColumnList wanted) {
     SOL_EACH (column, wanted) {
         if (!sol_columns_contain(columns, column->id))
@@ -38,7 +32,7 @@ static SolColumnList side_columns(SolArena *arena, const SolPlan *join, size_t s
     SolExprList exprs = {0};
     SOL_EACH (key, join->join.keys) {
         if (key->equality != SOL_KEY_NULL_AWARE)
-            SOL_PUSH(arena, &exprs, side ? key->right : key->left);
+            SOL_PUSH(arena, &exprs, sol_key_on(key, side));
     }
     return sol_plain_columns(arena, exprs);
 }
@@ -53,9 +47,9 @@ static SolColumnList with_equal_columns(SolArena *arena, const SolPlan *join, si
                                         bool all) {
     SolExprList equated = {0};
     SOL_EACH (key, join->join.keys) {
-        const SolExpr *other = side ? key->left : key->right;
+        const SolExpr *other = sol_key_on(key, !side);
         if (all || (other->kind == SOL_EXPR_COLUMN && sol_columns_contain(&columns, other->column.id)))
-            SOL_PUSH(arena, &equated, side ? key->right : key->left);
+            SOL_PUSH(arena, &equated, sol_key_on(key, side));
     }
     SolColumnList known = sol_plain_columns(arena, equated);
     SOL_EACH (column, columns)
@@ -152,7 +146,7 @@ static void add_computed(SolArena *arena, DependencyList *dependencies, const So
         return;
     SolColumnList from = {0};
     sol_expr_collect_columns(arena, expr, &from);
-    SOL_PUSH(arena, dependencies, (Dependency){from, one_column(arena, column)});
+    SOL_PUSH(arena, dependencies, (Dependency){from, sol_columns_copy(arena, sol_one_column(&column))});
 }
 
 static void collect_dependencies(SolEstimator *estimator, const SolPlan *plan, DependencyList *dependencies);
@@ -185,7 +179,7 @@ static void collect_dependencies(SolEstimator *estimator, const SolPlan *plan, D
     case SOL_PLAN_SCAN:
     case SOL_PLAN_SHARED_READ:
         SOL_EACH (column, plan->output) {
-            SolColumnList key = one_column(arena, *column);
+            SolColumnList key = sol_columns_copy(arena, sol_one_column(column));
             if (sol_plan_is_unique_on(estimator, plan, key))
                 SOL_PUSH(arena, dependencies, (Dependency){key, plan->output});
         }
@@ -205,22 +199,26 @@ static void collect_dependencies(SolEstimator *estimator, const SolPlan *plan, D
     }
 }
 
+static void add_missing(SolArena *arena, SolColumnList *columns, SolColumnList more) {
+    SOL_EACH (column, more) {
+        if (!sol_columns_contain(columns, column->id))
+            SOL_PUSH(arena, columns, *column);
+    }
+}
+
 SolColumnList sol_determined_columns(SolEstimator *estimator, const SolPlan *plan, SolColumnList columns) {
+    SolArena *arena = estimator->context->arena;
     DependencyList dependencies = {0};
     collect_dependencies(estimator, plan, &dependencies);
-    columns.capacity = columns.count;
-    for (size_t before = SIZE_MAX; before != columns.count;) {
-        before = columns.count;
+    SolColumnList determined = sol_columns_copy(arena, columns);
+    for (size_t before = SIZE_MAX; before != determined.count;) {
+        before = determined.count;
         SOL_EACH (dependency, dependencies) {
-            if (!contains_all(&columns, dependency->from))
-                continue;
-            SOL_EACH (column, dependency->to) {
-                if (!sol_columns_contain(&columns, column->id))
-                    SOL_PUSH(estimator->context->arena, &columns, *column);
-            }
+            if (contains_all(&determined, dependency->from))
+                add_missing(arena, &determined, dependency->to);
         }
     }
-    return columns;
+    return determined;
 }
 
 bool sol_plan_has_one_row(const SolPlan *plan) {

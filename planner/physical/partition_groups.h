@@ -1,7 +1,7 @@
 /* The groups of a PARTITIONED node: which files each run of its first input reads. */
 #pragma once
 
-#include "io/tables/tuple_map.h"
+#include "kernels/tuple_map.h"
 #include "planner/physical/partition_trace.h"
 
 typedef struct SolPartitionGroup {

@@ -116,7 +116,7 @@ static const SolExpr *rebase(SolContext *context, const SolExpr *key, const SolE
     if (from->kind != SOL_EXPR_COLUMN || !sol_equal_means_identical(from->type))
         return NULL;
     SolColumn column = from->column;
-    SolColumnList columns = {&column, 1, 1};
+    SolColumnList columns = sol_one_column(&column);
     return sol_expr_reads_only(key, &columns) ? sol_expr_substitute(context, key, columns, SOL_EXPRS(context, to))
                                               : NULL;
 }
@@ -139,7 +139,7 @@ static bool try_node(Trace *trace, SolPlan **slot, Demand demand) {
 static bool can_deal(Trace *trace, const SolPlan *join, size_t side, const SolExpr *key, const SolJoinKey *pair) {
     const SolContext *context = trace->tracer->context;
     if (!trace->may_deal || sol_join_broadcasts(context, join) || key->is_volatile ||
-        (key->can_raise && key != (side ? pair->right : pair->left)))
+        (key->can_raise && key != sol_key_on(pair, side)))
         return false;
     if (context->settings.push_partition_values == SOL_OFF)
         return refuse(trace, "one side is not partitioned alike, and pushPartValues.enabled is false");

@@ -19,7 +19,7 @@ static bool fills_its_range(SolRewriter *rewriter, const SolPlan *plan, const So
     bool counts_exactly = plan->kind == SOL_PLAN_RANGE ? plan->range.step == 1
                                                        : sol_is_memory_scan(plan) && !plan->scan.request.filters.count;
     if (!counts_exactly || column->kind != SOL_EXPR_COLUMN || !sol_type_is_integer(key->type) ||
-        !sol_plan_is_unique_on(rewriter->estimator, plan, (SolColumnList){(SolColumn *)&column->column, 1, 1}))
+        !sol_plan_is_unique_on(rewriter->estimator, plan, sol_one_column(&column->column)))
         return false;
     *bounds = sol_output_facts(rewriter->estimator, plan, key).bounds;
     if (!bounds->no_nulls || !bounds->has_min || !bounds->has_max)
@@ -33,8 +33,8 @@ static bool fills_its_range(SolRewriter *rewriter, const SolPlan *plan, const So
 static SolPlan *join_as_range_test(SolRewriter *rewriter, SolPlan *join, size_t side) {
     SolContext *context = rewriter->context;
     const SolJoinKey *key = &join->join.keys.items[0];
-    const SolExpr *own = side ? key->right : key->left;
-    const SolExpr *other = side ? key->left : key->right;
+    const SolExpr *own = sol_key_on(key, side);
+    const SolExpr *other = sol_key_on(key, !side);
     SolBounds range;
     if (!sol_expr_is_harmless(other) || shows_side(join, side, own) ||
         !fills_its_range(rewriter, join->inputs.items[side], own, &range))

@@ -6,8 +6,6 @@
 
 enum { MAX_CONDITIONS = 16 }; /* on one key */
 
-static SolColumnList only(const SolColumn *column) { return (SolColumnList){(SolColumn *)column, 1, 1}; }
-
 /* What is known about the value of one column, said of `subject`. */
 typedef struct Knowledge {
     SolContext *context;
@@ -26,14 +24,14 @@ static bool only_compares(const SolExpr *expr) {
 }
 
 static void learn_from(Knowledge *knowledge, SolExprList conjuncts, SolColumn column) {
-    SolColumnList columns = only(&column);
+    SolColumnList columns = sol_one_column(&column);
     SOL_EACH (conjunct, conjuncts) {
         bool is_null_check = (*conjunct)->kind == SOL_EXPR_NOT && (*conjunct)->args.items[0]->kind == SOL_EXPR_IS_NULL;
         if (is_null_check || !only_compares(*conjunct) || !sol_expr_reads_only(*conjunct, &columns) ||
             !sol_expr_reads_any(*conjunct, &columns))
             continue;
         const SolExpr *condition =
-            sol_expr_substitute(knowledge->context, *conjunct, columns, (SolExprList){&knowledge->subject, 1, 1});
+            sol_expr_substitute(knowledge->context, *conjunct, columns, sol_one_expr(&knowledge->subject));
         if (knowledge->conditions.count < MAX_CONDITIONS && sol_exprs_find(&knowledge->conditions, condition) < 0)
             SOL_PUSH(knowledge->context->arena, &knowledge->conditions, condition);
     }
@@ -50,8 +48,8 @@ static void learn_from_join(Knowledge *knowledge, const SolPlan *join, const Sol
     if (join->join.kind != SOL_JOIN_INNER && join->join.kind != SOL_JOIN_SEMI)
         return;
     SOL_EACH (key, join->join.keys) {
-        if (sol_expr_equal(side ? key->right : key->left, value))
-            learn(knowledge, join->inputs.items[!side], side ? key->left : key->right);
+        if (sol_expr_equal(sol_key_on(key, side), value))
+            learn(knowledge, join->inputs.items[!side], sol_key_on(key, !side));
     }
 }
 
@@ -80,13 +78,13 @@ static void learn(Knowledge *knowledge, const SolPlan *plan, const SolExpr *valu
 /* Adds the conditions on the other side's key that do not yet hold for that of `side`. */
 static void infer_across_key(SolContext *context, const SolPlan *join, const SolJoinKey *key, size_t side,
                              SolExprList *inferred) {
-    const SolExpr *own = side ? key->right : key->left;
+    const SolExpr *own = sol_key_on(key, side);
     if (own->kind != SOL_EXPR_COLUMN || key->equality == SOL_KEY_NULL_AWARE || !sol_equal_means_identical(own->type))
         return;
     Knowledge knowledge = {context, own, {0}};
     learn(&knowledge, join->inputs.items[side], own);
     size_t known = knowledge.conditions.count;
-    learn(&knowledge, join->inputs.items[!side], side ? key->left : key->right);
+    learn(&knowledge, join->inputs.items[!side], sol_key_on(key, !side));
     for (size_t i = known; i < knowledge.conditions.count; i++)
         SOL_PUSH(context->arena, inferred, knowledge.conditions.items[i]);
 }

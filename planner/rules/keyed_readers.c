@@ -53,9 +53,8 @@ static SolKeySource find_keys(SolContext *context, const SolPlan *plan, const So
         return keys;
     size_t side = provider == sol_join_right(plan);
     SOL_EACH (key, plan->join.keys) {
-        if (key->equality == SOL_KEY_EQUAL && sol_expr_is_column(side ? key->right : key->left, column))
-            keys =
-                fewer_keys(context, keys, find_keys(context, plan->inputs.items[!side], side ? key->left : key->right));
+        if (key->equality == SOL_KEY_EQUAL && sol_expr_is_column(sol_key_on(key, side), column))
+            keys = fewer_keys(context, keys, find_keys(context, plan->inputs.items[!side], sol_key_on(key, !side)));
     }
     return keys;
 }
@@ -76,8 +75,8 @@ static const Demand *add_demand(SolArena *arena, Demand demand) {
 static const Demand *join_demands(SolRewriter *rewriter, const SolPlan *join, size_t side, const Demand *above) {
     const Demand *demands = sol_join_pads(join->join.kind, side) ? NULL : above;
     SOL_EACH (key, join->join.keys) {
-        const SolExpr *own = side ? key->right : key->left;
-        const SolExpr *other = side ? key->left : key->right;
+        const SolExpr *own = sol_key_on(key, side);
+        const SolExpr *other = sol_key_on(key, !side);
         if (key->equality != SOL_KEY_EQUAL || own->kind != SOL_EXPR_COLUMN ||
             !sol_join_drops_unmatched(join->join.kind, side))
             continue;

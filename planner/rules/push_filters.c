@@ -25,20 +25,8 @@ static void keep(SolRewriter *rewriter, Split *split, const SolExpr *conjunct) {
     split->is_closed |= conjunct->is_volatile;
 }
 
-static SolPlan *filter_above(SolRewriter *rewriter, SolPlan *plan, SolExprList conjuncts) {
-    return sol_plan_filter(rewriter->context, plan, conjuncts);
-}
-
 static void push_into_input(SolRewriter *rewriter, SolPlan *plan, size_t index, SolExprList conjuncts) {
     sol_replace_plan(&plan->inputs.items[index], sol_push_conjuncts(rewriter, plan->inputs.items[index], conjuncts));
-}
-
-static size_t count_nodes(const SolExpr *expr) {
-    sol_check_stack();
-    size_t count = 1;
-    SOL_EACH (arg, expr->args)
-        count += count_nodes(*arg);
-    return count;
 }
 
 /* Pushes the conjuncts that read only `columns`, for which the input has `values`. With `same_rows`, each row of the
@@ -51,13 +39,13 @@ static SolPlan *push_through(SolRewriter *rewriter, SolPlan *plan, SolExprList c
         if (sol_expr_reads_only(*conjunct, &columns))
             below = sol_expr_substitute(rewriter->context, *conjunct, columns, values);
         if (below && may_move(&split, below, same_rows) &&
-            count_nodes(below) <= count_nodes(*conjunct) + MAX_SUBSTITUTED_NODES)
+            below->size <= (size_t)(*conjunct)->size + MAX_SUBSTITUTED_NODES)
             SOL_PUSH(rewriter->arena, &split.moved, below);
         else
             keep(rewriter, &split, *conjunct);
     }
     push_into_input(rewriter, plan, 0, split.moved);
-    return filter_above(rewriter, plan, split.kept);
+    return sol_plan_filter(rewriter->context, plan, split.kept);
 }
 
 static SolPlan *push_through_columns(SolRewriter *rewriter, SolPlan *plan, SolExprList conjuncts, SolColumnList columns,
@@ -69,7 +57,7 @@ static SolPlan *push_through_columns(SolRewriter *rewriter, SolPlan *plan, SolEx
 static SolPlan *stop_here(SolRewriter *rewriter, SolPlan *plan, SolExprList conjuncts) {
     for (size_t i = 0; i < plan->inputs.count; i++)
         push_into_input(rewriter, plan, i, (SolExprList){0});
-    return filter_above(rewriter, plan, conjuncts);
+    return sol_plan_filter(rewriter->context, plan, conjuncts);
 }
 
 static SolPlan *push_into_scan(SolRewriter *rewriter, SolPlan *scan, SolExprList conjuncts) {
@@ -85,7 +73,7 @@ static SolPlan *push_into_scan(SolRewriter *rewriter, SolPlan *scan, SolExprList
         *filters = split.moved;
         sol_rule_fired(rewriter, "into the scan of %s", scan->scan.table->name);
     }
-    return filter_above(rewriter, scan, split.kept);
+    return sol_plan_filter(rewriter->context, scan, split.kept);
 }
 
 static SolPlan *push_into_filter(SolRewriter *rewriter, SolPlan *filter, SolExprList conjuncts) {
@@ -190,7 +178,7 @@ static SolPlan *push_into_join(SolRewriter *rewriter, SolPlan *join, SolExprList
     join->join.conditions = own.kept;
     push_into_input(rewriter, join, 0, below[0]);
     push_into_input(rewriter, join, 1, below[1]);
-    return filter_above(rewriter, join, above.kept);
+    return sol_plan_filter(rewriter->context, join, above.kept);
 }
 
 SolPlan *sol_push_conjuncts(SolRewriter *rewriter, SolPlan *plan, SolExprList conjuncts) {

@@ -6,17 +6,16 @@
 /* A second sort pays only if it keeps no more than this share of its rows. */
 #define MAX_KEPT_SHARE 0.25
 
-static uint64_t saturating_add(uint64_t a, uint64_t b) { return a > SOL_NO_LIMIT - b ? SOL_NO_LIMIT : a + b; }
-
 /* `outer` applied to the rows that `inner` leaves. */
 static SolLimit compose(SolLimit outer, SolLimit inner) {
     uint64_t left = inner.count == SOL_NO_LIMIT ? SOL_NO_LIMIT : inner.count - SOL_MIN(inner.count, outer.offset);
-    return (SolLimit){SOL_MIN(outer.count, left), saturating_add(inner.offset, outer.offset)};
+    SolLimit skipped = {.count = outer.offset, .offset = inner.offset};
+    return (SolLimit){SOL_MIN(outer.count, left), sol_limit_end(&skipped)};
 }
 
 /* Each row of a left join's left side gives at least one row, so its first rows are all that the sort can need. */
 static void sort_before_join(SolRewriter *rewriter, const SolPlan *sort) {
-    SolLimit needed = {saturating_add(sort->sort.limit.count, sort->sort.limit.offset), 0};
+    SolLimit needed = {.count = sol_limit_end(&sort->sort.limit)};
     SolExprList keys = sol_plan_exprs(rewriter->arena, sort);
     SolPlan **slot = &sort->inputs.items[0];
     while (sol_plan_is_join(*slot, SOL_JOIN_LEFT) && sol_exprs_read_only(keys, &sol_join_left(*slot)->output))
@@ -41,7 +40,7 @@ static void limit_input(SolRewriter *rewriter, SolPlan **input, SolLimit limit) 
 
 static SolPlan *apply_limit(SolRewriter *rewriter, SolPlan *plan, SolLimit limit) {
     sol_check_stack();
-    SolLimit needed = {saturating_add(limit.count, limit.offset), 0};
+    SolLimit needed = {.count = sol_limit_end(&limit)};
     if (plan->kind == SOL_PLAN_SORT) {
         plan->sort.limit = compose(limit, plan->sort.limit);
         sol_rule_fired(rewriter, "a sort keeps only its first rows");

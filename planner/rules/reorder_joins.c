@@ -95,7 +95,7 @@ static void add_conditions(Region *region, const SolPlan *plan, SolExprList conj
         if (i >= key_count && (expr->can_raise || !sol_expr_reads_columns(expr))) {
             SOL_PUSH(rewriter->arena, &region->late, expr);
         } else {
-            double selectivity = sol_selectivity(rewriter->estimator, plan, (SolExprList){&expr, 1, 1});
+            double selectivity = sol_selectivity(rewriter->estimator, plan, sol_one_expr(&expr));
             SOL_PUSH(rewriter->arena, &region->conditions, (Condition){expr, fmax(selectivity, LEAST_SELECTIVITY)});
         }
     }
@@ -107,8 +107,8 @@ static SolRelationSet relations_of(const Region *region, const SolExpr *expr) {
     for (size_t i = 0; i < region->relations.count; i++) {
         const Relation *relation = &region->relations.items[i];
         bool is_mark = relation->join && relation->join->join.kind == SOL_JOIN_MARK;
-        if (sol_expr_reads_any(expr,
-                               is_mark ? &(SolColumnList){&relation->join->join.mark, 1, 1} : &relation->plan->output))
+        SolColumnList made = is_mark ? sol_one_column(&relation->join->join.mark) : relation->plan->output;
+        if (sol_expr_reads_any(expr, &made))
             set |= sol_relation_bit(i);
     }
     return set;
@@ -119,7 +119,7 @@ static void add_relation(Region *region, SolPlan *plan, SolPlan *join, size_t fi
     SolGraphRelation node = {.rows = sol_estimate_rows(rewriter->estimator, plan)};
     SOL_EACH (column, plan->output) {
         if (sol_columns_contain(&region->output, column->id))
-            node.width += sol_estimate_width((SolColumnList){column, 1, 1});
+            node.width += sol_estimate_width(sol_one_column(column));
     }
     if (join) {
         SolExprList exprs = sol_plan_exprs(rewriter->arena, join);
@@ -210,8 +210,9 @@ static void correct_composite_key(Region *region, size_t first, size_t second) {
     SOL_LIST(SolKeyFacts) left = {0}, right = {0};
     double independent = 1;
     SOL_EACH (a, region->members) {
-        for (const Member *b = region->members.items;
-             a->relation == first && b < region->members.items + region->members.count; b++) {
+        if (a->relation != first)
+            continue;
+        SOL_EACH (b, region->members) {
             if (b->relation != second || a->key_class != b->key_class)
                 continue;
             SOL_PUSH(arena, &left, a->key);

@@ -48,7 +48,7 @@ const char *sol_show_exprs(SolRewriter *rewriter, SolExprList exprs) {
 }
 
 const char *sol_show_expr(SolRewriter *rewriter, const SolExpr *expr) {
-    return sol_show_exprs(rewriter, (SolExprList){&expr, 1, 1});
+    return sol_show_exprs(rewriter, sol_one_expr(&expr));
 }
 
 const char *sol_show_call(SolRewriter *rewriter, const SolAggregateCall *call) {

@@ -16,7 +16,7 @@ static bool awaits_key_filter(const SolPlan *join, size_t build_side, const SolC
             return true;
     }
     SOL_EACH (key, join->join.keys) {
-        if (sol_expr_reads_any(build_side ? key->left : key->right, filtered))
+        if (sol_expr_reads_any(sol_key_on(key, !build_side), filtered))
             return true;
     }
     return false;
@@ -56,10 +56,10 @@ static bool visit_join(SolRewriter *rewriter, SolPlan *join, SolColumnList filte
     if (join->join.keys.count && !awaits_key_filter(join, build_side, &filtered) &&
         is_worth_a_stage(rewriter->estimator, join, *build) && run_stage(rewriter, build))
         return true;
-    filtered.capacity = filtered.count;
+    filtered = sol_columns_copy(rewriter->arena, filtered);
     if (sol_join_drops_unmatched(join->join.kind, !build_side)) {
         SOL_EACH (key, join->join.keys)
-            sol_expr_collect_columns(rewriter->arena, build_side ? key->left : key->right, &filtered);
+            sol_expr_collect_columns(rewriter->arena, sol_key_on(key, !build_side), &filtered);
     }
     return visit(rewriter, join->inputs.items[!build_side], filtered);
 }
@@ -70,7 +70,7 @@ static bool visit(SolRewriter *rewriter, SolPlan *plan, SolColumnList filtered) 
         return visit_join(rewriter, plan, filtered);
     if (plan->kind == SOL_PLAN_RECURSION)
         return false;
-    filtered.capacity = filtered.count;
+    filtered = sol_columns_copy(rewriter->arena, filtered);
     for (size_t i = 0; plan->kind == SOL_PLAN_AGGREGATE && i < plan->aggregate.keys.count; i++) {
         if (sol_columns_contain(&filtered, plan->output.items[i].id))
             sol_expr_collect_columns(rewriter->arena, plan->aggregate.keys.items[i], &filtered);

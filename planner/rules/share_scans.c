@@ -27,6 +27,7 @@ static double group_cost(const Group *group) {
 static bool widen(SolRewriter *rewriter, Group *group, const SolPlan *scan) {
     const SolScanRequest *request = &scan->scan.request;
     SolScanRequest *fields = &group->fields;
+    /* The group may be a trial copy, so its lists must grow elsewhere. */
     fields->columns.capacity = fields->columns.count;
     fields->fields.capacity = fields->fields.count;
     for (size_t i = 0; i < request->columns.count; i++) {

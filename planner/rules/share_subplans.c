@@ -101,7 +101,7 @@ typedef struct Decision {
 /* Rewrites a copy of the queries with the choices as they stand. */
 static SolRewriter attempt(const Decision *decision) {
     SolRewriter rewriter = *decision->original;
-    rewriter.notes.capacity = rewriter.notes.count;
+    rewriter.notes.capacity = rewriter.notes.count; /* so that its notes grow apart from those of other attempts */
     rewriter.queries = (SolPlanList){0};
     SOL_EACH (use, decision->uses)
         choice_of(&decision->choices, (*use)->shared)->copy = NULL;

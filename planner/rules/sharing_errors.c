@@ -58,7 +58,7 @@ static void note_readers(SolArena *arena, const SolPlan *plan, const SolPlan *co
 
 bool sol_sharing_may_raise(const SolRewriter *rewriter, const SolShared *shared) {
     SolPlan *plan = shared->plan;
-    SolPlanSlotList parts = sol_plan_roots(rewriter->arena, (SolPlanList){&plan, 1, 1});
+    SolPlanSlotList parts = sol_query_roots(rewriter->arena, &plan);
     bool can_raise = false;
     SOL_EACH (part, parts)
         can_raise |= sol_plan_has_node(**part, computes_with_errors);

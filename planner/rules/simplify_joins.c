@@ -149,7 +149,7 @@ static void absorb_match_test(SolRewriter *rewriter, SolPlan *filter) {
             continue;
         *conjunct = sol_expr_boolean(context, true);
         SolColumnList output = join->output;
-        SolColumnList constants = is_mark ? (SolColumnList){&join->join.mark, 1, 1} : sol_join_right(join)->output;
+        SolColumnList constants = is_mark ? sol_one_column(&join->join.mark) : sol_join_right(join)->output;
         join->join.kind = is_semi ? SOL_JOIN_SEMI : SOL_JOIN_ANTI;
         SOL_EACH (key, join->join.keys)
             key->equality = key->equality == SOL_KEY_NULL_AWARE ? SOL_KEY_EQUAL : key->equality;

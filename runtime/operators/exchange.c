@@ -1,6 +1,6 @@
 /* The top of a task's plan: sorts rows out by the task that will read them, and gives them as blocks. */
 #include "io/blocks.h"
-#include "io/tables/tuple_map.h"
+#include "kernels/tuple_map.h"
 #include "runtime/operators/mapping.h"
 #include "runtime/operators/routes.h"
 

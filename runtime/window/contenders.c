@@ -1,8 +1,8 @@
 /* Each partition keeps the least leading words of its first order key, as many as the limit, greatest first. */
 #include "runtime/window/contenders.h"
 
-#include "io/tables/tuple_map.h"
 #include "kernels/filter.h"
+#include "kernels/tuple_map.h"
 
 enum { LARGEST_LIMIT = 256, BYTES_PER_KEY = 96 };
 #define MOST_BYTES (32 * SOL_MIB) /* beyond this, looking a partition up costs more than sorting its row */

@@ -7,7 +7,7 @@ import oracle
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from random_plans import write_tables
+from random_plans import FACT_ROWS, write_tables
 from shell import ENGINES, QueryError, explain, results, rows
 
 GROUPS = "(SELECT a, b, SUM(m) AS s, SUM(v) AS sv, COUNT(v) AS n, MIN(v) AS lo, MAX(v) AS hi FROM fact GROUP BY a, b) g"
@@ -140,6 +140,21 @@ def test_statements_do_not_share_random_numbers():
     sql = "WITH r AS (SELECT SUM(rand()) AS x FROM range(50)) SELECT x FROM r;"
     first, second = results(sql + sql)
     assert first["rows"] != second["rows"]
+
+
+def test_seeded_numbers_do_not_depend_on_other_statements(tables):
+    sql = "SELECT rand(1) FROM range(1) UNION ALL SELECT SUM(v) FROM fact;"
+    assert results(f"SELECT MAX(v + 1) FROM fact; {sql} {sql}", tables)[1:] == results(sql, tables) * 2
+
+
+def test_seeded_numbers_do_not_depend_on_where_a_limit_stopped_a_scan():
+    sql = "SELECT rand(1) FROM range(3) WHERE EXISTS (SELECT 1 FROM range(9000000) WHERE id % 7 = 6)"
+    assert rows(sql, threads=1) == rows(sql, threads=4) == rows(sql, threads=4)
+
+
+def test_queries_after_a_random_one_still_share_a_scan(tables):
+    sql = "SELECT rand(); SELECT SUM(v) FROM fact; SELECT SUM(m) FROM fact;"
+    assert rows(sql + "SELECT SUM(read_rows) FROM system.query.history", tables) == [[FACT_ROWS]]
 
 
 def test_fusion_keeps_the_zero_that_grouping_gives():

@@ -73,6 +73,9 @@ def test_an_error_points_at_its_place_after_earlier_results(tmp_path):
         (["--format", "xml"], "xml"),
         (["missing.sql"], "missing.sql"),
         (["--table", "t=missing", "-c", "SELECT * FROM t"], "missing"),
+        (["-xc", "SELECT 1"], "no option -x."),
+        (["SELECT 1"], "follows -c"),
+        ([ZEROS], "--table NAME=PATH"),
         (["--ab", "threads=1", "-c", "SELECT 1"], "KEY=A,B"),
         (["--profile", "missing/p.json", "-c", "SELECT 1"], "missing/p.json"),
     ],
@@ -137,6 +140,20 @@ def test_ab_reports_agreeing_runs():
     assert (first["setting"], second["setting"], first["ratio"]) == ("threads=1", "threads=4", "1.00")
     assert float(second["min_ms"]) <= float(second["median_ms"]) <= float(second["max_ms"])
     assert int(second["read_rows"]) >= 30000
+
+
+def test_ab_allows_a_percentile_its_error_in_ranks():
+    """Values double every 20 ranks, so the sketches of two orders of rows are far apart."""
+    script = """CREATE TEMP TABLE t AS SELECT pow(2, id / 20) AS x FROM range(20000)
+                ORDER BY hash(id, hour(TIMESTAMP'2024-01-01 00:00:00Z'));
+                SELECT approx_percentile(x, array(0.1, 0.3, 0.5, 0.7, 0.9), 10) FROM t"""
+    assert shell.rows(script, time_zone="UTC") != shell.rows(script, time_zone="Asia/Tokyo")
+    assert soliton("--ab", "time_zone=UTC,Asia/Tokyo", "-c", script).returncode == 0
+
+
+def test_ab_notices_a_small_difference_in_a_percentile():
+    sql = "SELECT approx_percentile(id + hour(TIMESTAMP'2024-01-01 00:00:00Z'), 0.5) AS p FROM range(100000)"
+    assert "(49999) against (50008)" in soliton("--ab", "time_zone=UTC,Asia/Tokyo", "-c", sql).stderr
 
 
 def test_ab_fails_on_different_results():

@@ -5,7 +5,7 @@
 #include "io/tables/filesystem.h"
 #include "io/tables/iceberg/equality.h"
 #include "io/tables/side_file.h"
-#include "io/tables/tuple_map.h"
+#include "kernels/tuple_map.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 
 #include "io/tables/filesystem.h"
 #include "io/tables/side_file.h"
-#include "io/tables/tuple_map.h"
+#include "kernels/tuple_map.h"
 
 /* How to read a key: for each of its fields, a top-level column and the way down through structs. */
 typedef struct SolEqualityKey {

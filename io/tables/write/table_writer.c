@@ -6,8 +6,8 @@
 #include "io/tables/delta/statistics.h"
 #include "io/tables/filesystem.h"
 #include "io/tables/formats.h"
-#include "io/tables/tuple_map.h"
 #include "kernels/functions/spelling.h"
+#include "kernels/tuple_map.h"
 
 #include <utf8proc.h>
 

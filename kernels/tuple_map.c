@@ -1,5 +1,5 @@
 /* Numbers distinct tuples of values, in a table with open addressing. */
-#include "io/tables/tuple_map.h"
+#include "kernels/tuple_map.h"
 
 #include "kernels/hash.h"
 
