@@ -1,5 +1,5 @@
 # The library and the shell.
-file(GLOB api_sources CONFIGURE_DEPENDS *.c adbc/*.c)
+file(GLOB api_sources CONFIGURE_DEPENDS *.c adbc/*.c arrow/*.c)
 add_library(soliton_api OBJECT ${api_sources})
 target_compile_definitions(soliton_api PRIVATE SOLITON_VERSION="${PROJECT_VERSION}")
 target_link_libraries(soliton_api PUBLIC ${SOLITON_ENGINE_LAYERS})

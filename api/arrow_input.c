@@ -1,7 +1,7 @@
 /* The host's Arrow data as tables: borrowed, or copied into a temporary table. */
+#include "api/arrow/held.h"
+#include "api/arrow/table.h"
 #include "api/connection.h"
-#include "core/arrow/held.h"
-#include "io/arrow_table.h"
 #include "io/memory_table.h"
 
 typedef struct Input {

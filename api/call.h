@@ -1,8 +1,8 @@
 /* The border of the library, where a raised error becomes a status. */
 #pragma once
 
+#include "api/arrow/owner.h"
 #include "api/include/soliton.h"
-#include "core/arrow/owner.h"
 
 #define SOL_INVALID_ARGUMENT "INVALID_ARGUMENT"
 

@@ -1,8 +1,8 @@
 /* The two ends of a query that runs on a cluster: cutting it into tasks, and running one of them. */
+#include "api/arrow/held.h"
 #include "api/commands.h"
 #include "api/names.h"
 #include "api/script.h"
-#include "core/arrow/held.h"
 #include "planner/cluster/job.h"
 #include "planner/sql/syntax.h"
 #include "runtime/task.h"

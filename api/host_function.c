@@ -1,8 +1,8 @@
 /* Scalar functions that the host supplies. Their arguments and results cross as Arrow. */
+#include "api/arrow/export.h"
+#include "api/arrow/held.h"
+#include "api/arrow/import.h"
 #include "api/connection.h"
-#include "core/arrow/export.h"
-#include "core/arrow/held.h"
-#include "core/arrow/import.h"
 #include "kernels/functions/function.h"
 #include "planner/sql/parser.h"
 

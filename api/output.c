@@ -5,12 +5,13 @@
 
 #include <stdlib.h>
 
-enum { PIECE_ROWS = 1 << 16 };
+enum { PIECE_ROWS = 1 << 16, SCRAP_ROWS = 512 };
 #define PIECE_BYTES (4 * SOL_MIB)
 #define WAITING_BYTES_PER_THREAD (8 * SOL_MIB)
 #define LEAST_BUDGET (8 * SOL_MIB)
 
-/* Rows that one worker made in a row: encoded in `piece`, or past the budget kept in `store`. */
+/* Rows that one worker made in a row: encoded in `piece`, or past the budget kept in `store`. A few rows are instead
+ * kept as a `scrap`, and encoded later with their neighbours, since each piece costs the host microseconds. */
 typedef struct Segment {
     uint64_t first_order, last_order;
     size_t arrival;
@@ -18,11 +19,13 @@ typedef struct Segment {
     size_t bytes;
     SolStore *store;
     size_t next_chunk;
+    SolBatch scrap;
 } Segment;
 
 typedef struct Lane {
     _Alignas(64) Segment *open;
     size_t expected_rows;
+    size_t scrap_rows; /* of the morsel of `open` */
     uint64_t rows;
 } Lane;
 
@@ -43,7 +46,7 @@ struct SolOutput {
     SolArena *arena; /* under the mutex; emptied whenever all segments have been taken */
     SOL_LIST(Segment *) segments;
     size_t taken;
-    SolPiece unpacking; /* the piece being made from a store */
+    SolPiece unpacking; /* the piece being made from a store, or from scraps */
 };
 
 static void discard_pieces(void *resource) {
@@ -85,15 +88,21 @@ static bool has_room(const SolPiece *piece, size_t rows) {
     return piece->rows + rows <= PIECE_ROWS && piece_bytes(piece) < PIECE_BYTES;
 }
 
+/* The caller holds the mutex. */
+static Segment *add_segment(SolOutput *output, uint64_t order) {
+    Segment *segment = SOL_NEW(output->arena, Segment);
+    segment->first_order = segment->last_order = order;
+    segment->arrival = output->segments.count;
+    SOL_PUSH(output->arena, &output->segments, segment);
+    return segment;
+}
+
 static Segment *open_segment(SolOutput *output, Lane *lane, uint64_t order, size_t rows) {
     /* A piece is likely to be as long as the last, and growing one costs a copy. */
     if (lane->open)
         lane->expected_rows = SOL_MIN(lane->open->piece.rows / 8 * 9, PIECE_ROWS);
     sol_lock(&output->mutex);
-    Segment *segment = SOL_NEW(output->arena, Segment);
-    segment->first_order = order;
-    segment->arrival = output->segments.count;
-    SOL_PUSH(output->arena, &output->segments, segment);
+    Segment *segment = add_segment(output, order);
     sol_unlock(&output->mutex);
 
     if (output->waiting_bytes > output->budget)
@@ -105,7 +114,42 @@ static Segment *open_segment(SolOutput *output, Lane *lane, uint64_t order, size
 
 /* Rows may join a segment only if no other worker's rows can belong between. */
 static bool continues(const Segment *segment, uint64_t order, size_t rows) {
-    return segment && order - segment->last_order <= 1 && (segment->store || has_room(&segment->piece, rows));
+    return segment && !segment->scrap.rows && order - segment->last_order <= 1 &&
+           (segment->store || has_room(&segment->piece, rows));
+}
+
+/* Keeps the batch as a scrap, if its morsel has given few rows. A lane's first rows are not: most results end there. */
+static bool keep_scrap(SolOutput *output, Lane *lane, uint64_t order, const SolBatch *batch) {
+    if (!lane->open || output->waiting_bytes > output->budget)
+        return false;
+    lane->scrap_rows = (lane->open->last_order == order ? lane->scrap_rows : 0) + batch->rows;
+    if (lane->scrap_rows > SCRAP_ROWS)
+        return false;
+    sol_lock(&output->mutex);
+    size_t allocated = sol_arena_allocated(output->arena);
+    SolBatch scrap = sol_batch_new(output->arena, batch->column_count, batch->rows);
+    for (size_t i = 0; i < batch->column_count; i++)
+        scrap.columns[i] = sol_vector_copy(output->arena, &batch->columns[i], batch->rows);
+    lane->open = add_segment(output, order);
+    lane->open->scrap = scrap;
+    lane->open->bytes = sol_arena_allocated(output->arena) - allocated;
+    sol_unlock(&output->mutex);
+    output->waiting_bytes += lane->open->bytes;
+    return true;
+}
+
+static void append_rows(SolOutput *output, Segment *segment, SolWorker *worker, const SolBatch *batch) {
+    segment->last_order = worker->order;
+    if (segment->store) {
+        sol_store_append(segment->store, batch, 0);
+        return;
+    }
+    output->encoder->append(segment->piece.data, worker->scratch, batch);
+    segment->piece.rows += batch->rows;
+    size_t bytes = piece_bytes(&segment->piece);
+    if (bytes != segment->bytes)
+        output->waiting_bytes += bytes - segment->bytes;
+    segment->bytes = bytes;
 }
 
 static void consume(void *state, SolWorker *worker, const SolBatch *batch) {
@@ -114,21 +158,14 @@ static void consume(void *state, SolWorker *worker, const SolBatch *batch) {
     lane->rows += batch->rows;
     if (!output->encoder)
         return;
-    if (!continues(lane->open, worker->order, batch->rows))
+    if (continues(lane->open, worker->order, batch->rows)) {
+        append_rows(output, lane->open, worker, batch);
+    } else if (!keep_scrap(output, lane, worker->order, batch)) {
         lane->open = open_segment(output, lane, worker->order, batch->rows);
-    Segment *segment = lane->open;
-    segment->last_order = worker->order;
-    if (segment->store) {
-        sol_store_append(segment->store, batch, 0);
-    } else {
-        output->encoder->append(segment->piece.data, worker->scratch, batch);
-        segment->piece.rows += batch->rows;
-        size_t bytes = piece_bytes(&segment->piece);
-        if (bytes != segment->bytes)
-            output->waiting_bytes += bytes - segment->bytes;
-        segment->bytes = bytes;
+        append_rows(output, lane->open, worker, batch);
     }
-    if (output->execution && (segment->store || output->waiting_bytes > output->lane_count * WAITING_BYTES_PER_THREAD))
+    bool is_full = lane->open->store || output->waiting_bytes > output->lane_count * WAITING_BYTES_PER_THREAD;
+    if (output->execution && is_full)
         sol_execution_pause(output->execution);
 }
 
@@ -160,35 +197,61 @@ bool sol_output_is_empty(const SolOutput *output) { return output->taken == outp
 
 uint64_t sol_output_rows(const SolOutput *output) { return output->rows; }
 
+static void pass_segment(SolOutput *output) { output->waiting_bytes -= output->segments.items[output->taken++]->bytes; }
+
+static void unpack_batch(SolOutput *output, const SolBatch *batch) {
+    SolArenaMark mark = sol_arena_mark(output->arena);
+    output->encoder->append(output->unpacking.data, output->arena, batch);
+    output->unpacking.rows += batch->rows;
+    sol_arena_rewind(output->arena, mark);
+}
+
 /* Encodes the next rows of a stored segment, and drops the store after its last. */
-static SolPiece unpack(SolOutput *output, Segment *segment) {
-    SolPiece *piece = &output->unpacking;
+static void unpack_store(SolOutput *output, Segment *segment) {
     size_t chunk_count = sol_store_chunk_count(segment->store);
-    begin_piece(output, piece, SOL_MIN(sol_store_rows(segment->store), PIECE_ROWS));
+    begin_piece(output, &output->unpacking, SOL_MIN(sol_store_rows(segment->store), PIECE_ROWS));
     do {
         SolArenaMark mark = sol_arena_mark(output->arena);
         SolBatch batch = sol_store_read(segment->store, segment->next_chunk++, output->arena);
-        output->encoder->append(piece->data, output->arena, &batch);
-        piece->rows += batch.rows;
+        unpack_batch(output, &batch);
         sol_arena_rewind(output->arena, mark);
-    } while (segment->next_chunk < chunk_count && has_room(piece, SOL_BATCH_ROWS));
+    } while (segment->next_chunk < chunk_count && has_room(&output->unpacking, SOL_BATCH_ROWS));
     if (segment->next_chunk == chunk_count) {
         sol_store_destroy(segment->store);
         segment->store = NULL;
+        pass_segment(output);
     }
-    SolPiece made = *piece;
-    *piece = (SolPiece){0};
-    return made;
+}
+
+static void unpack_scraps(SolOutput *output) {
+    Segment *const *segments = output->segments.items;
+    size_t end = output->taken;
+    size_t rows = 0;
+    while (end < output->segments.count && segments[end]->scrap.rows && rows + SCRAP_ROWS <= PIECE_ROWS)
+        rows += segments[end++]->scrap.rows;
+    begin_piece(output, &output->unpacking, rows);
+    do {
+        unpack_batch(output, &segments[output->taken]->scrap);
+        pass_segment(output);
+    } while (output->taken < end && has_room(&output->unpacking, 0));
 }
 
 SolPiece sol_output_take(SolOutput *output) {
     Segment *segment = output->segments.items[output->taken];
-    SolPiece piece = segment->store ? unpack(output, segment) : segment->piece;
-    output->waiting_bytes -= segment->bytes;
-    if (!segment->store && ++output->taken == output->segments.count) {
+    if (segment->store) {
+        unpack_store(output, segment);
+    } else if (segment->scrap.rows) {
+        unpack_scraps(output);
+    } else {
+        output->unpacking = segment->piece;
+        pass_segment(output);
+    }
+    if (sol_output_is_empty(output)) {
         sol_arena_reset(output->arena);
         memset(&output->segments, 0, sizeof output->segments);
         output->taken = 0;
     }
+    SolPiece piece = output->unpacking;
+    output->unpacking = (SolPiece){0};
     return piece;
 }

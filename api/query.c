@@ -1,8 +1,8 @@
 /* The public functions that run SQL. */
+#include "api/arrow/import.h"
 #include "api/script.h"
 #include "api/stream.h"
 #include "api/value.h"
-#include "core/arrow/import.h"
 
 typedef struct Creation {
     soliton_connection *connection;

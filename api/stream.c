@@ -1,7 +1,7 @@
 /* Results as Arrow streams. */
 #include "api/stream.h"
 
-#include "core/arrow/export.h"
+#include "api/arrow/export.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -31,7 +31,7 @@ SolBatchFilter *sol_batch_filter_create(const SolContext *context, SolArena *are
 SolBatch sol_batch_filter_apply(SolBatchFilter *filter, SolArena *scratch, const SolBatch *input) {
     const SolScanRequest *request = filter->request;
     SolBatch output = {input->rows, request->output_count, input->columns};
-    uint32_t *positions = sol_positions_new(scratch, input->rows);
+    uint32_t *positions = request->key_filters.count ? sol_positions_new(scratch, input->rows) : NULL;
     if (filter->evaluator)
         output = sol_evaluate_passing(filter->evaluator, scratch, input, &output);
     for (size_t i = 0; i < request->key_filters.count && output.rows; i++) {

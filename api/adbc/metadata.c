@@ -1,8 +1,8 @@
 /* ADBC's descriptions of the driver and its tables, in the schemas that ADBC prescribes. */
 #include "api/adbc/driver.h"
+#include "api/arrow/export.h"
 #include "api/describe.h"
 #include "api/names.h"
-#include "core/arrow/export.h"
 #include "planner/sql/parser.h"
 
 #include <errno.h>

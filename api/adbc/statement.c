@@ -1,9 +1,9 @@
 /* ADBC's statements: queries, parameters and ingestion. */
 #include "api/adbc/driver.h"
+#include "api/arrow/held.h"
+#include "api/arrow/table.h"
 #include "api/describe.h"
 #include "api/stream.h"
-#include "core/arrow/held.h"
-#include "io/arrow_table.h"
 #include "planner/sql/lexer.h"
 
 typedef enum IngestMode { CREATE, APPEND, REPLACE, CREATE_APPEND, MODE_COUNT } IngestMode;

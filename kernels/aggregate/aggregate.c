@@ -127,21 +127,23 @@ static const uint8_t *rows_that_count(const SolAggregateCall *call, const SolUpd
     return mask;
 }
 
-static void keep_rows(SolUpdate *update, size_t argument_count, const uint32_t *positions, size_t count) {
+/* Keeps the `count` rows of the mask. If they are of one group, the numbers of their groups can stay as they are. */
+static void keep_rows(SolUpdate *update, size_t argument_count, const uint8_t *mask, size_t count) {
     SolArena *scratch = update->scratch;
+    SolFewGroups few = *update->few;
+    bool is_one_group = few.count == 1;
     SolBatch batch = sol_batch_new(scratch, argument_count + 1, update->rows);
     for (size_t i = 0; i < argument_count; i++)
         batch.columns[i] = update->args[i]->vector;
-    batch.columns[argument_count] = (SolVector){.type = sol_type(SOL_INT), .data = (void *)update->states.groups};
-    batch = sol_batch_compact(scratch, &batch, positions, count);
+    batch.columns[argument_count] =
+        (SolVector){sol_type(SOL_INT), is_one_group ? SOL_CONSTANT : SOL_FLAT, .data = (void *)update->states.groups};
+    batch = sol_batch_compress(scratch, &batch, mask, count);
 
     update->args = sol_operands(scratch, &batch);
     update->rows = count;
     update->states.groups = batch.columns[argument_count].data;
-
-    size_t few_count = update->few->count;
-    size_t limit = few_count > 1 ? update->few->groups[few_count - 1] + 1 : few_count ? 1 : SIZE_MAX;
-    SolFewGroups few = sol_few_groups(update->states.groups, count, limit);
+    size_t limit = is_one_group ? 1 : few.count ? few.groups[few.count - 1] + 1 : SIZE_MAX;
+    few = sol_few_groups(update->states.groups, count, limit);
     update->few = sol_arena_copy(scratch, &few, sizeof few);
 }
 
@@ -160,11 +162,10 @@ bool sol_aggregate_update_batch(const SolAggregateCall *call, SolUpdate update, 
     size_t rows = update.rows;
     const uint8_t *mask = rows_that_count(call, &update, filter);
     if (mask) {
-        uint32_t *positions = sol_positions_new(update.scratch, rows);
-        size_t count = sol_select_mask(mask, rows, positions);
+        size_t count = sol_aggregate_loops_kernels()->count_set(mask, rows);
         if (!count)
             return false;
-        keep_rows(&update, call->args.count, positions, count);
+        keep_rows(&update, call->args.count, mask, count);
     }
     update_rows(call, &update);
     return update.rows == rows;

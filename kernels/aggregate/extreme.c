@@ -64,7 +64,20 @@ static bool rank_few_groups(const SolUpdate *update, const int64_t *values, uint
     return true;
 }
 
+/* One group's slots are ranked as they lie, in one pass. */
+static bool rank_in_place(const SolAggregateCall *call, const SolUpdate *update) {
+    const SolVector *vector = &update->args[0]->vector;
+    if (update->few->count != 1 || vector->form != SOL_FLAT || vector->type->width < sizeof(int32_t))
+        return false;
+    SolWordRange range = sol_aggregate_loops_kernels()->slot_range(vector->data, vector->type->layout, update->rows);
+    int64_t best = seeks_least(call) ? range.min : range.max;
+    raise_rank(sol_few_state(update, 0), (uint64_t)best ^ rank_flip(call), has_seen_flag(call));
+    return true;
+}
+
 static bool ranked_update_batch(const SolAggregateCall *call, const SolUpdate *update) {
+    if (rank_in_place(call, update))
+        return true;
     size_t rows = update->rows;
     const int64_t *values = sol_ordinals(update->scratch, update->args[0], rows);
     uint64_t flip = rank_flip(call);

@@ -253,7 +253,7 @@ static void find_each(SolGroupTable *table, SolArena *scratch, SolWordRows keys,
     Probe probe = {
         .keys = keys,
         .groups = groups,
-        .rows = sol_sequence(scratch, 0, keys.count + SOL_POSITIONS_SLACK),
+        .rows = table->expects_hits ? sol_positions_new(scratch, keys.count) : sol_sequence(scratch, 0, keys.count),
         .slots = home_slots(table, keys, SOL_BUFFER(scratch, uint32_t, keys.count)),
         .count = keys.count,
         .origins = SOL_BUFFER(scratch, uint32_t, keys.count + 1),

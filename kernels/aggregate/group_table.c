@@ -50,10 +50,12 @@ uint32_t *sol_sequence(SolArena *arena, uint32_t first, size_t count) {
 }
 
 SolStates sol_group_table_find(SolGroupTable *table, SolArena *scratch, SolWordRows keys) {
+    static const uint32_t only_group[SOL_BATCH_ROWS];
+    SOL_ASSERT(keys.count <= SOL_BATCH_ROWS);
+    if (table->is_array && !table->key->bits && !table->first_key)
+        return (SolStates){table->states, table->stride, only_group};
     uint32_t *groups = SOL_BUFFER(scratch, uint32_t, keys.count);
-    if (table->is_array && !table->key->bits && !table->first_key) {
-        memset(groups, 0, keys.count * sizeof *groups);
-    } else if (table->is_array) {
+    if (table->is_array) {
         uint32_t mask = ((uint32_t)1 << table->key->bits) - 1;
         sol_aggregate_loops_kernels()->index(keys.words, keys.stride, keys.count, 0, mask, (uint32_t)table->first_key,
                                              groups);

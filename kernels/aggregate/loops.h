@@ -1,6 +1,7 @@
 /* The vector loops of aggregation. */
 #pragma once
 
+#include "core/type.h"
 #include "kernels/dispatch.h"
 
 typedef struct SolWordRange {
@@ -47,7 +48,11 @@ typedef struct SolAggregateLoops {
     /* A bit for each of the groups, which must be below 64. */
     uint64_t (*group_set)(const uint32_t *groups, size_t rows);
     size_t (*count_group)(const uint32_t *groups, size_t rows, uint32_t group);
-    SolInt128 (*sum)(const int64_t *values, size_t rows);
+    /* How many of the bytes, which are 0 or 1, are set. */
+    size_t (*count_set)(const uint8_t *mask, size_t rows);
+    /* These two take slots of 4 or 8 bytes: integers; and any numbers, of which floats count as order_floats says. */
+    SolInt128 (*sum)(const void *slots, size_t width, size_t rows);
+    SolWordRange (*slot_range)(const void *slots, SolLayout layout, size_t rows);
     double (*sum_doubles)(const double *values, size_t rows);
     /* The sums of SOL_GROUPS_PER_PASS groups of one batch. Returns false if the values are too large for that. */
     bool (*sum_groups)(const int64_t *values, const uint32_t *groups, size_t rows, const uint32_t *wanted,

@@ -3,6 +3,7 @@
 
 #include "core/vector.h"
 #include "kernels/prefetch.h"
+#include "kernels/simd/simd.h"
 
 #define WIDEN(Slot)                                                                                                    \
     if (codes)                                                                                                         \
@@ -73,13 +74,13 @@ SOL_INLINE bool pack_digits(const int64_t *restrict words, const uint8_t *restri
                             uint64_t *restrict packed, bool has_nulls, bool shifts) {
     unsigned shift = (unsigned)__builtin_ctzll(digit.multiplier);
     uint64_t outside = 0;
-    for (size_t row = 0; row < rows; row++) {
+    SOL_STREAM_ROWS(row, words, words, rows, {
         uint64_t offset = (uint64_t)words[row] - (uint64_t)digit.base;
         if (has_nulls)
             offset &= -(uint64_t)valid[row];
         outside |= -(uint64_t)(offset > digit.size - 1);
         packed[row] += shifts ? offset << shift : (uint64_t)(uint32_t)offset * (uint32_t)digit.multiplier;
-    }
+    });
     return !outside;
 }
 
@@ -205,17 +206,56 @@ static size_t count_group(const uint32_t *groups, size_t rows, uint32_t group) {
     return count;
 }
 
-/* Sums the halves of values biased to be unsigned, so that no lane overflows. */
-static SolInt128 sum(const int64_t *values, size_t rows) {
-    uint64_t wrapped = 0;
-    uint64_t high = 0;
-    for (size_t row = 0; row < rows; row++) {
-        uint64_t biased = (uint64_t)values[row] ^ (uint64_t)INT64_MIN;
-        wrapped += biased;
-        high += biased >> 32;
+static size_t count_set(const uint8_t *mask, size_t rows) {
+    size_t count = 0;
+    size_t row = 0;
+    for (; row + 64 <= rows; row += 64)
+        count += (size_t)__builtin_popcountll(sol_nonzero_bits(mask + row));
+    for (; row < rows; row++)
+        count += mask[row];
+    return count;
+}
+
+/* Runs `statement` with `row` at each row of a column that is fetched ahead, and with `lane` at the one of LANES
+ * accumulators that takes the row. The compiler keeps them in a register if they fill just one. */
+#define REDUCE_ROWS(column, statement)                                                                                 \
+    do {                                                                                                               \
+        size_t first = 0;                                                                                              \
+        for (; first + LANES <= rows; first += LANES) {                                                                \
+            sol_prefetch_ahead((column) + first, LANES * sizeof *(column));                                            \
+            for (size_t lane = 0, row = first; lane < LANES; lane++, row++) {                                          \
+                statement;                                                                                             \
+            }                                                                                                          \
+        }                                                                                                              \
+        for (size_t lane = 0, row = first; row < rows; row++) {                                                        \
+            statement;                                                                                                 \
+        }                                                                                                              \
+    } while (0)
+
+/* Sums values biased to be unsigned, and apart their upper halves, which tell how often each lane has wrapped. */
+#define DEFINE_SUM(name, Word, bits)                                                                                   \
+    static SolInt128 name(const Word *values, size_t rows) {                                                           \
+        enum { LANES = SOL_SIMD_BYTES / sizeof(Word) };                                                                \
+        const Word bias = (Word)1 << ((bits)-1);                                                                       \
+        Word wrapped[LANES] = {0};                                                                                     \
+        Word upper[LANES] = {0};                                                                                       \
+        REDUCE_ROWS(values, wrapped[lane] += values[row] ^ bias; upper[lane] += (values[row] ^ bias) >> (bits) / 2);   \
+        Word all_wrapped = 0;                                                                                          \
+        Word all_upper = 0;                                                                                            \
+        for (size_t lane = 0; lane < LANES; lane++) {                                                                  \
+            all_wrapped += wrapped[lane];                                                                              \
+            all_upper += upper[lane];                                                                                  \
+        }                                                                                                              \
+        Word all_lower = all_wrapped - (all_upper << (bits) / 2);                                                      \
+        return ((SolInt128)all_upper << (bits) / 2) + all_lower - (SolInt128)rows * bias;                              \
     }
-    uint64_t low = wrapped - (high << 32);
-    return ((SolInt128)high << 32) + low - ((SolInt128)rows << 63);
+
+DEFINE_SUM(sum_32, uint32_t, 32)
+DEFINE_SUM(sum_64, uint64_t, 64)
+
+static SolInt128 sum(const void *slots, size_t width, size_t rows) {
+    SOL_ASSERT(rows <= UINT16_MAX);
+    return width == sizeof(int32_t) ? sum_32(slots, rows) : sum_64(slots, rows);
 }
 
 /* Every instruction set adds in the order of this many lanes, and so gives the same sum. */
@@ -304,6 +344,38 @@ static void order_floats(const int64_t *restrict words, size_t width, size_t row
         ordered[row] = order_double(*(const float *)&words[row]);
 }
 
+#define DEFINE_SLOT_RANGE(name, Slot, Rank, rank_of, least, most)                                                      \
+    static SolWordRange name(const Slot *slots, size_t rows) {                                                         \
+        enum { LANES = SOL_SIMD_BYTES / sizeof(Rank) };                                                                \
+        Rank mins[LANES];                                                                                              \
+        Rank maxes[LANES];                                                                                             \
+        for (size_t lane = 0; lane < LANES; lane++) {                                                                  \
+            mins[lane] = most;                                                                                         \
+            maxes[lane] = least;                                                                                       \
+        }                                                                                                              \
+        REDUCE_ROWS(slots, Rank rank = rank_of(slots[row]); mins[lane] = SOL_MIN(mins[lane], rank);                    \
+                    maxes[lane] = SOL_MAX(maxes[lane], rank));                                                         \
+        SolWordRange all = {most, least};                                                                              \
+        for (size_t lane = 0; lane < LANES; lane++)                                                                    \
+            all = (SolWordRange){SOL_MIN(all.min, mins[lane]), SOL_MAX(all.max, maxes[lane])};                         \
+        return all;                                                                                                    \
+    }
+
+DEFINE_SLOT_RANGE(range_i32, int32_t, int32_t, (int32_t), INT32_MIN, INT32_MAX)
+DEFINE_SLOT_RANGE(range_i64, int64_t, int64_t, (int64_t), INT64_MIN, INT64_MAX)
+DEFINE_SLOT_RANGE(range_f32, float, int64_t, order_double, INT64_MIN, INT64_MAX)
+DEFINE_SLOT_RANGE(range_f64, double, int64_t, order_double, INT64_MIN, INT64_MAX)
+
+static SolWordRange slot_range(const void *slots, SolLayout layout, size_t rows) {
+    switch (layout) {
+    case SOL_LAYOUT_I32: return range_i32(slots, rows);
+    case SOL_LAYOUT_I64: return range_i64(slots, rows);
+    case SOL_LAYOUT_F32: return range_f32(slots, rows);
+    case SOL_LAYOUT_F64: return range_f64(slots, rows);
+    default: SOL_UNREACHABLE();
+    }
+}
+
 const SolAggregateLoops SOL_KERNELS(aggregate_loops) = {
     .widen = widen,
     .narrow_wide = narrow_wide,
@@ -317,7 +389,9 @@ const SolAggregateLoops SOL_KERNELS(aggregate_loops) = {
     .find_occupied = find_occupied,
     .group_set = group_set,
     .count_group = count_group,
+    .count_set = count_set,
     .sum = sum,
+    .slot_range = slot_range,
     .sum_doubles = sum_doubles,
     .sum_groups = sum_groups,
     .sum_double_groups = sum_double_groups,

@@ -2,6 +2,7 @@
 #include "kernels/aggregate/packing.h"
 
 #include "kernels/aggregate/value_bytes.h"
+#include "kernels/convert.h"
 #include "kernels/hash.h"
 
 /* Keys with up to this many combinations are numbered without gaps, so that they can index an array. */
@@ -210,8 +211,20 @@ static void store_hashes(SolPacking packing, uint64_t *words, size_t rows) {
     }
 }
 
-uint64_t *sol_pack(const SolPacking *packing, SolArena *scratch, SolOperand *const *columns, SolWordRows keys) {
+/* Whether the rows are those of one flat column of short strings, whose slots need no packing. */
+static bool is_packed_already(const SolPacking *packing, SolArena *scratch, SolOperand *const *columns, size_t rows) {
+    if (packing->key || packing->column_count != 1 || packing->width != SLOT_WORDS)
+        return false;
+    const SolVector *vector = &columns[0]->vector;
+    return packing->columns->shape.holding == SOL_HOLD_PAIR && vector->form == SOL_FLAT &&
+           vector->type->layout == SOL_LAYOUT_STRING && !sol_operand_valid(scratch, columns[0], rows) &&
+           sol_convert_kernels()->longest_string(vector->data, rows) <= SOL_STRING_INLINE;
+}
+
+const uint64_t *sol_pack(const SolPacking *packing, SolArena *scratch, SolOperand *const *columns, SolWordRows keys) {
     size_t rows = keys.count;
+    if (is_packed_already(packing, scratch, columns, rows))
+        return columns[0]->vector.data;
     size_t digit_words = packing->digits_end - packing->first_digits;
     Packer packer = {packing, scratch, rows, NULL, SOL_BUFFER(scratch, uint64_t, digit_words * rows)};
     bool is_one_word = packing->width == 1 && digit_words == 1;

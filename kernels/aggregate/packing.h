@@ -41,8 +41,8 @@ typedef struct SolWordRows {
 } SolWordRows;
 
 /* Packs `keys.count` rows, or returns NULL if a value does not fit. Only a packing of arguments reads the keys.
- * Views borrow from the columns or from `scratch`. */
-uint64_t *sol_pack(const SolPacking *packing, SolArena *scratch, SolOperand *const *columns, SolWordRows keys);
+ * Words and views borrow from the columns or from `scratch`. */
+const uint64_t *sol_pack(const SolPacking *packing, SolArena *scratch, SolOperand *const *columns, SolWordRows keys);
 
 /* Fetches both ends and the middle, which is all of a string of up to two cache lines. */
 SOL_INLINE void sol_prefetch_string(const SolString *view) {

@@ -1,6 +1,21 @@
 /* Running totals in one word. */
 #include "kernels/aggregate/total.h"
 
+#include "kernels/prefetch.h"
+
+/* Runs a scalar `statement` with `row` at each row, while fetching a column of words ahead. */
+#define STREAM_WORDS(row, words, rows, statement)                                                                      \
+    do {                                                                                                               \
+        enum { LINE_WORDS = SOL_STREAM_LINE / sizeof(uint64_t) };                                                      \
+        size_t row = 0;                                                                                                \
+        while (row + LINE_WORDS <= (rows)) {                                                                           \
+            sol_prefetch_ahead((words) + row, 1);                                                                      \
+            _Pragma("GCC unroll 8") for (size_t step = 0; step < LINE_WORDS; step++, row++) statement;                 \
+        }                                                                                                              \
+        for (; row < (rows); row++)                                                                                    \
+            statement;                                                                                                 \
+    } while (0)
+
 /* The total is `low + wraps * 2^128`. */
 typedef struct WideTotal {
     SolInt128 low;
@@ -46,7 +61,7 @@ static bool add_to_few(const SolUpdate *update, const int64_t *values) {
     const SolAggregateLoops *loops = sol_aggregate_loops_kernels();
     const SolFewGroups *few = update->few;
     if (few->count == 1) {
-        sol_total_add_any(update->arena, sol_state_at(update->states, 0), loops->sum(values, update->rows));
+        sol_total_add_any(update->arena, sol_few_state(update, 0), loops->sum(values, sizeof *values, update->rows));
         return true;
     }
     int64_t sums[SOL_FEW_GROUPS];
@@ -72,8 +87,18 @@ static bool add_coded(const SolUpdate *update) {
     return true;
 }
 
+/* One group's INTs are summed as they lie. */
+static bool add_unwidened(const SolUpdate *update) {
+    const SolVector *vector = &update->args[0]->vector;
+    if (update->few->count != 1 || vector->form != SOL_FLAT || vector->type->layout != SOL_LAYOUT_I32)
+        return false;
+    SolInt128 sum = sol_aggregate_loops_kernels()->sum(vector->data, sizeof(int32_t), update->rows);
+    sol_total_add_any(update->arena, sol_few_state(update, 0), sum);
+    return true;
+}
+
 void sol_total_add_batch(const SolUpdate *update) {
-    if (!update->few->count && add_coded(update))
+    if (update->few->count ? add_unwidened(update) : add_coded(update))
         return;
     SolStates states = update->states;
     size_t rows = update->rows;
@@ -83,9 +108,7 @@ void sol_total_add_batch(const SolUpdate *update) {
         for (size_t row = 0; row < rows; row++)
             sol_total_add_any(update->arena, sol_state_at(states, row), wide[row]);
     } else if (!update->few->count || !add_to_few(update, values)) {
-#pragma GCC unroll 4
-        for (size_t row = 0; row < rows; row++)
-            sol_total_add(update->arena, sol_state_at(states, row), values[row]);
+        STREAM_WORDS(row, values, rows, sol_total_add(update->arena, sol_state_at(states, row), values[row]));
     }
 }
 
@@ -110,7 +133,5 @@ void sol_double_total_add_batch(const SolUpdate *update) {
         values = sums;
         rows = update->few->count;
     }
-#pragma GCC unroll 4
-    for (size_t row = 0; row < rows; row++)
-        sol_double_total_add(sol_state_at(states, row), values[row]);
+    STREAM_WORDS(row, values, rows, sol_double_total_add(sol_state_at(states, row), values[row]));
 }

@@ -1,6 +1,5 @@
 /* Comparison of vectors of any type. */
 #include "kernels/expr/mask.h"
-#include "kernels/functions/function.h"
 #include "kernels/functions/numeric.h"
 
 SolComparison sol_comparison_mirrored(SolComparison comparison) {
@@ -33,21 +32,33 @@ static void match_string(const SolString *strings, const SolString *constant, si
             mask[row] = !memcmp(strings[row].pointer, constant->pointer, constant->length);
 }
 
+static void order_by_constant(SolComparison comparison, const SolString *strings, const SolString *constant,
+                              size_t rows, uint8_t *mask) {
+    if (!sol_mask_kernels()->order_prefixes(strings, constant, sol_comparison_holds(comparison, -1), rows, mask))
+        return;
+    for (size_t row = 0; row < rows; row++)
+        if (mask[row] == SOL_TIED)
+            mask[row] = sol_comparison_holds(comparison, sol_string_compare(&strings[row], constant));
+}
+
+static void order_pairs(SolComparison comparison, const SolString *left, const SolString *right, size_t rows,
+                        uint8_t *mask) {
+    uint8_t if_less = sol_comparison_holds(comparison, -1);
+    for (size_t row = 0; row < rows; row++) {
+        uint32_t first = __builtin_bswap32(sol_load32(left[row].prefix));
+        uint32_t second = __builtin_bswap32(sol_load32(right[row].prefix));
+        mask[row] = SOL_LIKELY(first != second)
+                        ? if_less ^ (first > second)
+                        : sol_comparison_holds(comparison, sol_string_compare(&left[row], &right[row]));
+    }
+}
+
 static void compare_strings(SolComparison comparison, const SolVector *a, const SolVector *b, size_t rows,
                             uint8_t *mask) {
     const SolString *left = a->data;
     const SolString *right = b->data;
-    size_t right_mask = sol_row_mask(b);
     if (comparison >= SOL_LT && comparison <= SOL_GE) {
-        uint8_t if_less = sol_comparison_holds(comparison, -1);
-        for (size_t row = 0; row < rows; row++) {
-            uint32_t first = __builtin_bswap32(sol_load32(left[row].prefix));
-            uint32_t second = __builtin_bswap32(sol_load32(right[row & right_mask].prefix));
-            mask[row] =
-                SOL_LIKELY(first != second)
-                    ? if_less ^ (first > second)
-                    : sol_comparison_holds(comparison, sol_string_compare(&left[row], &right[row & right_mask]));
-        }
+        (b->form == SOL_CONSTANT ? order_by_constant : order_pairs)(comparison, left, right, rows, mask);
         return;
     }
     if (b->form == SOL_CONSTANT) {

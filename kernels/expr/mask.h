@@ -4,12 +4,18 @@
 #include "kernels/dispatch.h"
 #include "kernels/expr/expr.h"
 
+enum { SOL_TIED = 2 };
+
 typedef struct SolMaskKernels {
     /* mask = a `comparison` b in Spark's order, for any layout of numbers. `b` is one slot if `b_is_constant`. */
     void (*compare)(SolLayout layout, SolComparison comparison, const void *a, const void *b, bool b_is_constant,
                     size_t rows, uint8_t *mask);
     /* mask = the string equals a constant of up to 12 bytes; or, for a longer one, has its length and prefix. */
     void (*match_views)(const SolString *strings, const SolString *constant, size_t rows, uint8_t *mask);
+    /* mask = the string's prefix is below the constant's if `is_less`, else above it; or SOL_TIED where they are equal.
+     * Returns whether any is tied. */
+    bool (*order_prefixes)(const SolString *strings, const SolString *constant, bool is_less, size_t rows,
+                           uint8_t *mask);
     /* mask = (values == wanted) & valid, where `valid` may be NULL. `mask` may be `values`. */
     void (*truth)(uint8_t *mask, const uint8_t *values, const uint8_t *valid, bool wanted, size_t rows);
     /* mask &= (other == wanted); returns how many rows are left. */

@@ -7,13 +7,14 @@
 #define FLOATING_EQUAL(a, b) (((a) == (b)) | (__builtin_isnan(a) & __builtin_isnan(b)))
 #define FLOATING_LESS(a, b) (!((a) >= (b)) & !__builtin_isnan(a))
 
-#define FILL_MASK(other, condition) SOL_STREAM_ROWS(i, a, other, rows, mask[i] = (uint8_t)(condition) ^ flip)
+#define FILL_MASK(other, condition) SOL_STREAM_ROWS(i, a, other, rows, mask[i] = (condition) ? if_true : if_false)
 
 /* NE, GE and LE are EQ, LT and GT flipped. */
 #define DEFINE_COMPARE(name, Type, KIND)                                                                               \
     static void name(SolComparison comparison, const Type *restrict a, const Type *restrict b, bool b_is_constant,     \
                      size_t rows, uint8_t *restrict mask) {                                                            \
-        uint8_t flip = comparison == SOL_NE || comparison == SOL_GE || comparison == SOL_LE;                           \
+        uint8_t if_false = comparison == SOL_NE || comparison == SOL_GE || comparison == SOL_LE;                       \
+        uint8_t if_true = !if_false;                                                                                   \
         bool is_less = comparison == SOL_LT || comparison == SOL_GE;                                                   \
         bool is_greater = comparison == SOL_GT || comparison == SOL_LE;                                                \
         if (b_is_constant) {                                                                                           \
@@ -62,6 +63,18 @@ static void match_views(const SolString *strings, const SolString *constant, siz
     uint64_t tail_bits = constant->length <= SOL_STRING_INLINE ? UINT64_MAX : 0;
     for (size_t i = 0; i < rows; i++)
         mask[i] = ((words[2 * i] ^ head) | ((words[2 * i + 1] ^ tail) & tail_bits)) == 0;
+}
+
+static bool order_prefixes(const SolString *strings, const SolString *constant, bool is_less, size_t rows,
+                           uint8_t *restrict mask) {
+    const uint32_t *words = (const uint32_t *)strings;
+    uint32_t flip = is_less ? 0 : UINT32_MAX;
+    uint32_t bound = __builtin_bswap32(sol_load32(constant->prefix)) ^ flip;
+    for (size_t i = 0; i < rows; i++) {
+        uint32_t prefix = __builtin_bswap32(words[4 * i + 1]) ^ flip;
+        mask[i] = prefix == bound ? SOL_TIED : prefix < bound;
+    }
+    return memchr(mask, SOL_TIED, rows) != NULL;
 }
 
 static void truth(uint8_t *mask, const uint8_t *values, const uint8_t *valid, bool wanted, size_t rows) {
@@ -135,4 +148,4 @@ static void blend(void *target, const void *source, bool source_is_constant, siz
     }
 }
 
-const SolMaskKernels SOL_KERNELS(mask) = {compare, match_views, truth, keep, unite, blend};
+const SolMaskKernels SOL_KERNELS(mask) = {compare, match_views, order_prefixes, truth, keep, unite, blend};

@@ -105,6 +105,9 @@ static void widen(SolKeys *keys, const SolKeyCoding *outgrown, const Sample *sam
 }
 
 static const uint64_t *try_encode(SolKeys *keys, const SolKeyCoding *coding, const Sample *sample) {
+    static const uint64_t empty_keys[SOL_BATCH_ROWS];
+    if (!keys->count)
+        return empty_keys;
     SolOperand **columns = sol_arena_copy(sample->scratch, sample->columns, keys->count * sizeof *columns);
     for (size_t key = 0; key < keys->count; key++) {
         if (!coding->is_interned[key])

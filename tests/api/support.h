@@ -1,8 +1,8 @@
 /* What the tests of the public interface share. */
 #pragma once
 
+#include "api/arrow/import.h"
 #include "api/include/soliton.h"
-#include "core/arrow/import.h"
 #include "kernels/functions/spelling.h"
 #include "tests/unit/support.h"
 

@@ -151,6 +151,36 @@ def test_filters_run_in_stages_with_the_same_rows_and_errors(condition, passes):
     assert query(table, f"SELECT i FROM t WHERE {condition} ORDER BY i")["i"].equals(expected["i"])
 
 
+@pytest.mark.parametrize("kind", [pa.string(), pa.large_string()], ids=str)
+@pytest.mark.parametrize("wanted", ["", "7", "seven 77", "seventy 77", "a long beginning, and 7"])
+def test_strings_are_sifted_before_they_are_converted(kind, wanted):
+    rng = random.Random(1)
+    others = [None, "x" + wanted, "x" + wanted[1:], wanted[:-1] + "x", *map(str, range(30))]
+    words = [wanted, *rng.choices([wanted, *others], k=3000), *[wanted] * 300]
+    table = pa.table({"i": range(len(words)), "s": pa.array(words, kind)})
+    for first, condition, step in [(0, "", 1), (5, "AND i % 3 = 2", 3)]:
+        result = query(table[first:], f"SELECT i FROM t WHERE s = '{wanted}' {condition}", batch_rows=50)
+        assert result["i"].to_pylist() == [i for i in range(first, len(words), step) if words[i] == wanted]
+
+
+@pytest.mark.parametrize("share", [0.001, 0.1, 0.3, 0.9])
+def test_rows_keep_their_order_as_the_share_that_pass_changes(share):
+    shares = np.repeat([share, 1, 0, share, 0.5, share], 20_000)
+    passes = np.random.default_rng(1).random(len(shares)) < shares
+    ids = pa.array(range(len(shares)))
+    table = pa.table({"i": ids, "s": ids.cast(pa.string()), "p": passes.astype(np.int32)})
+    for settings in ({"batch_rows": 16}, {"batch_rows": 100, "force_spill": True}, {}):
+        assert query(table, "SELECT * FROM t WHERE p = 1", threads=3, **settings).equals(table.filter(passes))
+        assert query(table, "SELECT count(*) FROM t WHERE p = 1", **settings)[0][0].as_py() == passes.sum()
+
+
+def test_few_rows_from_many_morsels_come_in_few_batches():
+    table = pa.table({"i": range(200_000)})
+    result = query(table, "SELECT i FROM t WHERE i % 1000 = 0", batch_rows=8, threads=2)
+    assert result["i"].to_pylist() == list(range(0, 200_000, 1000))
+    assert result["i"].num_chunks < 10
+
+
 def test_input_is_read_in_place_and_released():
     numbers = np.arange(10)
     before = pa.total_allocated_bytes()

@@ -1,6 +1,6 @@
 /* Runs SQL test files under a matrix of configurations. */
+#include "api/arrow/import.h"
 #include "api/include/soliton.h"
-#include "core/arrow/import.h"
 #include "kernels/functions/spelling.h"
 #include "tests/sql/script_file.h"
 #include "tests/unit/support.h"

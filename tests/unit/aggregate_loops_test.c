@@ -131,7 +131,15 @@ static void check_large_sums(const SolAggregateLoops *loops, const Input *input)
     SolInt128 expected = 0;
     for (size_t row = 0; row < input->rows; row++)
         expected += input->words[row];
-    assert_true(loops->sum(input->words, input->rows) == expected);
+    assert_true(loops->sum(input->words, sizeof(int64_t), input->rows) == expected);
+    expected = 0;
+    size_t set = 0;
+    for (size_t row = 0; row < input->rows; row++) {
+        expected += ((const int32_t *)input->words)[row];
+        set += input->flags[row];
+    }
+    assert_true(loops->sum(input->words, sizeof(int32_t), input->rows) == expected);
+    assert_int_equal(loops->count_set(input->flags, input->rows), set);
     int64_t sums[SOL_GROUPS_PER_PASS];
     if (input->rows > 4)
         assert_false(loops->sum_groups(input->words, input->groups, input->rows, wanted, sums));
@@ -157,7 +165,8 @@ static void check_few_groups(const SolAggregateLoops *loops, const Input *input)
     double double_sums[SOL_GROUPS_PER_PASS];
     assert_int_equal(loops->group_set(input->groups, input->rows), set);
     assert_true(loops->sum_groups(input->words, input->groups, input->rows, wanted, sums));
-    assert_true(loops->sum_doubles(doubles, input->rows) == (double)loops->sum(input->words, input->rows));
+    assert_true(loops->sum_doubles(doubles, input->rows) ==
+                (double)loops->sum(input->words, sizeof(int64_t), input->rows));
     loops->sum_double_groups(doubles, input->groups, input->rows, wanted, double_sums);
     for (size_t i = 0; i < SOL_GROUPS_PER_PASS; i++) {
         uint32_t group = wanted[i];
@@ -188,11 +197,27 @@ static void check_order(const SolAggregateLoops *loops, const Input *input) {
 
 static void floats_keep_their_order(SOL_UNUSED void **state) { for_each_input(64, check_order); }
 
+static void check_slot_ranges(const SolAggregateLoops *loops, const Input *input) {
+    static const SolLayout layouts[] = {SOL_LAYOUT_I32, SOL_LAYOUT_I64, SOL_LAYOUT_F32, SOL_LAYOUT_F64};
+    for (size_t i = 0; i < SOL_COUNT_OF(layouts); i++) {
+        size_t width = i % 2 ? sizeof(int64_t) : sizeof(int32_t);
+        int64_t words[MAX_ROWS];
+        int64_t ordered[MAX_ROWS];
+        loops->widen(input->words, width, NULL, input->rows, words);
+        loops->order_floats(words, width, input->rows, ordered);
+        SolWordRange expected = loops->range(i < 2 ? words : ordered, NULL, input->rows);
+        SolWordRange range = loops->slot_range(input->words, layouts[i], input->rows);
+        assert_memory_equal(&range, &expected, sizeof range);
+    }
+}
+
+static void slots_are_ranged_as_their_words(SOL_UNUSED void **state) { for_each_input(64, check_slot_ranges); }
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(widths_round_trip),        TEST(digits_round_trip_and_are_checked), TEST(hashes_do_not_depend_on_layout),
         TEST(occupied_cells_are_found), TEST(large_sums_are_exact_or_declined),  TEST(few_groups_are_reduced),
-        TEST(floats_keep_their_order),
+        TEST(floats_keep_their_order),  TEST(slots_are_ranged_as_their_words),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 /* Arrow structs that are released when a scope ends. */
-#include "core/arrow/held.h"
+#include "api/arrow/held.h"
 
 #include <errno.h>
 

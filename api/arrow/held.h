@@ -1,7 +1,7 @@
 /* Arrow structs that the host fills, and that are released when a scope ends. */
 #pragma once
 
-#include "core/arrow/import.h"
+#include "api/arrow/import.h"
 #include "core/context.h"
 
 /* Empty ones. */

@@ -4,7 +4,7 @@
  * checked against lengths is: counts of buffers and children, offsets, codes and views. */
 #pragma once
 
-#include "core/arrow/schema.h"
+#include "api/arrow/schema.h"
 #include "core/vector.h"
 
 /* An array with its layout, and with its dictionaries converted. */
@@ -31,6 +31,10 @@ SolVector sol_arrow_read_field(SolArena *arena, const SolArrowData *data, size_t
  * layout has no such way. */
 bool sol_arrow_take_field(SolArena *arena, const SolArrowData *data, size_t field, size_t first,
                           const uint32_t *positions, size_t count, SolVector *vector);
+/* For a field of strings with offsets. Lists in `kept`, which comes from sol_positions_new, the rows that may equal
+ * `text`, judged by their lengths and last bytes. Tests those at `positions`, or if that is NULL the first `count`. */
+size_t sol_arrow_sift_field(SolArena *arena, const SolArrowData *data, size_t field, size_t first,
+                            const uint32_t *positions, size_t count, const SolString *text, uint32_t *kept);
 /* Asks the processor to fetch those rows. */
 void sol_arrow_prefetch_field(const SolArrowData *data, size_t field, size_t first, const uint32_t *positions,
                               size_t count);

@@ -2,8 +2,8 @@
  * every node holds a reference. */
 #pragma once
 
+#include "api/include/soliton.h"
 #include "core/arena.h"
-#include "core/arrow/abi.h"
 
 #include <stdatomic.h>
 

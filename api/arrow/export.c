@@ -1,7 +1,7 @@
 /* Building Arrow record batches from vectors. */
-#include "core/arrow/export.h"
+#include "api/arrow/export.h"
 
-#include "core/arrow/owner.h"
+#include "api/arrow/owner.h"
 
 enum { GROWTH = 4, BUFFER_COUNT = 3 };
 

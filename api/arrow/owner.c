@@ -1,5 +1,5 @@
 /* The memory under an exported schema or array. */
-#include "core/arrow/owner.h"
+#include "api/arrow/owner.h"
 
 #include "core/pages.h"
 

@@ -1,11 +1,7 @@
 /* Reading the host's Arrow arrays as vectors. */
-#include "core/arrow/slice.h"
+#include "api/arrow/slice.h"
 
 #include <math.h>
-
-static bool has_null_bitmap(const struct ArrowArray *array) {
-    return array->null_count != 0 && array->n_buffers > 0 && array->buffers[0];
-}
 
 bool sol_arrow_has_no_nulls(const SolArrowData *data) {
     SolArrowKind kind = data->layout->kind;
@@ -15,30 +11,6 @@ bool sol_arrow_has_no_nulls(const SolArrowData *data) {
 }
 
 /* ---- Fixed widths ---- */
-
-static uint8_t *unpack_bits(SolArena *arena, const uint8_t *bits, size_t start, size_t count) {
-    size_t byte_count = sol_ceil_div(start % 8 + count, 8);
-    uint64_t *words = SOL_BUFFER(arena, uint64_t, byte_count);
-    bits += start / 8;
-    for (size_t i = 0; i < byte_count; i++) {
-        uint64_t spread = (bits[i] * 0x0101010101010101U) & 0x8040201008040201U;
-        words[i] = ((spread + 0x7F7F7F7F7F7F7F7FU) >> 7) & 0x0101010101010101U;
-    }
-    return (uint8_t *)words + start % 8;
-}
-
-static void copy_low_halves(int64_t *restrict low, const SolInt128 *restrict wide, size_t count) {
-    enum { PER_CACHE_LINE = 4 };
-    size_t i = 0;
-    for (; i + PER_CACHE_LINE <= count; i += PER_CACHE_LINE) {
-        prefetch_past(wide + i, BYTES_AHEAD);
-#pragma GCC unroll 4
-        for (size_t step = 0; step < PER_CACHE_LINE; step++)
-            low[i + step] = (int64_t)wide[i + step];
-    }
-    for (; i < count; i++)
-        low[i] = (int64_t)wide[i];
-}
 
 #define WIDEN_FROM(Source)                                                                                             \
     for (size_t i = 0; i < count; i++)                                                                                 \
@@ -58,7 +30,7 @@ static const int64_t *as_int64(const Slice *slice, size_t index, size_t count) {
     case -1: WIDEN_FROM(uint8_t); break;
     case -2: WIDEN_FROM(uint16_t); break;
     case -4: WIDEN_FROM(uint32_t); break;
-    case 16: copy_low_halves(wide, source, count); break;
+    case 16: sol_convert_kernels()->low_halves(source, count, wide); break;
     default:
         for (size_t i = 0; i < count; i++)
             wide[i] = ((const int64_t *)source)[i * width / 8];
@@ -154,11 +126,6 @@ static void *read_intervals(const Slice *slice) {
 
 /* ---- Nested values ---- */
 
-static SolVector read_flat(SolArena *arena, const SolArrowData *data, size_t first, size_t rows) {
-    SolVector vector = sol_arrow_read(arena, data, first, rows);
-    return sol_vector_flatten(arena, &vector, rows);
-}
-
 /* Elements `first` to `first + count - 1` of a list, a map or a struct. */
 static const SolVector *read_fields(const Slice *slice, size_t first, size_t count) {
     expect(count <= UINT32_MAX, slice->layout, "over 4 billion elements in one batch");
@@ -181,7 +148,7 @@ static void *read_evenly_nested(const Slice *slice, size_t length) {
     return slots;
 }
 
-static void *read_lists(const Slice *slice) {
+static void *read_scattered_lists(const Slice *slice) {
     bool has_sizes = slice->layout->kind == SOL_ARROW_LIST_VIEW;
     const int64_t *offsets = as_int64(slice, 1, slice->rows + !has_sizes);
     const int64_t *sizes = has_sizes ? as_int64(slice, 2, slice->rows) : NULL;
@@ -208,6 +175,20 @@ static void *read_lists(const Slice *slice) {
     return slots;
 }
 
+static void *read_lists(const Slice *slice) {
+    const SolConvertKernels *kernels = sol_convert_kernels();
+    if (slice->layout->kind == SOL_ARROW_LIST_VIEW)
+        return read_scattered_lists(slice);
+    SolOffsets offsets = offsets_of(slice);
+    int64_t first = sol_offset_at(offsets, 0);
+    int64_t end = sol_offset_at(offsets, slice->rows);
+    if (kernels->survey(offsets) == SOL_DOUBTFUL || end > slice->data->children->array->length)
+        return read_scattered_lists(slice);
+    SolNested *slots = SOL_BUFFER(slice->arena, SolNested, slice->rows);
+    kernels->lists(offsets, read_fields(slice, (size_t)first, (size_t)(end - first)), slots);
+    return slots;
+}
+
 /* ---- Dictionaries and runs ---- */
 
 static uint32_t *read_codes(const Slice *slice) {
@@ -217,10 +198,7 @@ static uint32_t *read_codes(const Slice *slice) {
     uint32_t *codes;
     if (slice->layout->width == sizeof *codes && !slice->valid) {
         codes = items(slice, 1, rows);
-        uint32_t any = 0;
-        for (size_t i = 0; i < rows; i++)
-            any |= codes[i] >= entry_count;
-        outside = any;
+        outside = sol_convert_kernels()->greatest_code(codes, rows) >= entry_count;
     } else {
         const int64_t *wide = as_int64(slice, 1, rows);
         codes = SOL_BUFFER(slice->arena, uint32_t, rows);
@@ -279,12 +257,19 @@ static void *read_slots(const Slice *slice) {
 }
 
 static Slice open_slice(SolArena *arena, const SolArrowData *data, size_t first, size_t rows) {
-    const struct ArrowArray *array = data->array;
-    expect(first + rows <= (size_t)array->length, data->layout, "fewer rows than its parent needs");
-    Slice slice = {arena, data, data->layout, (size_t)array->offset + first, rows, NULL};
-    if (has_null_bitmap(array))
-        slice.valid = unpack_bits(arena, array->buffers[0], slice.start, rows);
+    Slice slice = locate_slice(arena, data, first, rows);
+    if (has_null_bitmap(data->array))
+        slice.valid = unpack_bits(arena, data->array->buffers[0], slice.start, rows);
     return slice;
+}
+
+static SolVector read_slice(const Slice *slice) {
+    const SolArrowLayout *layout = slice->layout;
+    if (layout->kind == SOL_ARROW_RUNS)
+        return read_runs(slice);
+    if (layout->kind == SOL_ARROW_DICTIONARY)
+        return (SolVector){layout->type, SOL_CODED, .codes = read_codes(slice), .dictionary = slice->data->dictionary};
+    return (SolVector){layout->type, SOL_FLAT, .data = read_slots(slice), .valid = slice->valid};
 }
 
 SolVector sol_arrow_read(SolArena *arena, const SolArrowData *data, size_t first, size_t rows) {
@@ -295,11 +280,7 @@ SolVector sol_arrow_read(SolArena *arena, const SolArrowData *data, size_t first
     if (!rows || layout->kind == SOL_ARROW_NULL)
         return sol_vector_new_nulls(arena, layout->type, rows);
     Slice slice = open_slice(arena, data, first, rows);
-    if (layout->kind == SOL_ARROW_RUNS)
-        return read_runs(&slice);
-    if (layout->kind == SOL_ARROW_DICTIONARY)
-        return (SolVector){layout->type, SOL_CODED, .codes = read_codes(&slice), .dictionary = data->dictionary};
-    return (SolVector){layout->type, SOL_FLAT, .data = read_slots(&slice), .valid = slice.valid};
+    return read_slice(&slice);
 }
 
 SolVector sol_arrow_read_field(SolArena *arena, const SolArrowData *data, size_t field, size_t first, size_t rows) {
@@ -311,115 +292,52 @@ bool sol_arrow_is_in_place(const SolArrowLayout *layout) {
     return is_number && layout->width == layout->type->width && !layout->scaling;
 }
 
-static bool is_narrowed_decimal(const SolArrowLayout *layout) {
-    return layout->kind == SOL_ARROW_INTEGER && layout->width == sizeof(SolInt128) &&
-           layout->type->width == sizeof(int64_t);
+/* ---- Chosen rows ---- */
+
+/* Whether each row has one item, of a width that can be gathered, in the buffer of values. */
+static bool has_item_per_row(const SolArrowLayout *layout) {
+    SolArrowKind kind = layout->kind;
+    return layout->width <= sizeof(SolInt128) &&
+           (kind == SOL_ARROW_INTEGER || kind == SOL_ARROW_FLOAT || kind == SOL_ARROW_BYTES ||
+            kind == SOL_ARROW_BYTES_VIEW || kind == SOL_ARROW_DICTIONARY);
 }
 
-static void *take_low_halves(const Slice *slice, const uint32_t *positions, size_t count) {
-    const SolInt128 *wide = items(slice, 1, slice->rows);
-    int64_t *slots = SOL_BUFFER(slice->arena, int64_t, count);
-    for (size_t i = 0; i < count; i++)
-        slots[i] = (int64_t)wide[positions[i]];
-    return slots;
+static uint8_t *take_valid(const Slice *slice, const uint32_t *positions, size_t count) {
+    if (!has_null_bitmap(slice->data->array))
+        return NULL;
+    const uint8_t *bits = slice->data->array->buffers[0];
+    uint8_t *valid = SOL_BUFFER(slice->arena, uint8_t, count);
+    for (size_t i = 0; i < count; i++) {
+        size_t bit = slice->start + positions[i];
+        valid[i] = bits[bit / 8] >> bit % 8 & 1;
+    }
+    return valid;
 }
 
 bool sol_arrow_take_field(SolArena *arena, const SolArrowData *data, size_t field, size_t first,
                           const uint32_t *positions, size_t count, SolVector *vector) {
     const SolArrowLayout *layout = data->children[field].layout;
-    bool is_text = layout->kind == SOL_ARROW_BYTES || layout->kind == SOL_ARROW_BYTES_VIEW;
-    if (!is_text && !is_narrowed_decimal(layout))
+    if (!has_item_per_row(layout))
         return false;
-    Slice slice =
-        open_slice(arena, &data->children[field], (size_t)data->array->offset + first, positions[count - 1] + 1);
-    *vector = (SolVector){layout->type, SOL_FLAT, .valid = slice.valid ? SOL_BUFFER(arena, uint8_t, count) : NULL};
-    if (slice.valid)
-        sol_gather(vector->valid, slice.valid, positions, count, 1);
-    vector->data = is_text ? sol_arrow_take_strings(&slice, positions, count, vector->valid)
-                           : take_low_halves(&slice, positions, count);
+    Slice all =
+        locate_slice(arena, &data->children[field], (size_t)data->array->offset + first, positions[count - 1] + 1);
+    uint8_t *valid = take_valid(&all, positions, count);
+    if (layout->kind == SOL_ARROW_BYTES) {
+        *vector = (SolVector){layout->type, SOL_FLAT, sol_arrow_take_strings(&all, positions, count), .valid = valid};
+        return true;
+    }
+    void *gathered = sol_arena_alloc(arena, count * layout->width);
+    sol_gather(gathered, items(&all, 1, all.rows), positions, count, layout->width);
+    *vector = read_slice(&(Slice){arena, all.data, layout, .rows = count, .valid = valid, .gathered = gathered});
     return true;
 }
 
 void sol_arrow_prefetch_field(const SolArrowData *data, size_t field, size_t first, const uint32_t *positions,
                               size_t count) {
     const SolArrowData *column = &data->children[field];
-    SolArrowKind kind = column->layout->kind;
-    if (kind != SOL_ARROW_INTEGER && kind != SOL_ARROW_FLOAT && kind != SOL_ARROW_BYTES &&
-        kind != SOL_ARROW_BYTES_VIEW && kind != SOL_ARROW_DICTIONARY)
+    if (!has_item_per_row(column->layout))
         return;
     size_t start = (size_t)(data->array->offset + column->array->offset) + first;
     for (size_t i = 0; i < count; i++)
         __builtin_prefetch((const char *)column->array->buffers[1] + (start + positions[i]) * column->layout->width);
-}
-
-/* ---- Preparing ---- */
-
-static void check_shape(const SolArrowLayout *layout, const struct ArrowArray *array) {
-    static const uint8_t buffer_counts[] = {
-        [SOL_ARROW_BITS] = 2,        [SOL_ARROW_FLOAT] = 2,      [SOL_ARROW_INTEGER] = 2,
-        [SOL_ARROW_DAYS_MILLIS] = 2, [SOL_ARROW_BYTES] = 3,      [SOL_ARROW_MONTHS_DAYS_NANOS] = 2,
-        [SOL_ARROW_BYTES_VIEW] = 3,  [SOL_ARROW_LIST] = 2,       [SOL_ARROW_FIXED_BYTES] = 2,
-        [SOL_ARROW_LIST_VIEW] = 3,   [SOL_ARROW_FIXED_LIST] = 1, [SOL_ARROW_MAP] = 2,
-        [SOL_ARROW_STRUCT] = 1,      [SOL_ARROW_DICTIONARY] = 2, [SOL_ARROW_RUNS] = 0,
-    };
-    expect(array && array->length >= 0 && array->offset >= 0, layout, "no array, or a negative length or offset");
-    int64_t buffer_count = buffer_counts[layout->kind];
-    expect(array->n_buffers >= buffer_count && (!array->n_buffers || array->buffers), layout, "too few buffers");
-    if (buffer_count > 1 && array->length && layout->width)
-        expect(array->buffers[1] && (layout->kind != SOL_ARROW_LIST_VIEW || array->buffers[2]), layout, "no values");
-    if (layout->kind != SOL_ARROW_DICTIONARY && layout->child_count)
-        expect(array->n_children == (int64_t)layout->child_count && array->children, layout, "the wrong children");
-}
-
-static bool is_same_array(const struct ArrowArray *a, const struct ArrowArray *b) {
-    if (a->length != b->length || a->offset != b->offset || a->n_buffers != b->n_buffers || a->n_children ||
-        a->dictionary)
-        return false;
-    return !a->n_buffers || !memcmp(a->buffers, b->buffers, (size_t)a->n_buffers * sizeof a->buffers[0]);
-}
-
-static const SolDictionary *convert_dictionary(SolArena *arena, const SolArrowData *data,
-                                               const SolArrowData *previous) {
-    const SolArrowData *entries = data->children;
-    size_t count = (size_t)entries->array->length;
-    bool adds_null = has_null_bitmap(data->array);
-    if (previous && is_same_array(entries->array, previous->children->array) &&
-        previous->dictionary->count >= count + adds_null)
-        return previous->dictionary;
-    expect(count < INT32_MAX, data->layout, "too large a dictionary");
-    SolDictionary *dictionary = SOL_NEW(arena, SolDictionary);
-    dictionary->values = read_flat(arena, entries, 0, count);
-    dictionary->count = count + adds_null;
-    dictionary->id = sol_dictionary_new_id();
-    if (adds_null) {
-        SolVector with_null = sol_vector_new_nulls(arena, data->layout->type, count + 1);
-        sol_vector_write(&with_null, 0, &dictionary->values, count);
-        dictionary->values = with_null;
-    }
-    return dictionary;
-}
-
-SolArrowData sol_arrow_prepare(SolArena *arena, const SolArrowLayout *layout, const struct ArrowArray *array,
-                               const SolArrowData *previous) {
-    sol_check_stack();
-    check_shape(layout, array);
-    SolArrowData data = {.layout = layout, .array = array};
-    bool is_coded = layout->kind == SOL_ARROW_DICTIONARY;
-    data.children = layout->child_count ? SOL_BUFFER(arena, SolArrowData, layout->child_count) : NULL;
-    for (size_t i = 0; i < layout->child_count; i++)
-        data.children[i] =
-            sol_arrow_prepare(arena, &layout->children[i], is_coded ? array->dictionary : array->children[i],
-                              previous ? &previous->children[i] : NULL);
-    if (is_coded)
-        data.dictionary = convert_dictionary(arena, &data, previous);
-    return data;
-}
-
-SolArrowData sol_arrow_prepare_batch(SolArena *arena, const SolArrowLayout *layout, const struct ArrowArray *batch,
-                                     const SolArrowData *previous) {
-    SolArrowData data = sol_arrow_prepare(arena, layout, batch, previous);
-    if (has_null_bitmap(batch) &&
-        memchr(open_slice(arena, &data, 0, (size_t)batch->length).valid, 0, (size_t)batch->length))
-        sol_raise(SOL_INVALID_ARROW, "An Arrow record batch has rows that are NULL as a whole.");
-    return data;
 }

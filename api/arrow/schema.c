@@ -1,7 +1,7 @@
 /* Between SQL types and Arrow schemas. */
-#include "core/arrow/schema.h"
+#include "api/arrow/schema.h"
 
-#include "core/arrow/owner.h"
+#include "api/arrow/owner.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* A table over the host's Arrow arrays, which scans read in place. */
 #pragma once
 
-#include "core/arrow/abi.h"
+#include "api/include/soliton.h"
 #include "io/table.h"
 
 /* An empty table in `arena`. `name` must live as long. */

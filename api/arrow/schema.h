@@ -1,7 +1,7 @@
 /* Between SQL types and Arrow schemas. */
 #pragma once
 
-#include "core/arrow/abi.h"
+#include "api/include/soliton.h"
 #include "core/type.h"
 
 #define SOL_INVALID_ARROW "INVALID_ARROW_DATA"

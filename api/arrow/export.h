@@ -1,7 +1,7 @@
 /* Building Arrow record batches from vectors. */
 #pragma once
 
-#include "core/arrow/schema.h"
+#include "api/arrow/schema.h"
 #include "core/vector.h"
 
 typedef struct SolArrowBuilder SolArrowBuilder;
