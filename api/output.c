@@ -119,18 +119,21 @@ static bool continues(const Segment *segment, uint64_t order, size_t rows) {
 }
 
 /* Keeps the batch as a scrap, if its morsel has given few rows. A lane's first rows are not: most results end there. */
-static bool keep_scrap(SolOutput *output, Lane *lane, uint64_t order, const SolBatch *batch) {
+static bool keep_scrap(SolOutput *output, Lane *lane, const SolWorker *worker, const SolBatch *batch) {
     if (!lane->open || output->waiting_bytes > output->budget)
         return false;
-    lane->scrap_rows = (lane->open->last_order == order ? lane->scrap_rows : 0) + batch->rows;
+    lane->scrap_rows = (lane->open->last_order == worker->order ? lane->scrap_rows : 0) + batch->rows;
     if (lane->scrap_rows > SCRAP_ROWS)
         return false;
     sol_lock(&output->mutex);
     size_t allocated = sol_arena_allocated(output->arena);
     SolBatch scrap = sol_batch_new(output->arena, batch->column_count, batch->rows);
-    for (size_t i = 0; i < batch->column_count; i++)
-        scrap.columns[i] = sol_vector_copy(output->arena, &batch->columns[i], batch->rows);
-    lane->open = add_segment(output, order);
+    for (size_t i = 0; i < batch->column_count; i++) {
+        SolVector column = sol_vector_flatten(worker->scratch, &batch->columns[i], batch->rows);
+        column.type = output->types.items[i]; /* the batch's own may die with its operator */
+        scrap.columns[i] = sol_vector_copy(output->arena, &column, batch->rows);
+    }
+    lane->open = add_segment(output, worker->order);
     lane->open->scrap = scrap;
     lane->open->bytes = sol_arena_allocated(output->arena) - allocated;
     sol_unlock(&output->mutex);
@@ -160,7 +163,7 @@ static void consume(void *state, SolWorker *worker, const SolBatch *batch) {
         return;
     if (continues(lane->open, worker->order, batch->rows)) {
         append_rows(output, lane->open, worker, batch);
-    } else if (!keep_scrap(output, lane, worker->order, batch)) {
+    } else if (!keep_scrap(output, lane, worker, batch)) {
         lane->open = open_segment(output, lane, worker->order, batch->rows);
         append_rows(output, lane->open, worker, batch);
     }

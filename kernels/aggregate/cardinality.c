@@ -1,6 +1,7 @@
 /* approx_count_distinct: HyperLogLog over Spark's own hash, so that the registers are Spark's too. */
 #include "kernels/aggregate/bind.h"
 #include "kernels/aggregate/buffer.h"
+#include "kernels/aggregate/loops.h"
 
 #include <math.h>
 
@@ -8,13 +9,12 @@
 
 enum { MIN_INDEX_BITS = 4, MAX_INDEX_BITS = 24, SPARSE_SHARE = 4 };
 
-/* A state's buffer has a byte for each register. While it is shorter than that, it lists the hashes instead. */
+/* A state's buffer has a byte for each register. While it is shorter than that, it lists the marks instead. */
 static unsigned index_bits(const SolAggregateCall *call) { return (unsigned)sol_parameters(call)->number; }
 
-SOL_INLINE void record(uint8_t *registers, unsigned bits, uint64_t hash) {
-    uint8_t rank = (uint8_t)(__builtin_clzll(hash << bits | (uint64_t)1 << (bits - 1)) + 1);
-    uint8_t *slot = &registers[hash >> (64 - bits)];
-    *slot = SOL_MAX(*slot, rank);
+SOL_INLINE void record(uint8_t *registers, uint32_t mark) {
+    if (SOL_UNLIKELY(registers[mark >> 8] < (uint8_t)mark))
+        registers[mark >> 8] = (uint8_t)mark;
 }
 
 /* Adds a state, in either form, to registers. */
@@ -24,8 +24,8 @@ static void record_state(uint8_t *registers, unsigned bits, const SolStateBuffer
             registers[i] = SOL_MAX(registers[i], (uint8_t)buffer->bytes[i]);
         return;
     }
-    for (size_t offset = 0; buffer && offset < buffer->length; offset += sizeof(uint64_t))
-        record(registers, bits, sol_load64(buffer->bytes + offset));
+    for (size_t offset = 0; buffer && offset < buffer->length; offset += sizeof(uint32_t))
+        record(registers, sol_load32(buffer->bytes + offset));
 }
 
 static uint8_t *registers_of(SolArena *arena, void *state, unsigned bits) {
@@ -39,26 +39,34 @@ static uint8_t *registers_of(SolArena *arena, void *state, unsigned bits) {
     return registers;
 }
 
-SOL_INLINE void add_hash(SolArena *arena, void *state, unsigned bits, uint64_t hash) {
-    size_t length = sol_buffer_length(state);
-    if (SOL_LIKELY(length >> bits))
-        record((uint8_t *)sol_buffer_of(state)->bytes, bits, hash);
-    else if (length < ((size_t)1 << bits) / SPARSE_SHARE)
-        *(uint64_t *)sol_buffer_extend(arena, state, sizeof hash) = hash;
+static SOL_NOINLINE void list_mark(SolArena *arena, void *state, unsigned bits, uint32_t mark) {
+    if (sol_buffer_length(state) < ((size_t)1 << bits) / SPARSE_SHARE)
+        *(uint32_t *)sol_buffer_extend(arena, state, sizeof mark) = mark;
     else
-        record(registers_of(arena, state, bits), bits, hash);
+        record(registers_of(arena, state, bits), mark);
+}
+
+SOL_INLINE void add_mark(SolArena *arena, void *state, unsigned bits, uint32_t mark) {
+    SolStateBuffer *buffer = sol_buffer_of(state);
+    if (SOL_LIKELY(*(SolBufferLink *)state & SOL_LINKED) && SOL_LIKELY(buffer->length == (size_t)1 << bits))
+        record((uint8_t *)buffer->bytes, mark);
+    else
+        list_mark(arena, state, bits, mark);
 }
 
 static void cardinality_update(const SolAggregateCall *call, SolArena *arena, void *state, const SolValue *args) {
-    add_hash(arena, state, index_bits(call), (uint64_t)args->i64);
+    add_mark(arena, state, index_bits(call), sol_register_mark((uint64_t)args->i64, index_bits(call)));
 }
 
 static bool cardinality_update_batch(const SolAggregateCall *call, const SolUpdate *update) {
     const int64_t *hashes = sol_operand_words(update->scratch, update->args[0], update->rows);
     unsigned bits = index_bits(call);
+    uint32_t *marks = SOL_BUFFER(update->scratch, uint32_t, update->rows);
+    sol_aggregate_loops_kernels()->mark_registers((const uint64_t *)hashes, update->rows, bits, marks);
     SolStates states = update->states;
+#pragma GCC unroll 4
     for (size_t row = 0, rows = update->rows; row < rows; row++)
-        add_hash(update->arena, sol_state_at(states, row), bits, (uint64_t)hashes[row]);
+        add_mark(update->arena, sol_state_at(states, row), bits, marks[row]);
     return true;
 }
 
@@ -69,8 +77,8 @@ static void cardinality_merge(const SolAggregateCall *call, SolArena *arena, voi
         record_state(registers_of(arena, target, bits), bits, sol_buffer_of(source));
         return;
     }
-    for (size_t offset = 0; offset < length; offset += sizeof(uint64_t))
-        add_hash(arena, target, bits, sol_load64(sol_buffer_of(source)->bytes + offset));
+    for (size_t offset = 0; offset < length; offset += sizeof(uint32_t))
+        add_mark(arena, target, bits, sol_load32(sol_buffer_of(source)->bytes + offset));
 }
 
 /* What the empty registers weigh in Ertl's estimator, for each register, when they are this share of all. */

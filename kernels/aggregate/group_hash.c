@@ -8,6 +8,7 @@ enum {
     SPARSE_SLOT_BITS = 17, /* up to this many slots, a table that is mostly read is kept an eighth full, not half */
     RUN_SAMPLE = 64,
     PREFETCH_DISTANCE = 24,
+    CACHED_STRINGS = 512, /* more may be out of cache even if their table is not, since warming leaves them out */
 };
 
 #define MAX_GROUPS ((size_t)1 << 30)
@@ -226,10 +227,10 @@ static void probe_hashed(SolGroupTable *table, Probe *probe) {
     probe_words(table, probe, 1);
     for (size_t group = probe->first_new; group < table->limit; group++)
         store_key(table, group, keys.words + probe->origins[group - probe->first_new] * keys.stride);
-    bool is_cached = !sol_group_table_is_far(table);
-    for (size_t row = 0; row < keys.count; row++) {
-        if (!is_cached && row + PREFETCH_DISTANCE < keys.count) {
-            const uint64_t *ahead = table->entries + probe->groups[row + PREFETCH_DISTANCE] * entry_words(table);
+    size_t to_fetch = table->limit > CACHED_STRINGS ? keys.count : 0;
+    for (size_t row = 0, fetched = 0; row < keys.count; row++) {
+        for (; fetched < to_fetch && fetched < row + PREFETCH_DISTANCE; fetched++) {
+            const uint64_t *ahead = table->entries + probe->groups[fetched] * entry_words(table);
             sol_prefetch_string((const SolString *)(ahead + table->key->first_view));
         }
         const uint64_t *key = keys.words + row * keys.stride;

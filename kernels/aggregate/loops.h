@@ -63,9 +63,17 @@ typedef struct SolAggregateLoops {
     uint64_t (*max_in_group)(const int64_t *values, const uint32_t *groups, size_t rows, uint32_t group, uint64_t flip);
     /* Integers that compare as the floats or doubles with these bits do in Spark. */
     void (*order_floats)(const int64_t *words, size_t width, size_t rows, int64_t *ordered);
+    /* sol_register_mark of each hash. */
+    void (*mark_registers)(const uint64_t *hashes, size_t rows, unsigned index_bits, uint32_t *marks);
 } SolAggregateLoops;
 
 SOL_DECLARE_KERNELS(SolAggregateLoops, aggregate_loops)
+
+/* What a hash tells HyperLogLog: a register, in the upper 24 bits, and the rank that it must reach. */
+SOL_INLINE uint32_t sol_register_mark(uint64_t hash, unsigned index_bits) {
+    uint64_t rank = (uint64_t)__builtin_clzll(hash << index_bits | (uint64_t)1 << (index_bits - 1)) + 1;
+    return (uint32_t)(hash >> (64 - index_bits) << 8 | rank);
+}
 
 /* Maps the bits of a double that is no negative NaN to an integer of the same order, and back. */
 SOL_INLINE int64_t sol_order_bits(int64_t bits) { return bits ^ (int64_t)((uint64_t)(bits >> 63) >> 1); }

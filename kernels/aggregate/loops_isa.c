@@ -376,6 +376,12 @@ static SolWordRange slot_range(const void *slots, SolLayout layout, size_t rows)
     }
 }
 
+static void mark_registers(const uint64_t *restrict hashes, size_t rows, unsigned index_bits,
+                           uint32_t *restrict marks) {
+    for (size_t row = 0; row < rows; row++)
+        marks[row] = sol_register_mark(hashes[row], index_bits);
+}
+
 const SolAggregateLoops SOL_KERNELS(aggregate_loops) = {
     .widen = widen,
     .narrow_wide = narrow_wide,
@@ -397,4 +403,5 @@ const SolAggregateLoops SOL_KERNELS(aggregate_loops) = {
     .sum_double_groups = sum_double_groups,
     .max_in_group = max_in_group,
     .order_floats = order_floats,
+    .mark_registers = mark_registers,
 };

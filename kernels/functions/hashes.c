@@ -1,8 +1,10 @@
 /* Spark's hash and xxhash64 bit for bit, checksums and digests. */
+#include "kernels/expr/mask.h"
 #include "kernels/functions/families.h"
 #include "kernels/functions/md5.h"
 #include "kernels/functions/murmur.h"
 #include "kernels/functions/text.h"
+#include "kernels/functions/xxhash_columns.h"
 
 #define XXH_INLINE_ALL
 #include <libdeflate.h>
@@ -82,7 +84,7 @@ static SolValue hash(SolCall *call, const SolValue *args) {
             seeds[row] = mixed;                                                                                        \
     }
 
-/* The rows in order of their lengths, on which the hashes branch, so that the branches become predictable. */
+/* The rows in order of their lengths, on which Murmur branches, so that the branches become predictable. */
 static const uint32_t *order_by_length(SolArena *arena, const SolString *strings, size_t rows) {
     enum { CLASSES = 128 };
     uint32_t starts[CLASSES + 1] = {0};
@@ -96,43 +98,66 @@ static const uint32_t *order_by_length(SolArena *arena, const SolString *strings
     return order;
 }
 
-SOL_INLINE void mix_strings(bool is_wide, SolArena *arena, const SolVector *column, size_t rows,
-                            uint64_t *restrict seeds) {
+static void murmur_strings(SolArena *arena, const SolVector *column, size_t rows, uint64_t *restrict seeds) {
     const SolString *strings = column->data;
     const uint32_t *order = order_by_length(arena, strings, rows);
     for (const uint32_t *row = order; row < order + rows; row++)
         if (sol_vector_is_valid(column, *row))
-            seeds[*row] = hash_bytes(is_wide, sol_string_data(&strings[*row]), strings[*row].length, seeds[*row]);
+            seeds[*row] = hash_bytes(false, sol_string_data(&strings[*row]), strings[*row].length, seeds[*row]);
 }
 
-SOL_INLINE void mix_column(bool is_wide, SolArena *arena, const SolVector *column, size_t rows,
-                           uint64_t *restrict seeds) {
-    const uint8_t *valid = column->valid;
-    switch (column->type->layout) {
-    case SOL_LAYOUT_I32: MIX_COLUMN(int32_t, hash_int(is_wide, *slot, seeds[row])) break;
-    case SOL_LAYOUT_I64: MIX_COLUMN(int64_t, hash_long(is_wide, *slot, seeds[row])) break;
-    case SOL_LAYOUT_F64: MIX_COLUMN(double, hash_double(is_wide, *slot, seeds[row])) break;
-    case SOL_LAYOUT_STRING: mix_strings(is_wide, arena, column, rows, seeds); break;
-    default:
-        for (size_t row = 0; row < rows; row++) {
-            SolValue value = sol_vector_get(column, row);
-            seeds[row] = hash_value(is_wide, column->type, &value, seeds[row]);
-        }
+static void mix_values(bool is_wide, const SolVector *column, size_t rows, uint64_t *seeds) {
+    for (size_t row = 0; row < rows; row++) {
+        SolValue value = sol_vector_get(column, row);
+        seeds[row] = hash_value(is_wide, column->type, &value, seeds[row]);
     }
 }
 
-/* Flattened, so that a hash of a fixed length is a few instructions. */
-__attribute__((flatten)) static bool hash_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
+static void murmur_column(SolArena *arena, const SolVector *column, size_t rows, uint64_t *restrict seeds) {
+    const uint8_t *valid = column->valid;
+    switch (column->type->layout) {
+    case SOL_LAYOUT_I32: MIX_COLUMN(int32_t, hash_int(false, *slot, seeds[row])) break;
+    case SOL_LAYOUT_I64: MIX_COLUMN(int64_t, hash_long(false, *slot, seeds[row])) break;
+    case SOL_LAYOUT_F64: MIX_COLUMN(double, hash_double(false, *slot, seeds[row])) break;
+    case SOL_LAYOUT_STRING: murmur_strings(arena, column, rows, seeds); break;
+    default: mix_values(false, column, rows, seeds);
+    }
+}
+
+static const double *canonical_doubles(SolArena *arena, const double *values, size_t rows) {
+    double *canonical = SOL_BUFFER(arena, double, rows);
+    for (size_t row = 0; row < rows; row++)
+        canonical[row] = sol_double_canonical(values[row]);
+    return canonical;
+}
+
+static void xxhash_column(SolArena *arena, const SolVector *column, size_t rows, uint64_t *seeds) {
+    const SolXxhashKernels *kernels = sol_xxhash_kernels();
+    size_t width = column->type->width;
+    uint64_t *hashes = SOL_BUFFER(arena, uint64_t, rows);
+    switch (column->type->layout) {
+    case SOL_LAYOUT_I32:
+    case SOL_LAYOUT_I64: kernels->numbers(column->data, width, rows, seeds, hashes); break;
+    case SOL_LAYOUT_F64:
+        kernels->numbers(canonical_doubles(arena, column->data, rows), width, rows, seeds, hashes);
+        break;
+    case SOL_LAYOUT_STRING: kernels->strings(column->data, rows, seeds, hashes); break;
+    default: mix_values(true, column, rows, seeds); return;
+    }
+    if (column->valid)
+        sol_mask_kernels()->blend(seeds, hashes, false, sizeof *seeds, column->valid, rows);
+    else
+        memcpy(seeds, hashes, rows * sizeof *seeds);
+}
+
+static bool hash_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
     bool is_wide = result->type->id == SOL_BIGINT;
     uint64_t *seeds = is_wide ? result->data : SOL_BUFFER(call->arena, uint64_t, rows);
     for (size_t row = 0; row < rows; row++)
         seeds[row] = SEED;
     for (size_t i = 0; i < call->arg_count; i++) {
         SolVector column = sol_vector_flatten(call->arena, &args[i], rows);
-        if (is_wide)
-            mix_column(true, call->arena, &column, rows, seeds);
-        else
-            mix_column(false, call->arena, &column, rows, seeds);
+        (is_wide ? xxhash_column : murmur_column)(call->arena, &column, rows, seeds);
     }
     for (size_t row = 0; !is_wide && row < rows; row++)
         SOL_SLOTS(uint32_t, result)[row] = (uint32_t)seeds[row];

@@ -74,6 +74,8 @@ static bool real_kernel(SolCall *call, const SolVector *args, size_t rows, SolVe
                             : function == sol_log           ? kernels->log
                             : function == binary_logarithm  ? kernels->log2
                             : function == decimal_logarithm ? kernels->log10
+                            : function == sin               ? kernels->sin
+                            : function == cos               ? kernels->cos
                                                             : kernels->sqrt;
     return kernel(args->data, result->valid, rows, result->data) || real_loop(call, args, rows, result);
 }
@@ -165,8 +167,8 @@ static const SolFunction functions[] = {
     {"log1p", REAL_ABOVE(log1p, -1)},
     {"log", "double, double -> double", .body = logarithm},
     {"power", "double, double -> double", SOL_LOOPED(power), .aliases = "pow"},
-    {"sin", REAL(sin)},
-    {"cos", REAL(cos)},
+    {"sin", VECTORIZED(sin, NAN)},
+    {"cos", VECTORIZED(cos, NAN)},
     {"tan", REAL(tan)},
     {"cot", REAL(cotangent)},
     {"sec", REAL(secant)},

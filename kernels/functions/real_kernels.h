@@ -83,6 +83,8 @@ typedef struct SolRealKernels {
     SolRealKernel *log;
     SolRealKernel *log2;
     SolRealKernel *log10;
+    SolRealKernel *sin; /* these two give what the C library does */
+    SolRealKernel *cos;
 } SolRealKernels;
 
 SOL_DECLARE_KERNELS(SolRealKernels, real)

@@ -1,6 +1,8 @@
 /* Folding a partition's rows into a table, and finishing the partition. */
 #include "runtime/aggregate/partitions_internal.h"
 
+#include "kernels/prefetch.h"
+
 enum {
     SPLIT_BITS = 2, /* a partition that does not fit is read once for each of four shares, and so on */
     MAX_SHARE_BITS = 12,
@@ -37,6 +39,12 @@ static SolWordRows keep_share(const SolPartitions *partitions, SolArena *scratch
     return (SolWordRows){kept, rows.stride, count};
 }
 
+/* The strings of a chunk run backwards, and are compared in no order that the processor foresees. */
+static void fetch_chunk(const SolChunk *chunk) {
+    for (size_t offset = 0; offset < SOL_CHUNK_BYTES; offset += SOL_STREAM_LINE)
+        __builtin_prefetch((const char *)chunk + offset);
+}
+
 void sol_partition_fold(const SolPartitions *partitions, SolArena *scratch, SolGroupTable *table, const SolChunk *chunk,
                         SolKeyShare share) {
     const SolStateLayout *layout = partitions->spec->layout;
@@ -44,6 +52,8 @@ void sol_partition_fold(const SolPartitions *partitions, SolArena *scratch, SolG
     sol_check_interrupt(partitions->spec->context);
     SolArenaMark mark = sol_arena_mark(scratch);
     SolWordRows rows = {chunk->words, format->width, chunk->rows};
+    if (format->views.count)
+        fetch_chunk(chunk);
     if (share.bits)
         rows = keep_share(partitions, scratch, format, rows, share);
     if (rows.count) {

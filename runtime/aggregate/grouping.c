@@ -4,6 +4,7 @@
 
 #include "core/parallel.h"
 #include "runtime/aggregate/keys.h"
+#include "runtime/aggregate/novelty.h"
 #include "runtime/aggregate/partitions.h"
 
 /* A worker's table is first judged when it leaves the core's own cache, and never outgrows its share of the last. */
@@ -28,6 +29,7 @@ enum {
 
 typedef struct Local {
     SolInternCache *caches;
+    SolNovelty novelty;
     SolKeyCoding *coding;
     SolGroupTable *table; /* may be NULL */
     size_t table_rows;
@@ -208,8 +210,8 @@ static void relieve(SolGrouping *grouping, Local *local, SolWorker *worker) {
             sol_partitions_relieve(coding->partitions, worker, coding == local->coding ? spec->allowance : 0);
 }
 
-void sol_grouping_add(SolGrouping *grouping, SolWorker *worker, SolOperand *const *keys, size_t rows,
-                      const SolFeed *feed, SolOperand *const *columns) {
+static void add_rows(SolGrouping *grouping, SolWorker *worker, SolOperand *const *keys, size_t rows,
+                     const SolFeed *feed, SolOperand *const *columns) {
     const SolGroupingSpec *spec = &grouping->spec;
     Local *local = &grouping->locals[worker->index];
     if (!local->rows) {
@@ -230,6 +232,20 @@ void sol_grouping_add(SolGrouping *grouping, SolWorker *worker, SolOperand *cons
     }
     if (spec->key_types.count && sol_should_spill(spec->context, 0))
         relieve(grouping, local, worker);
+}
+
+void sol_grouping_add(SolGrouping *grouping, SolWorker *worker, SolOperand *const *keys, size_t rows,
+                      const SolFeed *feed, SolOperand *const *columns) {
+    const SolGroupingSpec *spec = &grouping->spec;
+    if (spec->layout->size || spec->key_types.count != 1 || keys[0]->vector.form != SOL_CODED) {
+        add_rows(grouping, worker, keys, rows, feed, columns);
+        return;
+    }
+    SolOperand *novel = &(SolOperand){.vector = keys[0]->vector};
+    rows = sol_keep_novel_entries(&grouping->locals[worker->index].novelty, spec->memory, worker->scratch,
+                                  &novel->vector, rows);
+    if (rows)
+        add_rows(grouping, worker, &novel, rows, feed, columns);
 }
 
 typedef void SealTask(SolGrouping *grouping, SolWorker *worker, size_t index, SolKeyCoding *coding);

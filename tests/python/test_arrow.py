@@ -129,6 +129,16 @@ def test_chunks_with_their_own_dictionaries():
     assert result.to_pydict() == {"w": [None, "a", "b", "c"], "n": [2, 3, 2, 2]}
 
 
+@pytest.mark.parametrize("entries", [3, 700, 200_000])
+def test_distinct_sees_each_entry_that_a_row_uses(entries):
+    rng = np.random.default_rng(1)
+    dictionaries = [pa.array([None, *(f"entry {i // 2 + shift}" for i in range(entries))]) for shift in (0, 1)]
+    codes = [rng.integers(0, entries + 1, 3000, dtype=np.int32) for _ in range(6)]
+    words = pa.chunked_array([pa.DictionaryArray.from_arrays(c, dictionaries[i // 2 % 2]) for i, c in enumerate(codes)])
+    result = query(pa.table({"w": words}), "SELECT DISTINCT w FROM t", batch_rows=300)["w"].to_pylist()
+    assert sorted(result, key=str) == sorted(set(words.to_pylist()), key=str)
+
+
 @pytest.mark.parametrize(
     ("condition", "passes"),
     [

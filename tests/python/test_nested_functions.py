@@ -23,6 +23,10 @@ def nulls(items):
     return [None] * items.count(None)
 
 
+def place(items, item):
+    return items.index(item) + 1 if item in items else 0
+
+
 # What each expression gives for a row whose arrays and map are not NULL.
 ORACLES = {
     "sort_array(a)": lambda a, **_: nulls(a) + sorted(present(a)),
@@ -30,7 +34,12 @@ ORACLES = {
     "array_sort(words)": lambda words, **_: sorted(present(words)) + nulls(words),
     "array_sort(array_compact(a), (x, y) -> x % 3 - y % 3)": lambda a, **_: sorted(present(a), key=lambda x: x % 3),
     "array_max(a)": lambda a, **_: max(present(a), default=None),
-    "array_position(a, n)": lambda a, n, **_: a.index(n) + 1 if n in a else 0,
+    "array_position(a, n)": lambda a, n, **_: place(a, n),
+    "array_position(words, 'a shared long prefix 2')": lambda words, **_: place(words, "a shared long prefix 2"),
+    "array_contains(a, n)": lambda a, n, **_: True if n in a else None if None in a else False,
+    "get(words, n - 1)": lambda words, n, **_: words[n - 1] if 0 < n <= len(words) else None,
+    "try_element_at(a, -n - 1)": lambda a, n, **_: a[-n - 1] if n < len(a) else None,
+    "if(size(b) > 2, b[2], size(b))": lambda b, **_: b[2] if len(b) > 2 else len(b),
     "array_distinct(words)": lambda words, **_: distinct(words),
     "array_union(a, b)": lambda a, b, **_: distinct(a + b),
     "array_except(a, b)": lambda a, b, **_: distinct(x for x in a if x not in b),

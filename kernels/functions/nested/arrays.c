@@ -1,5 +1,7 @@
 /* Functions that read an array: its size, its elements, and searches in it. */
+#include "kernels/expr/mask.h"
 #include "kernels/functions/nested/nested.h"
+#include "kernels/functions/nested/search.h"
 
 enum { FEW_ELEMENTS = 48 };
 
@@ -22,6 +24,40 @@ SOL_INLINE bool element_loop(SolCall *call, const SolVector *args, size_t rows, 
     return sol_loop(call, args, rows, result, body, result->type->width, sizeof(SolNested), sizeof(int32_t), 0);
 }
 
+/* Gathers an element of each array, if they share their fields, which is usual. `first_index` is 0 or 1; with 1, a
+ * negative index counts from the end. Declines if an index is out of bounds, unless that `gives_nulls`. */
+SOL_INLINE bool gather_elements(SolCall *call, const SolVector *args, size_t rows, SolVector *result,
+                                int32_t first_index, bool gives_nulls) {
+    const SolNested *arrays = args[0].data;
+    const int32_t *indexes = args[1].data;
+    size_t array_mask = sol_row_mask(&args[0]);
+    size_t index_mask = sol_row_mask(&args[1]);
+    const SolNested *sample = arrays;
+    while (!sample->length && sample < arrays + ((rows - 1) & array_mask))
+        sample++;
+    const SolNested filler = *sample;
+    const uint8_t *wanted = result->valid;
+    uint32_t *restrict positions = SOL_BUFFER(call->arena, uint32_t, rows);
+    uint8_t *restrict found = SOL_BUFFER(call->arena, uint8_t, rows);
+    bool declines = !filler.length;
+    for (size_t row = 0; row < rows; row++) {
+        const SolNested *array = &arrays[row & array_mask];
+        int32_t given = indexes[row & index_mask];
+        uint32_t index = (uint32_t)given + (first_index && given < 0 ? array->length : (uint32_t)-first_index);
+        bool is_wanted = !wanted || wanted[row];
+        bool is_found = is_wanted & (index < array->length);
+        declines |= is_found ? array->fields != filler.fields : is_wanted & (!gives_nulls | (first_index && !given));
+        positions[row] = is_found ? array->offset + index : filler.offset;
+        found[row] = is_found;
+    }
+    if (declines)
+        return false;
+    *result = sol_vector_take(call->arena, filler.fields, positions, rows);
+    result->type = call->expr->type;
+    result->valid = sol_valid_both(call->arena, result->valid, memchr(found, 0, rows) ? found : NULL, rows);
+    return true;
+}
+
 SOL_INLINE SolValue subscript(SolCall *call, const SolValue *args) {
     if (SOL_LIKELY((uint32_t)args[1].i32 < args[0].nested.length))
         return sol_entry(&args[0].nested, 0, (uint32_t)args[1].i32);
@@ -33,7 +69,8 @@ SOL_INLINE SolValue subscript(SolCall *call, const SolValue *args) {
 }
 
 static bool subscript_loop(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
-    return element_loop(call, args, rows, result, subscript);
+    return gather_elements(call, args, rows, result, 0, call->is_try) ||
+           element_loop(call, args, rows, result, subscript);
 }
 
 static _Noreturn void raise_index_of_zero(void) {
@@ -58,7 +95,8 @@ SOL_INLINE SolValue element_at(SolCall *call, const SolValue *args) {
 }
 
 static bool element_at_loop(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
-    return element_loop(call, args, rows, result, element_at);
+    return gather_elements(call, args, rows, result, 1, call->data == &gives_null) ||
+           element_loop(call, args, rows, result, element_at);
 }
 
 /* The index 0 is an error even here, so this cannot be an ordinary try_ function, which never raises. */
@@ -88,8 +126,24 @@ SOL_INLINE SolValue array_contains(SolCall *call SOL_UNUSED, const SolValue *arg
     return !found && has_null(&args[0].nested) ? SOL_NULL_VALUE : SOL_VALUE(boolean, found);
 }
 
+static bool has_search_kernel(const SolType *type) {
+    return type->layout == SOL_LAYOUT_I32 || type->layout == SOL_LAYOUT_I64 || type->layout == SOL_LAYOUT_STRING;
+}
+
 static bool array_contains_loop(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
-    return sol_loop(call, args, rows, result, array_contains, sizeof(bool), sizeof(SolNested), args[1].type->width, 0);
+    if (!has_search_kernel(args[1].type))
+        return sol_loop(call, args, rows, result, array_contains, sizeof(bool), sizeof(SolNested), args[1].type->width,
+                        0);
+    int64_t *places = SOL_BUFFER(call->arena, int64_t, rows);
+    sol_search_kernels()->find(&args[0], &args[1], rows, places);
+    const SolNested *arrays = args[0].data;
+    uint8_t *found = result->data;
+    for (size_t row = 0, array_mask = sol_row_mask(&args[0]); row < rows; row++) {
+        found[row] = places[row] != 0;
+        if (has_null(&arrays[row & array_mask]))
+            sol_result_valid(call, result, rows)[row] &= found[row];
+    }
+    return true;
 }
 
 SOL_INLINE SolValue array_position(SolCall *call SOL_UNUSED, const SolValue *args) {
@@ -97,8 +151,11 @@ SOL_INLINE SolValue array_position(SolCall *call SOL_UNUSED, const SolValue *arg
 }
 
 static bool array_position_loop(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
-    return sol_loop(call, args, rows, result, array_position, sizeof(int64_t), sizeof(SolNested), args[1].type->width,
-                    0);
+    if (!has_search_kernel(args[1].type))
+        return sol_loop(call, args, rows, result, array_position, sizeof(int64_t), sizeof(SolNested),
+                        args[1].type->width, 0);
+    sol_search_kernels()->find(&args[0], &args[1], rows, result->data);
+    return true;
 }
 
 static void bind_extreme(SolBinding *binding) {
