@@ -71,6 +71,7 @@ static size_t record_operator(Recorder *recorder, const SolPlan *plan) {
         .detail = description + strspn(description, " "),
         .path = metrics->path,
         .task_nanos = metrics->task_nanos,
+        .read_nanos = metrics->counters.read_nanos,
         .rows = metrics->rows,
         .peak_bytes = metrics->peak_bytes,
         .estimated_rows = plan->estimated_rows,

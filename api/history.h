@@ -28,7 +28,7 @@ typedef struct SolOperatorRecord {
     const char *title;
     const char *detail;
     const char *path; /* may be NULL */
-    uint64_t task_nanos, rows, peak_bytes;
+    uint64_t task_nanos, read_nanos, rows, peak_bytes;
     double estimated_rows;
     uint64_t totals[SOL_TOTAL_COUNT];
     SolIndexList inputs; /* in the record's operators; a shared subplan is the input of each of its readers */
@@ -43,7 +43,7 @@ typedef struct SolRecord {
     const char *error;  /* may be NULL */
     int64_t start_micros;
     uint64_t duration_nanos; /* spent working, not waiting for the host to read */
-    uint64_t task_nanos, produced_rows, peak_bytes;
+    uint64_t task_nanos, read_nanos, produced_rows, peak_bytes;
     uint64_t totals[SOL_TOTAL_COUNT];
     SOL_LIST(SolOperatorRecord) operators; /* inputs come before their readers */
     SolIndexList roots;                    /* of the plans that ran early, and last of the query */

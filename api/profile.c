@@ -37,6 +37,8 @@ static void add_operator(SolText *text, size_t id, const SolOperatorRecord *node
     add_string(text, "detail", node->detail);
     add_indexes(text, "inputs", node->inputs);
     add_millis(text, "task_time_ms", node->task_nanos);
+    if (node->read_nanos)
+        add_millis(text, "read_time_ms", node->read_nanos);
     add_number(text, "rows", node->rows);
     add_number(text, "peak_memory_bytes", node->peak_bytes);
     add_string(text, "kernel_path", node->path);
@@ -53,6 +55,7 @@ static void add_statement(SolText *text, const SolRecord *record) {
     add_string(text, "error_message", record->error);
     add_millis(text, "total_duration_ms", record->duration_nanos);
     add_millis(text, "total_task_duration_ms", record->task_nanos);
+    add_millis(text, "read_time_ms", record->read_nanos);
     add_number(text, "produced_rows", record->produced_rows);
     add_number(text, "peak_memory_bytes", record->peak_bytes);
     for (size_t i = 0; i < SOL_TOTAL_COUNT; i++)

@@ -112,6 +112,7 @@ void sol_run_close(SolRun *run, const SolError *error) {
         return;
     if (run->profile) {
         sol_read_totals(&run->context->counters, record->totals);
+        record->read_nanos = run->context->counters.read_nanos;
         record->task_nanos = sol_profile_task_nanos(run->profile);
         record->peak_bytes = sol_memory_peak(run->context->memory);
     }

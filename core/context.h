@@ -11,6 +11,7 @@ typedef struct SolCounters {
     _Atomic uint64_t read_row_groups, pruned_row_groups;
     _Atomic uint64_t read_rows, pruned_rows;
     _Atomic uint64_t read_bytes, written_bytes, spilled_bytes;
+    _Atomic uint64_t read_nanos; /* reading and decompressing, summed over threads */
 } SolCounters;
 
 typedef struct SolContext {

@@ -31,8 +31,15 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--threads", type=int, default=Track.threads)
     parser.add_argument("--runs", type=int, default=Track.runs, help="timed runs after the first")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="a setting for Soliton")
-    parser.add_argument("--also", action="append", default=[], metavar="KEY=VALUE", help="time Soliton with this too")
+    parser.add_argument(
+        "--also",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="time Soliton with this setting, or `interface`, too",
+    )
     parser.add_argument("--memory", action="store_true", help="show each process's peak memory")
+    parser.add_argument("--reading", action="store_true", help="show the share of reading and decompression")
     parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="draw every speed-up")
     arguments = parser.parse_args()
     if unknown := set(arguments.suites) - set(SUITES):
@@ -62,6 +69,7 @@ def main() -> None:
         peers=tuple(peer for peer in arguments.peers.split(",") if peer != "none"),
         threads=arguments.threads,
         runs=arguments.runs,
+        shows_reading=arguments.reading,
         settings=dict(setting.split("=", 1) for setting in arguments.set),
         variants={setting: dict([setting.split("=", 1)]) for setting in arguments.also},
     )

@@ -154,8 +154,10 @@ static SolBytes decompress(SolPages *pages, SolBytes source, size_t size, SolRea
     if (size > sol_decompressed_limit(compression, sol_bytes_left(&source)))
         sol_pages_fail(pages, "a page claims more bytes than it can hold");
     uint8_t *target = sol_read_buffer_reserve(buffer, input->memory, size);
+    int64_t start = sol_clock_nanos();
     if (size && !sol_decompress(input->decompressor, compression, source, target, size))
         sol_pages_fail(pages, "a page cannot be decompressed");
+    sol_reader_count_time(input->reader, start);
     return (SolBytes){target, target + size};
 }
 

@@ -109,10 +109,17 @@ static void count_bytes(const SolReader *reader, size_t size) {
     atomic_fetch_add_explicit(&reader->counters->read_bytes, size, memory_order_relaxed);
 }
 
+void sol_reader_count_time(const SolReader *reader, int64_t start_nanos) {
+    atomic_fetch_add_explicit(&reader->counters->read_nanos, (uint64_t)(sol_clock_nanos() - start_nanos),
+                              memory_order_relaxed);
+}
+
 void sol_reader_read(SolReader *reader, uint64_t offset, void *target, size_t size) {
+    int64_t start = sol_clock_nanos();
     reader->streams_are_cold |= sol_input_read_probing(&reader->file, offset, target, size);
     reader->is_cold |= reader->streams_are_cold;
     count_bytes(reader, size);
+    sol_reader_count_time(reader, start);
 }
 
 SolStream *sol_stream_begin(SolReader *reader, uint64_t start, uint64_t end) {
@@ -177,12 +184,14 @@ static void request_for_all_streams(SolReader *reader) {
 static size_t take_from_block(SolStream *stream, uint64_t offset, uint8_t *target, size_t size) {
     SolRing *ring = stream->reader->ring;
     SolRingRead *read = &stream->blocks[stream->first_block].read;
+    int64_t start = sol_clock_nanos();
     sol_ring_submit(ring);
     stream->reader->is_cold |= !sol_ring_is_done(ring, read);
     sol_ring_finish(ring, read);
     size_t length = SOL_MIN(size, read->offset + read->size - offset);
     memcpy(target, read->target + (offset - read->offset), length);
     count_bytes(stream->reader, length);
+    sol_reader_count_time(stream->reader, start);
     return length;
 }
 

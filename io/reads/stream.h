@@ -30,6 +30,8 @@ bool sol_reader_is_cold(const SolReader *reader);
 void sol_reader_hint(SolReader *reader, const char *path, uint64_t offset, uint64_t size);
 /* Reads from the open file, outside any stream. */
 void sol_reader_read(SolReader *reader, uint64_t offset, void *target, size_t size);
+/* Counts the time since `start_nanos` as spent on reading, as that of decompression is. */
+void sol_reader_count_time(const SolReader *reader, int64_t start_nanos);
 
 /* A stream over the bytes from `start` to `end` of the open file. */
 SolStream *sol_stream_begin(SolReader *reader, uint64_t start, uint64_t end);

@@ -52,6 +52,8 @@ class Case:
     """Measures, on one thread, decompression alone. Where that is most of the time, it sets the target."""
     in_memory: bool = False
     """Each engine gets the tables as Arrow data, loaded before the clock starts."""
+    fresh: bool = False
+    """Each run has a new process, and its time includes importing the engine, connecting and naming the tables."""
     cold: bool = False
     """The tables' files are dropped from the page cache before each run."""
     tolerance: float = 1e-6

@@ -16,6 +16,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from perf.harness.c_api import CConnection
 from perf.harness.case import BUILD, Settings, parquet_files
 from perf.harness.cluster import local_cluster
 
@@ -67,16 +68,30 @@ def open_adbc(tables: Tables, threads: int, settings: Settings) -> Run:
     return by_statement(execute)
 
 
-def open_python(tables: Tables, threads: int, settings: Settings) -> Run:
+def connect(tables: Tables, threads: int, settings: Settings) -> Any:
     connection = import_soliton().connect(**{"threads": str(threads), **settings})
     for name, table in tables.items():
         connection.register(name, table)
+    return connection
+
+
+def open_python(tables: Tables, threads: int, settings: Settings) -> Run:
+    connection = connect(tables, threads, settings)
 
     def run(script: str) -> Callable[[], list[pa.Table]]:
         results = [result.to_arrow() for result in connection.script(script)]
         return lambda: [result for result in results if result.num_columns]
 
     return run
+
+
+def open_c(tables: Tables, threads: int, settings: Settings) -> Run:
+    connection = CConnection()
+    for name, value in {"threads": str(threads), **settings}.items():
+        connection.call("soliton_set", name.encode(), value.encode())
+    for name, path in tables.items():
+        connection.call("soliton_register_path", name.encode(), os.fsencode(path))
+    return by_statement(connection.query)
 
 
 def open_shell(tables: Tables, threads: int, settings: Settings) -> Run:
@@ -145,9 +160,7 @@ def open_datafusion(tables: Tables, threads: int, _: Settings) -> Run:
 
 
 def open_chdb(tables: Tables, threads: int, _: Settings) -> Run:
-    from chdb import session
-
-    connection = session.Session()
+    connection = importlib.import_module("chdb.session").Session()
     connection.query(f"SET max_threads = {threads}, join_use_nulls = 1, aggregate_functions_null_for_empty = 1")
     for name, path in tables.items():
         connection.query(f"CREATE VIEW {name} AS SELECT * FROM file('{glob(path)}', Parquet)")
@@ -191,7 +204,7 @@ def open_cluster(tables: Tables, threads: int, settings: Settings) -> Run:
     return by_statement(lambda text: on_cluster(spark, text, tables, **settings).toArrow())
 
 
-INTERFACES = {"python": open_python, "shell": open_shell, "adbc": open_adbc, "cluster": open_cluster}
+INTERFACES = {"python": open_python, "c": open_c, "shell": open_shell, "adbc": open_adbc, "cluster": open_cluster}
 PEERS = {
     "duckdb": open_duckdb,
     "polars": open_polars,

@@ -1,14 +1,17 @@
-"""The time that the usual codec libraries take to decompress a file's pages, with nothing decoded."""
+"""What reading and decompressing take: in Soliton's profile, and in the usual codec libraries with nothing decoded."""
 
 import functools
 import io
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+
+from perf.harness.case import Settings
+from perf.harness.engines import connect
 
 THRIFT_INTEGERS = (4, 5, 6)
 THRIFT_TRUE, THRIFT_BINARY, THRIFT_STRUCT = 1, 8, 12
@@ -74,3 +77,14 @@ def column_seconds(path: Path, name: str) -> float:
 def decompression_seconds(path: Path, columns: list[str]) -> float:
     """On one thread, with pyarrow's codecs."""
     return sum(column_seconds(path, name) for name in columns)
+
+
+def reading_share(script: str, tables: Mapping[str, Path], threads: int, settings: Settings) -> float:
+    """Of the task time of a second run."""
+    with connect(tables, threads, settings) as connection:
+        for _ in range(2):
+            for result in connection.script(script):
+                result.to_arrow()
+        statements = connection.profile().statements
+    reading, total = (sum(each[key] for each in statements) for key in ("read_time_ms", "total_task_duration_ms"))
+    return float(reading / total) if total else 0.0

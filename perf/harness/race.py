@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from perf.harness import answers
 from perf.harness.case import Case, Settings, parquet_files
+from perf.harness.floor import reading_share
 from perf.harness.worker import RunFailed, Setup, Worker
 
 OURS = "soliton"
@@ -39,6 +40,8 @@ class Race:
     lanes: list[Lane]
     floor_seconds: float = 0.0
     """The case's floor, shared evenly among the threads."""
+    reading_share: float | None = None
+    """How much of Soliton's task time went to reading and decompressing, if that was asked for."""
 
     @property
     def fastest_peer(self) -> Lane | None:
@@ -73,25 +76,29 @@ class Track:
     peers: tuple[str, ...] = ("duckdb", "polars", "datafusion", "chdb", "hyper")
     threads: int = len(os.sched_getaffinity(0))
     runs: int = 5
+    shows_reading: bool = False
     settings: Settings = field(default_factory=dict)
     variants: dict[str, Settings] = field(default_factory=dict)
     workers: dict[str, Worker] = field(default_factory=dict)
 
     def lanes(self, case: Case) -> list[Lane]:
         def setup(engine: str, settings: Settings) -> Setup:
-            return Setup(engine, case.tables, case.in_memory, self.threads, settings)
+            return Setup(engine, case.tables, case.in_memory, self.threads, settings, case.fresh)
 
-        interface = "cluster" if case.on_cluster else self.interface
+        def our_setup(more: Settings) -> Setup:
+            settings = {"time_zone": "UTC", **case.settings, **self.settings, **more}
+            interface = settings.pop("interface", self.interface)
+            return setup("cluster" if case.on_cluster else interface, settings)
+
         offered = ("spark",) if case.on_cluster and self.peers else self.peers
-        common = {"time_zone": "UTC", **case.settings, **self.settings}
         variants: dict[str, Settings] = {OURS: {}, **case.variants, **self.variants}
-        ours = [Lane(label, setup(interface, common | {**more}), case.sql, False) for label, more in variants.items()]
+        ours = [Lane(label, our_setup(more), case.sql, False) for label, more in variants.items()]
         peers = [peer for peer in offered if case.peers is None or peer in case.peers]
         return ours + [Lane(peer, setup(peer, {}), case.text_for(peer), True) for peer in peers]
 
     def run(self, case: Case, lane: Lane, fetch: bool, timeout: float | None) -> tuple[float, list[pa.Table]]:
         worker = self.workers.get(lane.label)
-        if not worker or worker.setup != lane.setup or not worker.process.is_alive():
+        if not worker or case.fresh or worker.setup != lane.setup or not worker.process.is_alive():
             if worker:
                 worker.close()
             worker = self.workers[lane.label] = Worker(lane.setup)
@@ -125,4 +132,6 @@ class Track:
         for _ in range(self.runs):
             for lane in runners:
                 lane.times.append(self.run(case, lane, False, None)[0])
+        if self.shows_reading and not race.lanes[0].failure:
+            race.reading_share = reading_share(case.sql, case.tables, self.threads, race.lanes[0].setup.settings)
         return race

@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from perf.harness.race import Lane, Race
+from perf.harness.race import OURS, Lane, Race
 
 FLOOR_ALLOWANCE = 1.2
 """Where a floor is over half the fastest peer's time, Soliton is held to this many times the floor."""
@@ -34,7 +34,8 @@ def table_header(cells: list[str]) -> str:
 
 
 def header(race: Race) -> str:
-    return table_header(["Case", *(lane.label for lane in race.lanes), "Speed-up", "Target"])
+    reading = [] if race.reading_share is None else ["Reading"]
+    return table_header(["Case", *(lane.label for lane in race.lanes), *reading, "Speed-up", "Target"])
 
 
 def verdict(race: Race) -> str:
@@ -52,6 +53,8 @@ def verdict(race: Race) -> str:
 def row(race: Race, with_memory: bool) -> str:
     speedup = race.speedup()
     cells = [cell(race, lane, with_memory) for lane in race.lanes]
+    if race.reading_share is not None:
+        cells.append(f"{race.reading_share:.0%}")
     return table_row([race.case.name, *cells, f"{speedup:.2f}x" if speedup else "", verdict(race)])
 
 
@@ -65,14 +68,28 @@ def speedups_by_label(races: list[Race]) -> dict[str, dict[str, float]]:
     return found
 
 
+def slowdowns_by_label(races: list[Race]) -> dict[str, dict[str, float]]:
+    """For each of Soliton's further lanes, its time on each case over that of the first."""
+    found: dict[str, dict[str, float]] = {}
+    for race in races:
+        first, *others = race.lanes
+        for lane in others:
+            if not (lane.is_peer or lane.failure or first.failure):
+                found.setdefault(lane.label, {})[race.case.name] = lane.seconds / first.seconds
+    return found
+
+
+def summary_line(label: str, ratios: dict[str, float], of_what: str) -> str:
+    least = min(ratios, key=ratios.__getitem__)
+    return (
+        f"{label}: {statistics.geometric_mean(ratios.values()):.2f}x {of_what} in geometric mean "
+        f"over {len(ratios)} cases; least {ratios[least]:.2f}x, on {least}."
+    )
+
+
 def summary(races: list[Race]) -> str:
-    lines = []
-    for label, speedups in speedups_by_label(races).items():
-        worst = min(speedups, key=speedups.__getitem__)
-        lines.append(
-            f"{label}: {statistics.geometric_mean(speedups.values()):.2f}x the fastest peer in geometric mean "
-            f"over {len(speedups)} cases; least {speedups[worst]:.2f}x, on {worst}."
-        )
+    lines = [summary_line(label, ratios, "the fastest peer") for label, ratios in speedups_by_label(races).items()]
+    lines += [summary_line(label, ratios, f"the time of {OURS}") for label, ratios in slowdowns_by_label(races).items()]
     return "\n".join(lines)
 
 

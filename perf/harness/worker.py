@@ -27,6 +27,7 @@ class Setup:
     in_memory: bool
     threads: int
     settings: Settings
+    fresh: bool
 
     @property
     def starts_spark(self) -> bool:
@@ -60,7 +61,9 @@ def serve(pipe: Connection, setup: Setup) -> None:
     Path("/proc/self/oom_score_adj").write_text("1000")
     try:
         tables = engines.load(setup.tables) if setup.in_memory else setup.tables
+        start = time.perf_counter()
         run = (engines.INTERFACES | engines.PEERS)[setup.engine](tables, setup.threads, setup.settings)
+        opening_seconds = time.perf_counter() - start if setup.fresh else 0.0
         pipe.send(None)
     except Exception as error:
         pipe.send(RunFailed(str(error)))
@@ -70,7 +73,7 @@ def serve(pipe: Connection, setup: Setup) -> None:
         try:
             start = time.perf_counter()
             results = run(script)
-            seconds = time.perf_counter() - start
+            seconds = opening_seconds + time.perf_counter() - start
             outcome = Outcome(seconds, peak_bytes(), results() if fetch else [])
             del results
             pipe.send(outcome)
