@@ -31,6 +31,10 @@ SOL_INLINE bool sol_expr_is_never_true(const SolExpr *expr) {
 bool sol_expr_reads_only(const SolExpr *expr, const SolColumnList *columns);
 bool sol_expr_reads_any(const SolExpr *expr, const SolColumnList *columns);
 bool sol_expr_reads_columns(const SolExpr *expr);
+/* Whether it reads some of these columns, and no other. */
+SOL_INLINE bool sol_expr_belongs_to(const SolExpr *expr, const SolColumnList *columns) {
+    return sol_expr_reads_only(expr, columns) && sol_expr_reads_columns(expr);
+}
 /* `expr` with `values.items[i]` in place of column i. */
 const SolExpr *sol_expr_substitute(SolContext *context, const SolExpr *expr, SolColumnList columns, SolExprList values);
 /* The position of an equal expression, or -1. */

@@ -41,15 +41,19 @@ bool sol_join_drops_unmatched(SolJoinKind kind, size_t side) {
            kind == SOL_JOIN_RIGHT_ANTI;
 }
 
-void sol_join_swap(SolPlan *join) {
+SolJoinKind sol_join_swapped_kind(SolJoinKind kind) {
     static const SolJoinKind swapped_kinds[] = {
         [SOL_JOIN_INNER] = SOL_JOIN_INNER,     [SOL_JOIN_LEFT] = SOL_JOIN_RIGHT,
         [SOL_JOIN_RIGHT] = SOL_JOIN_LEFT,      [SOL_JOIN_FULL] = SOL_JOIN_FULL,
         [SOL_JOIN_SEMI] = SOL_JOIN_RIGHT_SEMI, [SOL_JOIN_ANTI] = SOL_JOIN_RIGHT_ANTI,
         [SOL_JOIN_RIGHT_SEMI] = SOL_JOIN_SEMI, [SOL_JOIN_RIGHT_ANTI] = SOL_JOIN_ANTI,
     };
-    SOL_ASSERT(join->join.kind < SOL_COUNT_OF(swapped_kinds));
-    join->join.kind = swapped_kinds[join->join.kind];
+    SOL_ASSERT(sol_join_can_swap(kind));
+    return swapped_kinds[kind];
+}
+
+void sol_join_swap(SolPlan *join) {
+    join->join.kind = sol_join_swapped_kind(join->join.kind);
     SOL_SWAP(join->inputs.items[0], join->inputs.items[1]);
     SOL_EACH (key, join->join.keys)
         SOL_SWAP(key->left, key->right);

@@ -32,7 +32,9 @@ SolJoinHint sol_input_hint(const SolPlan *input);
 bool sol_join_pads(SolJoinKind kind, size_t side);
 /* Whether a row of input `side` that has no match leaves no trace in the join's output. */
 bool sol_join_drops_unmatched(SolJoinKind kind, size_t side);
-/* Exchanges the inputs of a join that is neither MARK nor SINGLE, and keeps its meaning. */
+SOL_INLINE bool sol_join_can_swap(SolJoinKind kind) { return kind != SOL_JOIN_MARK && kind != SOL_JOIN_SINGLE; }
+/* For a join that can: the kind that means the same with its inputs exchanged, and that exchange itself. */
+SolJoinKind sol_join_swapped_kind(SolJoinKind kind);
 void sol_join_swap(SolPlan *join);
 /* The join's keys as comparisons, then its conditions. No key is null-aware. */
 SolExprList sol_join_conjuncts(SolContext *context, const SolPlan *join);

@@ -65,7 +65,7 @@ static int build_preference(const SolPlan *input) {
 bool sol_join_builds_left(SolEstimator *estimator, const SolPlan *join) {
     SolJoinKind kind = join->join.kind;
     const SolPlan *left = sol_join_left(join), *right = sol_join_right(join);
-    if (kind == SOL_JOIN_MARK || kind == SOL_JOIN_SINGLE)
+    if (!sol_join_can_swap(kind))
         return false;
     if (build_preference(left) != build_preference(right))
         return build_preference(left) > build_preference(right);

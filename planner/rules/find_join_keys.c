@@ -1,25 +1,22 @@
 /* Turns the equalities between a join's sides into keys. As in Spark, a key is evaluated on every row of its side. */
 #include "planner/rules/rules.h"
 
-static bool belongs_to(const SolExpr *expr, const SolPlan *side) {
-    return sol_expr_reads_only(expr, &side->output) && sol_expr_reads_columns(expr);
-}
-
 bool sol_is_join_key(const SolPlan *join, const SolExpr *condition) {
     if (condition->kind != SOL_EXPR_COMPARE || condition->is_volatile ||
         (condition->comparison != SOL_EQ && condition->comparison != SOL_NULL_SAFE_EQ))
         return false;
     const SolExpr *first = condition->args.items[0];
     const SolExpr *second = condition->args.items[1];
-    if (belongs_to(first, sol_join_left(join)))
-        return belongs_to(second, sol_join_right(join));
-    return belongs_to(second, sol_join_left(join)) && belongs_to(first, sol_join_right(join));
+    if (sol_expr_belongs_to(first, &sol_join_left(join)->output))
+        return sol_expr_belongs_to(second, &sol_join_right(join)->output);
+    return sol_expr_belongs_to(second, &sol_join_left(join)->output) &&
+           sol_expr_belongs_to(first, &sol_join_right(join)->output);
 }
 
 static void add_key(SolArena *arena, SolPlan *join, const SolExpr *condition) {
     SolJoinKey added = {condition->args.items[0], condition->args.items[1],
                         condition->comparison == SOL_EQ ? SOL_KEY_EQUAL : SOL_KEY_NULL_SAFE};
-    if (!belongs_to(added.left, sol_join_left(join)))
+    if (!sol_expr_belongs_to(added.left, &sol_join_left(join)->output))
         SOL_SWAP(added.left, added.right);
     SOL_EACH (key, join->join.keys) {
         if (key->equality == added.equality && sol_expr_equal(key->left, added.left) &&

@@ -27,8 +27,7 @@ static void learn_from(Knowledge *knowledge, SolExprList conjuncts, SolColumn co
     SolColumnList columns = sol_one_column(&column);
     SOL_EACH (conjunct, conjuncts) {
         bool is_null_check = (*conjunct)->kind == SOL_EXPR_NOT && (*conjunct)->args.items[0]->kind == SOL_EXPR_IS_NULL;
-        if (is_null_check || !only_compares(*conjunct) || !sol_expr_reads_only(*conjunct, &columns) ||
-            !sol_expr_reads_any(*conjunct, &columns))
+        if (is_null_check || !only_compares(*conjunct) || !sol_expr_belongs_to(*conjunct, &columns))
             continue;
         const SolExpr *condition =
             sol_expr_substitute(knowledge->context, *conjunct, columns, sol_one_expr(&knowledge->subject));

@@ -3,6 +3,7 @@
 
 #include "kernels/hash_kernels.h"
 #include "kernels/sort/sort.h"
+#include "planner/expr_tools.h"
 
 enum { MIN_ROWS_PER_ENTRY = 16, BYTES_PER_ROW = 96 /* words, the sort's work space, and a second index */ };
 
@@ -27,15 +28,6 @@ static SolColumnList side_columns(SolArena *arena, const SolJoinSide *side) {
     return columns;
 }
 
-static bool reads_just(SolArena *arena, const SolExpr *expr, const SolColumnList *available) {
-    SolColumnList read = {0};
-    sol_expr_collect_columns(arena, expr, &read);
-    SOL_EACH (column, read)
-        if (sol_column_find(available, column->id) < 0)
-            return false;
-    return read.count;
-}
-
 static bool is_inequality(const SolExpr *expr) {
     return expr->kind == SOL_EXPR_COMPARE && expr->comparison >= SOL_LT && expr->comparison <= SOL_GE &&
            !expr->is_volatile && !sol_type_is_nested(expr->args.items[0]->type);
@@ -48,7 +40,8 @@ static bool find_bound(SolArena *arena, SolBand *band, SolExprList conditions, B
         bool first_is_less = (*condition)->comparison <= SOL_LE;
         const SolExpr *build = (*condition)->args.items[first_is_less != (bound == LOW)];
         const SolExpr *probe = (*condition)->args.items[first_is_less == (bound == LOW)];
-        if (reads_just(arena, build, &band->inputs[SOL_BUILD]) && reads_just(arena, probe, &band->inputs[SOL_PROBE])) {
+        if (sol_expr_belongs_to(build, &band->inputs[SOL_BUILD]) &&
+            sol_expr_belongs_to(probe, &band->inputs[SOL_PROBE])) {
             SOL_PUSH(arena, &band->exprs[SOL_BUILD], build);
             SOL_PUSH(arena, &band->exprs[SOL_PROBE], probe);
             return true;

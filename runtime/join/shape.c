@@ -1,23 +1,26 @@
 /* Works a join's shape out from its plan. */
 #include "runtime/join/shape.h"
 
-typedef struct KindTraits {
-    bool emits_pairs, keeps_unmatched_probe, keeps_unmatched_build, tracks_build;
-    bool has_mirror;
-    SolJoinKind mirror;
-} KindTraits;
+#include "planner/plan_tools.h"
 
-static const KindTraits kind_traits[] = {
-    [SOL_JOIN_INNER] = {true, false, false, false, true, SOL_JOIN_INNER},
-    [SOL_JOIN_LEFT] = {true, true, false, false, true, SOL_JOIN_RIGHT},
-    [SOL_JOIN_RIGHT] = {true, false, true, true, true, SOL_JOIN_LEFT},
-    [SOL_JOIN_FULL] = {true, true, true, true, true, SOL_JOIN_FULL},
-    [SOL_JOIN_SEMI] = {false, false, false, false, true, SOL_JOIN_RIGHT_SEMI},
-    [SOL_JOIN_ANTI] = {false, true, false, false, true, SOL_JOIN_RIGHT_ANTI},
-    [SOL_JOIN_RIGHT_SEMI] = {false, false, false, true, true, SOL_JOIN_SEMI},
-    [SOL_JOIN_RIGHT_ANTI] = {false, false, true, true, true, SOL_JOIN_ANTI},
-    [SOL_JOIN_MARK] = {.keeps_unmatched_probe = true},
-    [SOL_JOIN_SINGLE] = {.emits_pairs = true, .keeps_unmatched_probe = true},
+typedef enum Trait {
+    EMITS_PAIRS = 1,
+    KEEPS_UNMATCHED_PROBE = 2,
+    KEEPS_UNMATCHED_BUILD = 4,
+    TRACKS_BUILD = 8,
+} Trait;
+
+static const uint8_t kind_traits[] = {
+    [SOL_JOIN_INNER] = EMITS_PAIRS,
+    [SOL_JOIN_LEFT] = EMITS_PAIRS | KEEPS_UNMATCHED_PROBE,
+    [SOL_JOIN_RIGHT] = EMITS_PAIRS | KEEPS_UNMATCHED_BUILD | TRACKS_BUILD,
+    [SOL_JOIN_FULL] = EMITS_PAIRS | KEEPS_UNMATCHED_PROBE | KEEPS_UNMATCHED_BUILD | TRACKS_BUILD,
+    [SOL_JOIN_SEMI] = 0,
+    [SOL_JOIN_ANTI] = KEEPS_UNMATCHED_PROBE,
+    [SOL_JOIN_RIGHT_SEMI] = TRACKS_BUILD,
+    [SOL_JOIN_RIGHT_ANTI] = KEEPS_UNMATCHED_BUILD | TRACKS_BUILD,
+    [SOL_JOIN_MARK] = KEEPS_UNMATCHED_PROBE,
+    [SOL_JOIN_SINGLE] = EMITS_PAIRS | KEEPS_UNMATCHED_PROBE,
 };
 
 typedef struct Shaper {
@@ -56,7 +59,7 @@ static SolJoinSource source_of(const Shaper *shaper, SolColumn column) {
     SolJoinRole role = is_left ? shaper->left_role : !shaper->left_role;
     SolJoinSide *side = &shaper->shape->sides[role];
     for (size_t i = 0; i < side->exprs.count; i++)
-        if (side->exprs.items[i]->kind == SOL_EXPR_COLUMN && side->exprs.items[i]->column.id == column.id)
+        if (sol_expr_is_column(side->exprs.items[i], column.id))
             return (SolJoinSource){role, i};
     /* Not by sol_expr_column: a join may start on a worker, which must leave the context's arena alone. */
     SolExpr *read = SOL_NEW(shaper->arena, SolExpr);
@@ -78,8 +81,7 @@ static void choose_payload(SolJoinShape *shape, const SolJoinColumns *wanted) {
         const SolType *type = wanted->columns.items[i].type;
         if (source->role != SOL_BUILD)
             continue;
-        if (shape->kind == SOL_JOIN_INNER && source->column < shape->key_count && !sol_type_is_floating(type) &&
-            !sol_type_is_nested(type))
+        if (shape->kind == SOL_JOIN_INNER && source->column < shape->key_count && sol_equal_means_identical(type))
             source->role = SOL_PROBE;
         else
             shape->is_payload[source->column] = true;
@@ -88,15 +90,15 @@ static void choose_payload(SolJoinShape *shape, const SolJoinColumns *wanted) {
 
 static const SolJoinShape *make_shape(SolArena *arena, const SolPlan *plan, SolJoinKind kind, SolJoinRole left_role) {
     SolJoinShape *shape = SOL_NEW(arena, SolJoinShape);
-    const KindTraits *traits = &kind_traits[kind];
+    unsigned traits = kind_traits[kind];
     *shape = (SolJoinShape){
         .kind = kind,
         .null_safe = SOL_NEW_ARRAY(arena, bool, plan->join.keys.count),
         .conditions = plan->join.conditions,
-        .emits_pairs = traits->emits_pairs,
-        .keeps_unmatched_probe = traits->keeps_unmatched_probe,
-        .keeps_unmatched_build = traits->keeps_unmatched_build,
-        .tracks_build = traits->tracks_build,
+        .emits_pairs = traits & EMITS_PAIRS,
+        .keeps_unmatched_probe = traits & KEEPS_UNMATCHED_PROBE,
+        .keeps_unmatched_build = traits & KEEPS_UNMATCHED_BUILD,
+        .tracks_build = traits & TRACKS_BUILD,
     };
     Shaper shaper = {arena, plan, shape, left_role};
     add_keys(&shaper, false);
@@ -121,11 +123,11 @@ const SolJoinShape *sol_join_shape(SolArena *arena, const SolPlan *plan) {
 }
 
 const SolJoinShape *sol_join_shape_mirrored(SolArena *arena, const SolPlan *plan) {
-    const KindTraits *traits = &kind_traits[plan->join.kind];
+    SolJoinKind kind = plan->join.kind;
     SOL_EACH (key, plan->join.keys)
         if (is_null_aware(&plan->join, key))
             return NULL;
-    return traits->has_mirror ? make_shape(arena, plan, traits->mirror, SOL_BUILD) : NULL;
+    return sol_join_can_swap(kind) ? make_shape(arena, plan, sol_join_swapped_kind(kind), SOL_BUILD) : NULL;
 }
 
 void sol_join_raise_second_match(void) {
