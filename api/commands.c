@@ -31,23 +31,50 @@ static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static void list_tables(SolArena *arena, ValueList *values, SolNameList names, bool temporary) {
+static SolResult *show_columns(SolRun *run, const SolPlan *query) {
+    ValueList values = {0};
+    SOL_EACH (column, query->output)
+        SOL_PUSH(run->context->arena, &values, text_value(column->name));
+    return sol_result_of_values(run, &(SolField){"col_name", sol_type(SOL_STRING)}, 1, values.items, values.count);
+}
+
+/* As Spark reads the pattern of SHOW: a regular expression that ignores case, in which `*` stands for any text. */
+static bool is_listed(SolContext *context, const char *name, const char *pattern) {
+    if (!pattern)
+        return true;
+    SolText regex = {.arena = context->arena};
+    sol_text_puts(&regex, "(?i)^(");
+    for (; *pattern; pattern++)
+        sol_text_printf(&regex, "%s%c", *pattern == '*' ? "." : "", *pattern);
+    sol_text_puts(&regex, ")$");
+    SolExprList args =
+        SOL_EXPRS(context, sol_expr_string(context, name), sol_expr_string(context, sol_text_string(&regex)));
+    return sol_expr_value(context, sol_expr_call(context, "rlike", args)).boolean;
+}
+
+static void list_tables(SolRun *run, const SolStatement *statement, ValueList *values, bool temporary) {
+    SolArena *arena = run->context->arena;
+    const SolObjects *objects = &run->connection->objects;
+    SolNameList names = temporary ? sol_objects_names(objects, arena) : sol_warehouse_list(run->context);
     if (names.count)
         qsort(names.items, names.count, sizeof names.items[0], compare_names);
     SOL_EACH (name, names) {
+        bool is_view = temporary && sol_objects_find(objects, *name)->kind != SOL_OBJECT_TABLE;
+        if ((statement->kind == SOL_STATEMENT_SHOW_VIEWS && !is_view) ||
+            !is_listed(run->context, *name, statement->value))
+            continue;
         SOL_PUSH(arena, values, text_value(temporary ? "" : "default"));
         SOL_PUSH(arena, values, text_value(*name));
         SOL_PUSH(arena, values, (SolValue){.boolean = temporary});
     }
 }
 
-static SolResult *show_tables(SolRun *run) {
-    SolArena *arena = run->context->arena;
+static SolResult *show_tables(SolRun *run, const SolStatement *statement) {
     ValueList values = {0};
-    list_tables(arena, &values, sol_warehouse_list(run->context), false);
-    list_tables(arena, &values, sol_objects_names(&run->connection->objects, arena), true);
+    list_tables(run, statement, &values, false);
+    list_tables(run, statement, &values, true);
     SolField fields[] = {{"namespace", sol_type(SOL_STRING)},
-                         {"tableName", sol_type(SOL_STRING)},
+                         {statement->kind == SOL_STATEMENT_SHOW_VIEWS ? "viewName" : "tableName", sol_type(SOL_STRING)},
                          {"isTemporary", sol_type(SOL_BOOLEAN)}};
     return sol_result_of_values(run, fields, SOL_COUNT_OF(fields), values.items, values.count);
 }
@@ -161,7 +188,15 @@ SolResult *sol_run_statement(SolRun *run, const SolSyntax *syntax) {
     case SOL_STATEMENT_QUERY: return start_query(run, statement.query);
     case SOL_STATEMENT_EXPLAIN: return explain(run, syntax, &statement);
     case SOL_STATEMENT_DESCRIBE: return describe(run, statement.query);
-    case SOL_STATEMENT_SHOW_TABLES: return show_tables(run);
+    case SOL_STATEMENT_SHOW_TABLES:
+    case SOL_STATEMENT_SHOW_VIEWS: return show_tables(run, &statement);
+    case SOL_STATEMENT_SHOW_COLUMNS: return show_columns(run, statement.query);
+    case SOL_STATEMENT_NOTHING: break;
+    case SOL_STATEMENT_DECLARE: sol_declare(run, &statement); break;
+    case SOL_STATEMENT_SET_VARIABLES: sol_set_variables(run, &statement); break;
+    case SOL_STATEMENT_CREATE_FUNCTION: sol_create_function(run, &statement); break;
+    case SOL_STATEMENT_DROP_VARIABLE:
+    case SOL_STATEMENT_DROP_FUNCTION: sol_drop_variable_or_function(run, &statement); break;
     case SOL_STATEMENT_SET:
         if (!statement.value)
             return show_settings(run, statement.name);

@@ -12,3 +12,9 @@ void sol_create_table(SolRun *run, const SolStatement *statement);
 void sol_insert(SolRun *run, const SolStatement *statement);
 void sol_insert_directory(SolRun *run, const SolStatement *statement);
 void sol_drop(SolRun *run, const SolStatement *statement);
+
+/* In session.c: the statements that change variables and functions. */
+void sol_declare(SolRun *run, const SolStatement *statement);
+void sol_set_variables(SolRun *run, const SolStatement *statement);
+void sol_create_function(SolRun *run, const SolStatement *statement);
+void sol_drop_variable_or_function(SolRun *run, const SolStatement *statement);

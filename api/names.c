@@ -97,14 +97,33 @@ static SolNameList list(void *state, SolContext *context) {
 static const SolExpr *call_host(void *state, SolContext *context, const char *name, SolExprList args) {
     const SolRun *run = state;
     SolObject *object = sol_objects_find_function(&run->connection->objects, name);
-    if (!object)
+    if (!object || !object->function)
         return NULL;
     sol_object_hold(object, context->memory);
     return sol_expr_apply(context, object->function, args);
 }
 
+static const char *find_function_sql(void *state, SolContext *context, const char *name) {
+    const SolObject *object = sol_objects_find_function(&((SolRun *)state)->connection->objects, name);
+    return object && object->function_sql ? sol_strdup(context->arena, object->function_sql) : NULL;
+}
+
+static const SolVariable *find_variable(void *state, SolContext *context, const char *name) {
+    SolObject *object = sol_objects_find_variable(&((SolRun *)state)->connection->objects, name);
+    if (!object)
+        return NULL;
+    sol_object_hold(object, context->memory);
+    return &object->variable;
+}
+
 SolNamespace sol_run_namespace(SolRun *run) {
-    return (SolNamespace){.state = run, .find = find, .open_path = open_path, .list = list, .call_host = call_host};
+    return (SolNamespace){.state = run,
+                          .find = find,
+                          .open_path = open_path,
+                          .list = list,
+                          .find_variable = find_variable,
+                          .find_function_sql = find_function_sql,
+                          .call_host = call_host};
 }
 
 SolMarkers sol_count_markers(const SolSyntax *syntax) {

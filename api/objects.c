@@ -42,27 +42,38 @@ void sol_object_hold(SolObject *object, SolMemory *holder) {
     sol_memory_defer(holder, release, object);
 }
 
-static SolObject *find(const SolObjects *objects, const char *name, bool function) {
+/* Objects whose names can clash have the same one. */
+static SolObjectKind family_of(SolObjectKind kind) { return kind < SOL_OBJECT_FUNCTION ? SOL_OBJECT_TABLE : kind; }
+
+static SolObject *find(const SolObjects *objects, const char *name, SolObjectKind kind) {
     for (SolObject *object = objects->first; object; object = object->next)
-        if ((object->kind == SOL_OBJECT_FUNCTION) == function && sol_name_equal(object->name, name))
+        if (family_of(object->kind) == family_of(kind) && sol_name_equal(object->name, name))
             return object;
     return NULL;
 }
 
-SolObject *sol_objects_find(const SolObjects *objects, const char *name) { return find(objects, name, false); }
+SolObject *sol_objects_find(const SolObjects *objects, const char *name) {
+    return find(objects, name, SOL_OBJECT_TABLE);
+}
 
-SolObject *sol_objects_find_function(const SolObjects *objects, const char *name) { return find(objects, name, true); }
+SolObject *sol_objects_find_function(const SolObjects *objects, const char *name) {
+    return find(objects, name, SOL_OBJECT_FUNCTION);
+}
+
+SolObject *sol_objects_find_variable(const SolObjects *objects, const char *name) {
+    return find(objects, name, SOL_OBJECT_VARIABLE);
+}
 
 SolNameList sol_objects_names(const SolObjects *objects, SolArena *arena) {
     SolNameList names = {0};
     for (const SolObject *object = objects->first; object; object = object->next)
-        if (object->kind != SOL_OBJECT_FUNCTION)
+        if (family_of(object->kind) == SOL_OBJECT_TABLE)
             SOL_PUSH(arena, &names, sol_strdup(arena, object->name));
     return names;
 }
 
 void sol_objects_publish(SolObjects *objects, SolObject *object) {
-    SolObject *replaced = find(objects, object->name, object->kind == SOL_OBJECT_FUNCTION);
+    SolObject *replaced = find(objects, object->name, object->kind);
     atomic_fetch_add(&object->references, 1);
     object->next = objects->first;
     objects->first = object;

@@ -9,7 +9,8 @@ typedef enum SolObjectKind {
     SOL_OBJECT_ARROW,
     SOL_OBJECT_TABLE,
     SOL_OBJECT_VIEW,
-    SOL_OBJECT_FUNCTION
+    SOL_OBJECT_FUNCTION,
+    SOL_OBJECT_VARIABLE
 } SolObjectKind;
 
 typedef struct SolObject {
@@ -22,10 +23,12 @@ typedef struct SolObject {
     const char *path;
     SolRelation relation;
     SOL_LIST(const SolStore *) stores; /* the rows of a temporary table */
-    const SolFunction *function;
+    const SolFunction *function;       /* the host's; or NULL, for one made by `function_sql` */
+    const char *function_sql;
+    SolVariable variable;
 } SolObject;
 
-/* The objects that have names. Functions are named apart from the rest. */
+/* The objects that have names. Functions and variables are each named apart from the rest. */
 typedef struct SolObjects {
     SolObject *first;
 } SolObjects;
@@ -38,7 +41,8 @@ void sol_object_hold(SolObject *object, SolMemory *holder);
 /* These return NULL if there is none of that name. */
 SolObject *sol_objects_find(const SolObjects *objects, const char *name);
 SolObject *sol_objects_find_function(const SolObjects *objects, const char *name);
-/* The names of all but functions, copied into `arena`. */
+SolObject *sol_objects_find_variable(const SolObjects *objects, const char *name);
+/* The names of the tables and views, copied into `arena`. */
 SolNameList sol_objects_names(const SolObjects *objects, SolArena *arena);
 /* Replaces the object of the same name, if there is one. */
 void sol_objects_publish(SolObjects *objects, SolObject *object);

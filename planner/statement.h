@@ -29,6 +29,12 @@ typedef struct SolParameter {
     SolValue value;
 } SolParameter;
 
+typedef struct SolVariable {
+    const SolType *type;
+    SolValue value;
+    const char *default_sql;
+} SolVariable;
+
 /* What the binder asks of the connection. Within one context, the same name or path must give the same table. */
 typedef struct SolNamespace {
     void *state;
@@ -36,7 +42,11 @@ typedef struct SolNamespace {
     SolRelation (*find)(void *state, SolContext *context, const char *name, SolAsOf as_of);
     SolTable *(*open_path)(void *state, SolContext *context, const char *format, const char *path, SolAsOf as_of);
     SolNameList (*list)(void *state, SolContext *context);
-    /* Binds a call of a function that the host supplied, or returns NULL. May itself be NULL. */
+    /* These three return NULL for an unknown name, and may themselves be NULL. */
+    const SolVariable *(*find_variable)(void *state, SolContext *context, const char *name);
+    /* The CREATE FUNCTION statement. */
+    const char *(*find_function_sql)(void *state, SolContext *context, const char *name);
+    /* Binds a call of a function that the host supplied. */
     const SolExpr *(*call_host)(void *state, SolContext *context, const char *name, SolExprList args);
     const SolParameter *parameters;
     size_t parameter_count;
@@ -45,8 +55,16 @@ typedef struct SolNamespace {
 typedef enum SolStatementKind {
     SOL_STATEMENT_QUERY,
     SOL_STATEMENT_EXPLAIN,
-    SOL_STATEMENT_DESCRIBE, /* of a table or a query: the columns of `query` */
-    SOL_STATEMENT_SHOW_TABLES,
+    SOL_STATEMENT_DESCRIBE,    /* of a table or a query: the columns of `query` */
+    SOL_STATEMENT_SHOW_TABLES, /* these two may have a pattern in `value` */
+    SOL_STATEMENT_SHOW_VIEWS,
+    SOL_STATEMENT_SHOW_COLUMNS,
+    SOL_STATEMENT_NOTHING,       /* such as CACHE TABLE, once its names are checked */
+    SOL_STATEMENT_DECLARE,       /* `query` gives the first value of all the `variables`, and `value` is its text */
+    SOL_STATEMENT_SET_VARIABLES, /* `query` has a column for each of the `variables` */
+    SOL_STATEMENT_DROP_VARIABLE,
+    SOL_STATEMENT_CREATE_FUNCTION, /* `value` is the statement's text */
+    SOL_STATEMENT_DROP_FUNCTION,
     SOL_STATEMENT_SET,   /* no `value` shows the setting; no `name` shows all */
     SOL_STATEMENT_RESET, /* no `name` resets all */
     SOL_STATEMENT_CREATE_VIEW,
@@ -66,6 +84,7 @@ typedef struct SolStatement {
     const char *value; /* of the setting, or the view's query text */
     SolNameList view_columns;
     SolNameList partition_by;
+    SolNameList variables;
     SolExplainMode explain_mode;
     bool temporary, or_replace, if_exists, if_not_exists, overwrite;
 } SolStatement;

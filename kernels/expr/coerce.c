@@ -1,6 +1,7 @@
 /* Spark's ANSI rules for which types convert to which. */
 #include "kernels/expr/build.h"
 #include "kernels/functions/decimal.h"
+#include "kernels/functions/nested/nested.h"
 
 const char *sol_type_label(SolArena *arena, const SolType *type) {
     char *label = sol_strdup(arena, sol_type_name(arena, type));
@@ -37,7 +38,7 @@ static const SolType *common_numeric(const SolType *a, const SolType *b) {
 static const SolType *common_with_string(const SolType *other) {
     if (sol_type_is_numeric(other))
         return sol_type(sol_type_is_integer(other) ? SOL_BIGINT : SOL_DOUBLE);
-    return sol_type_is_interval(other) || sol_type_is_nested(other) ? NULL : other;
+    return sol_type_is_interval(other) || (sol_type_is_nested(other) && !other->is_variant) ? NULL : other;
 }
 
 static const SolType *common_type(SolContext *context, const SolType *a, const SolType *b, bool names_count);
@@ -70,7 +71,7 @@ static const SolType *common_type(SolContext *context, const SolType *a, const S
         return common_numeric(a, b);
     if (sol_type_is_datetime(a) && sol_type_is_datetime(b))
         return sol_type(sol_type_is_instant(a) || sol_type_is_instant(b) ? SOL_TIMESTAMP : SOL_TIMESTAMP_NTZ);
-    if (a->id != b->id)
+    if (a->id != b->id || a->is_variant || b->is_variant)
         return NULL;
     if (a->id == SOL_TIME)
         return a->precision > b->precision ? a : b;
@@ -106,11 +107,11 @@ bool sol_type_is_orderable(const SolType *type) {
     for (size_t i = 0; i < type->field_count; i++)
         if (!sol_type_is_orderable(type->fields[i].type))
             return false;
-    return type->id != SOL_MAP && type->id != SOL_INTERVAL_CALENDAR;
+    return type->id != SOL_MAP && type->id != SOL_INTERVAL_CALENDAR && !type->is_variant;
 }
 
 static bool all_fields(const SolType *from, const SolType *to, bool (*holds)(const SolType *, const SolType *)) {
-    if (from->id != to->id || from->field_count != to->field_count)
+    if (from->id != to->id || from->is_variant != to->is_variant || from->field_count != to->field_count)
         return false;
     for (size_t i = 0; i < from->field_count; i++)
         if (!holds(from->fields[i].type, to->fields[i].type))
@@ -122,9 +123,18 @@ static bool is_ansi_interval(const SolType *type) {
     return type->id == SOL_INTERVAL_MONTHS || type->id == SOL_INTERVAL_MICROS;
 }
 
+/* Structs and maps need to_variant_object. */
+static bool can_cast_to_variant(const SolType *from) {
+    if (from->id == SOL_ARRAY)
+        return can_cast_to_variant(sol_element_type(from));
+    return from->is_variant || (!sol_type_is_nested(from) && sol_variant_can_hold(from));
+}
+
 bool sol_can_cast(const SolType *from, const SolType *to) {
     if (from->id == SOL_VOID || to->id == SOL_STRING)
         return true;
+    if (from->is_variant || to->is_variant)
+        return from->is_variant ? sol_variant_can_hold(to) : can_cast_to_variant(from);
     if (sol_type_is_nested(from) || sol_type_is_nested(to))
         return all_fields(from, to, sol_can_cast);
     if (from->id == to->id || (from->id == SOL_STRING && to->id != SOL_VOID))
@@ -138,7 +148,7 @@ bool sol_can_cast(const SolType *from, const SolType *to) {
 }
 
 bool sol_can_cast_implicitly(const SolType *from, const SolType *to) {
-    if (from->id == SOL_VOID)
+    if (from->id == SOL_VOID || (from->is_variant && to->id == SOL_STRING))
         return true;
     if (sol_type_is_nested(from) || sol_type_is_nested(to))
         return all_fields(from, to, sol_can_cast_implicitly);
@@ -170,7 +180,7 @@ bool sol_cast_is_lossless(const SolType *from, const SolType *to) {
 static bool cast_never_fails(const SolType *from, const SolType *to) { return !sol_cast_can_fail(from, to); }
 
 bool sol_cast_can_fail(const SolType *from, const SolType *to) {
-    if (to->id == SOL_STRING || sol_cast_is_lossless(from, to))
+    if (to->id == SOL_STRING || to->is_variant || sol_cast_is_lossless(from, to))
         return false;
     if (sol_type_is_nested(from))
         return !all_fields(from, to, cast_never_fails);

@@ -6,6 +6,7 @@
 #include "kernels/functions/decimal.h"
 #include "kernels/functions/floating.h"
 #include "kernels/functions/spelling.h"
+#include "kernels/functions/variant/variant.h"
 
 #include <math.h>
 
@@ -193,6 +194,10 @@ SolValue sol_cast_value(SolCall *call, const SolType *from, const SolType *to, c
         return SOL_NULL_VALUE;
     if (from == to || (from->layout == SOL_LAYOUT_STRING && to->layout == SOL_LAYOUT_STRING))
         return *value;
+    if (from->is_variant)
+        return sol_cast_from_variant(call, to, sol_variant_of(&value->nested));
+    if (to->is_variant)
+        return sol_cast_to_variant(call, from, value);
     if (to->id == SOL_STRING)
         return to_string(&cast);
     if (sol_type_is_datetime(from))

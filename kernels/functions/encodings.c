@@ -1,7 +1,8 @@
 /* Bytes as text and back: hexadecimal, Base64 and character sets. */
+#include "kernels/functions/encodings.h"
+
 #include "kernels/functions/families.h"
 #include "kernels/functions/scanner.h"
-#include "kernels/functions/text.h"
 
 /* The eight digits of four bytes. */
 SOL_INLINE void put_hex_word(char *text, uint64_t bytes, bool in_capitals) {
@@ -97,6 +98,8 @@ static SolValue from_base64(SolCall *call, SolSpan text, bool is_strict) {
                ? SOL_NULL_VALUE
                : sol_string_value(bytes, length);
 }
+
+SolValue sol_decode_base64(SolCall *call, SolSpan text) { return from_base64(call, text, false); }
 
 static SolValue converted(SolCall *call, SolValue result, const SolValue *source, const char *format) {
     if (!result.is_null)

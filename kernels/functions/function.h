@@ -64,7 +64,7 @@ typedef enum SolFunctionFlag {
 } SolFunctionFlag;
 
 /* A signature is "parameter, ... -> result". A parameter is a type, to which the argument is cast implicitly:
- *     boolean tinyint smallint int bigint float double string binary date timestamp timestamp_ntz
+ *     boolean tinyint smallint int bigint float double string binary date timestamp timestamp_ntz variant
  * or a kind of type, within which the argument keeps its own:
  *     any numeric integral decimal datetime time year_month day_time interval array map struct lambda
  * or T, for the common type of all such arguments. After it, `?` makes it optional, `=1` or `='x'` gives a default,

@@ -42,6 +42,7 @@ static const Kind kinds[] = {
     {"interval", ID(SOL_INTERVAL_CALENDAR), SOL_INTERVAL_CALENDAR, NULL},
     {"array", ID(SOL_ARRAY), SOL_ARRAY, "ARRAY"},
     {"map", ID(SOL_MAP), SOL_MAP, "MAP"},
+    {"variant", ID(SOL_STRUCT), SOL_STRUCT, "VARIANT"},
     {"struct", ID(SOL_STRUCT), SOL_STRUCT, "STRUCT"},
 };
 
@@ -120,6 +121,8 @@ static const SolType *target_type(const Kind *kind, const SolExpr *arg) {
     const SolType *type = arg->type;
     if ((arg->kind == SOL_EXPR_LAMBDA) != is(kind, "lambda"))
         return NULL;
+    if (is(kind, "variant"))
+        return type->is_variant || type->id == SOL_VOID ? sol_type_variant() : NULL;
     if (kind->accepted & ID(type->id))
         return type;
     if (kind->fallback >= SOL_ARRAY)
@@ -210,6 +213,8 @@ void sol_signature_apply(SolBinding *binding) {
     const Kind *result = signature.result;
     if (is(result, "T") || is(result, "first"))
         binding->type = is(result, "T") ? generic : sol_bind_type(binding, 0);
+    else if (is(result, "variant"))
+        binding->type = sol_type_variant();
     else if (result->accepted == ID(result->fallback) && !result->label)
         binding->type = sol_type(result->fallback);
 }

@@ -4,6 +4,7 @@
 #include "kernels/functions/calendar.h"
 #include "kernels/functions/decimal.h"
 #include "kernels/functions/floating.h"
+#include "kernels/functions/variant/variant.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -199,6 +200,19 @@ size_t sol_spell_scalar(const SolZone *zone, const SolType *type, const SolValue
     return (size_t)(put_scalar(buffer, zone, type, value) - buffer);
 }
 
+static void spell_json(const SolContext *context, SolText *text, SolVariant variant) {
+    sol_variant_write_json(text, sol_zone_of(context, sol_type(SOL_TIMESTAMP)), variant);
+}
+
+static void spell_variant(const SolContext *context, SolText *text, SolVariant variant) {
+    if (sol_variant_has_entries(variant)) {
+        spell_json(context, text, variant);
+        return;
+    }
+    SolVariantScalar scalar = sol_variant_scalar(text->arena, variant);
+    sol_value_spell(context, text, scalar.type, &scalar.value);
+}
+
 static void spell_nested(const SolContext *context, SolText *text, const SolType *type, const SolNested *nested) {
     sol_check_stack();
     sol_text_putc(text, type->id == SOL_ARRAY ? '[' : '{');
@@ -207,7 +221,10 @@ static void spell_nested(const SolContext *context, SolText *text, const SolType
             if (entry || field)
                 sol_text_puts(text, type->id == SOL_MAP && field ? " -> " : ", ");
             SolValue member = sol_nested_get(nested, field, entry);
-            sol_value_spell(context, text, type->fields[field].type, &member);
+            if (type->fields[field].type->is_variant && !member.is_null)
+                spell_json(context, text, sol_variant_of(&member.nested));
+            else
+                sol_value_spell(context, text, type->fields[field].type, &member);
         }
     }
     sol_text_putc(text, type->id == SOL_ARRAY ? ']' : '}');
@@ -218,6 +235,8 @@ void sol_value_spell(const SolContext *context, SolText *text, const SolType *ty
         sol_text_puts(text, "null");
     } else if (type->layout == SOL_LAYOUT_STRING) {
         sol_text_append(text, sol_string_data(&value->string), value->string.length);
+    } else if (type->is_variant) {
+        spell_variant(context, text, sol_variant_of(&value->nested));
     } else if (sol_type_is_nested(type)) {
         spell_nested(context, text, type, &value->nested);
     } else {

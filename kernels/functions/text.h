@@ -41,6 +41,23 @@ SOL_INLINE SolValue sol_span_value(SolSpan span) { return sol_string_value(span.
 SOL_INLINE bool sol_span_equal(SolSpan a, SolSpan b) {
     return a.length == b.length && !memcmp(a.data, b.data, a.length);
 }
+
+/* sol_span_equal without a call, for short names. */
+SOL_INLINE bool sol_span_same(SolSpan a, SolSpan b) {
+    size_t same = 0;
+    while (a.length == b.length && same < a.length && a.data[same] == b.data[same])
+        same++;
+    return a.length == b.length && same == a.length;
+}
+
+/* Unsigned byte order, likewise for short names. */
+SOL_INLINE int sol_span_compare(SolSpan a, SolSpan b) {
+    for (size_t i = 0; i < SOL_MIN(a.length, b.length); i++)
+        if (a.data[i] != b.data[i])
+            return (uint8_t)a.data[i] - (uint8_t)b.data[i];
+    return SOL_ORDER(a.length, b.length);
+}
+
 SOL_INLINE void sol_text_add(SolText *text, SolSpan span) { sol_text_append(text, span.data, span.length); }
 
 /* For the `%.*s` of an error's message. */

@@ -1,4 +1,5 @@
 /* Aggregate calls, GROUP BY and grouping sets. */
+#include "kernels/functions/nested/nested.h"
 #include "planner/bind/binder.h"
 
 enum { MOST_GROUPING_SETS = 4096, MOST_GROUPING_KEYS = 64 };
@@ -46,6 +47,9 @@ SolAggregateCall sol_bind_aggregate_call(SolBinder *binder, const SolSyntax *cal
         SOL_FAIL(call, "INVALID_USAGE_OF_STAR_OR_REGEX", "count(t.*) is unclear. Use count(*), or name the columns.");
     if (!counts_rows(call))
         request.args = sol_bind_expressions(binder, call->args);
+    SOL_EACH (arg, request.args)
+        if (request.distinct && sol_type_holds_variant((*arg)->type))
+            SOL_FAIL(call, "UNSUPPORTED_FEATURE.SET_OPERATION_ON_VARIANT_TYPE", "DISTINCT cannot compare a VARIANT.");
     if (filter)
         request.filter = sol_bind_condition(binder, filter, "INVALID_AGGREGATE_FILTER.NOT_BOOLEAN");
     if (pivot_filter)

@@ -114,6 +114,12 @@ typedef struct SolSpelling {
     const char *pattern;
 } SolSpelling;
 
+/* A SQL function whose body is being bound. */
+typedef struct SolActiveFunction {
+    const struct SolActiveFunction *caller;
+    const char *name;
+} SolActiveFunction;
+
 typedef struct SolBinder {
     SolContext *context;
     SolArena *arena;
@@ -125,6 +131,8 @@ typedef struct SolBinder {
     long position; /* given to an error that has none */
     int depth, deepest;
     bool is_inserting;
+    bool reads_file_columns; /* the innermost SELECT asks which file a row is from */
+    const SolActiveFunction *function;
 } SolBinder;
 
 #define SOL_FAIL(syntax, ...) sol_raise_at((syntax)->position, __VA_ARGS__)
@@ -169,6 +177,8 @@ const SolExpr *sol_bind_foldable(SolBinder *binder, const SolSyntax *syntax);
 /* Raises unless it is a constant integer. `what` names it for the message. */
 int64_t sol_bind_integer(SolBinder *binder, const SolSyntax *syntax, const char *what);
 const SolExpr *sol_extract_field(SolBinder *binder, const SolExpr *value, const char *name);
+/* The text of a constant STRING other than NULL; else NULL. `value` may be NULL. */
+const char *sol_constant_text(SolBinder *binder, const SolExpr *value);
 /* The NAME that IDENTIFIER(text) spells. */
 const SolSyntax *sol_bind_identifier(SolBinder *binder, const SolSyntax *text);
 SolSortKey sol_sort_key(SolBinder *binder, const SolSyntax *key, const SolExpr *value);
@@ -188,6 +198,43 @@ const SolExpr *sol_with_sorted_maps(SolBinder *binder, const SolExpr *value);
 
 /* call.c */
 const SolExpr *sol_bind_call(SolBinder *binder, const SolSyntax *call);
+void sol_check_arg_count(const SolSyntax *call, size_t count, size_t least, size_t most);
+bool sol_is_built_in(const char *function);
+
+/* arguments.c */
+/* The call with its name spelled out, if IDENTIFIER gave it, and with named arguments in their places. */
+const SolSyntax *sol_plain_call(SolBinder *binder, const SolSyntax *call);
+
+/* collation.c */
+/* If a comparison or sort key has an operand in UTF8_LCASE, the same on operands in lower case; else `syntax`. */
+const SolSyntax *sol_apply_collation(SolBinder *binder, const SolSyntax *syntax);
+const SolExpr *sol_bind_collate(SolBinder *binder, const SolSyntax *call);
+
+/* sql_function.c */
+/* The CREATE FUNCTION of that name, or NULL. */
+const SolSyntax *sol_find_sql_function(SolBinder *binder, const char *name);
+const SolExpr *sol_bind_sql_function(SolBinder *binder, const SolSyntax *call, const SolSyntax *definition);
+SolSource sol_bind_sql_table_function(SolBinder *binder, const SolSyntax *call, const SolSyntax *definition);
+void sol_check_sql_function(SolBinder *binder, const SolSyntax *definition);
+
+/* variable.c */
+/* The value of the variable that the name starts with, or NULL. `*used` is how many of its parts that took. */
+const SolExpr *sol_find_variable(SolBinder *binder, const SolSyntax *name, size_t *used);
+/* The name without `system.session` or `session` before it. */
+const char *sol_variable_name(const SolSyntax *statement, const char *name);
+void sol_bind_declare(SolBinder *binder, const SolSyntax *syntax, SolStatement *statement);
+void sol_bind_set_variables(SolBinder *binder, const SolSyntax *syntax, SolStatement *statement);
+SolStatement sol_bind_execute(SolBinder *binder, const SolSyntax *execute);
+
+/* statement.c */
+SolStatement sol_bind_any(SolBinder *binder, const SolSyntax *syntax);
+
+/* file_columns.c: `_metadata` and input_file_name(). */
+bool sol_mentions_file_columns(const SolSyntax *select);
+/* A scan of the table, with a hidden column `_metadata` if it is made of files. */
+SolSource sol_scan_with_file_columns(SolBinder *binder, SolTable *table);
+bool sol_is_file_column(const SolNamed *column);
+const SolExpr *sol_bind_input_file_name(SolBinder *binder, const SolSyntax *call);
 
 /* column_name.c: Spark's name for an expression with no alias. */
 const char *sol_column_name(SolBinder *binder, const SolSyntax *syntax);
@@ -225,13 +272,16 @@ const SolExpr *sol_bind_window(SolBinder *binder, const SolSyntax *call);
 const SolSyntax *sol_window_of(SolBinder *binder, const SolSyntax *call);
 void sol_place_windows(SolBinder *binder);
 
+/* time_window.c */
+/* If the SELECT calls window(time, ...) or session_window(time, gap), gives each row its windows, which the function's
+ * name then stands for. */
+void sol_bind_time_window(SolBinder *binder);
+
 /* generator.c */
 bool sol_is_generator(const char *name);
 /* Adds a generator to the block, and returns its columns. */
 SolNamedList sol_bind_generator(SolBinder *binder, const SolSyntax *call, bool outer);
 void sol_place_generators(SolBinder *binder);
-/* If the SELECT calls window(time, ...), repeats each row for its windows, which the name `window` then stands for. */
-void sol_bind_time_window(SolBinder *binder);
 
 /* select.c */
 SolSource sol_bind_select(SolBinder *binder, const SolSyntax *syntax);
@@ -249,6 +299,8 @@ SolPlan *sol_limit(SolContext *context, SolPlan *input, SolLimit limit);
 /* table.c */
 SolSource sol_bind_table(SolBinder *binder, const SolSyntax *table);
 SolSource sol_bind_with(SolBinder *binder, const SolSyntax *with);
+/* Runs `bind` on text that was kept from an earlier statement, and makes its errors point at `reader`. */
+void sol_bind_kept(const SolSyntax *reader, const char *kind, const char *name, void (*bind)(void *), void *state);
 /* The name without the default catalog and schema. */
 const char *sol_local_name(const char *name);
 _Noreturn void sol_raise_no_table(SolBinder *binder, long position, const char *name);

@@ -1,6 +1,7 @@
 /* Binds calls: operators, scalar functions and their lambdas. Aggregates and windows are passed on. */
 #include "kernels/functions/function.h"
 
+#include "io/tables/delta/schema.h"
 #include "planner/bind/binder.h"
 #include "planner/sql/parser.h"
 
@@ -38,7 +39,7 @@ static SolExprList bind_args(SolBinder *binder, const SolSyntax *call) {
     return args;
 }
 
-static void check_arg_count(const SolSyntax *call, size_t count, size_t least, size_t most) {
+void sol_check_arg_count(const SolSyntax *call, size_t count, size_t least, size_t most) {
     if (count < least || count > most)
         SOL_FAIL(call, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`%s` cannot take %zu arguments.", call->name, count);
 }
@@ -78,32 +79,46 @@ typedef struct Schema {
 
 static void parse_schema(void *state) {
     Schema *schema = state;
-    schema->type = sol_parse_schema(schema->arena, schema->text);
+    const SolFieldMapping *unused;
+    if (schema->text[strspn(schema->text, " \t\r\n")] == '{')
+        schema->type = sol_delta_schema_parse(
+            schema->arena, sol_json_parse(schema->arena, "the text", schema->text, strlen(schema->text)), "", &unused);
+    else
+        schema->type = sol_parse_schema(schema->arena, schema->text);
 }
 
-/* The function is given, in place of the schema's text, a NULL of that type. */
-static const SolExpr *bind_from_json(SolBinder *binder, const SolSyntax *call) {
-    SolExprList args = bind_args(binder, call);
-    check_arg_count(call, args.count, 2, 3);
-    const SolExpr *text = sol_expr_fold(binder->context, args.items[1]);
-    if (text->kind != SOL_EXPR_CONSTANT || text->type->id != SOL_STRING || text->constant.is_null)
+/* The type that an argument of the call spells, in SQL or in Spark's JSON. */
+static const SolType *bind_schema(SolBinder *binder, const SolSyntax *call, const SolExpr *text) {
+    Schema schema = {binder->arena, .text = sol_constant_text(binder, sol_expr_fold(binder->context, text))};
+    if (!schema.text)
         SOL_FAIL(call, "INVALID_SCHEMA.NON_STRING_LITERAL", "The schema must be a constant string.");
-    const SolString *string = &text->constant.string;
-    Schema schema = {.arena = binder->arena,
-                     .text = sol_strndup(binder->arena, sol_string_data(string), string->length)};
-    if (schema.text[strspn(schema.text, " \r\n")] == '{')
-        SOL_FAIL(call, SOL_UNSUPPORTED, "A schema written in JSON is not supported. Write it as 'name TYPE, ...'.");
     SolError error;
     if (!sol_try(parse_schema, &schema, &error))
-        SOL_FAIL(call->args.items[SOL_MIN(1, call->args.count - 1)],
-                 sol_error_is_fatal(&error) ? error.error_class : "PARSE_SYNTAX_ERROR", "In the schema: %s",
+        SOL_FAIL(call, sol_error_is_fatal(&error) ? error.error_class : "PARSE_SYNTAX_ERROR", "In the schema: %s",
                  error.message);
-    args.items[1] = sol_expr_null(binder->context, schema.type);
+    return schema.type;
+}
+
+/* from_json and from_csv are given, in place of the schema's text, a NULL of that type. */
+static const SolExpr *bind_record_reader(SolBinder *binder, const SolSyntax *call) {
+    SolExprList args = bind_args(binder, call);
+    sol_check_arg_count(call, args.count, 2, 3);
+    args.items[1] = sol_expr_null(binder->context, bind_schema(binder, call, args.items[1]));
+    sol_note_operands(binder, call, args);
     return sol_expr_call(binder->context, call->name, args);
 }
 
+/* A third argument names the type to cast to. */
+static const SolExpr *bind_variant_get(SolBinder *binder, const SolSyntax *call) {
+    SolExprList args = bind_args(binder, call);
+    sol_check_arg_count(call, args.count, 2, 3);
+    const SolType *type = args.count > 2 ? bind_schema(binder, call, args.items[--args.count]) : sol_type_variant();
+    const SolExpr *part = sol_expr_call(binder->context, call->name, args);
+    return (sol_syntax_is_call(call, "variant_get") ? sol_expr_cast : sol_expr_try_cast)(binder->context, part, type);
+}
+
 static const SolExpr *bind_identifier(SolBinder *binder, const SolSyntax *call) {
-    check_arg_count(call, call->args.count, 1, 1);
+    sol_check_arg_count(call, call->args.count, 1, 1);
     return sol_bind_name(binder, sol_bind_identifier(binder, call->args.items[0]));
 }
 
@@ -111,7 +126,7 @@ static const SolExpr *bind_grouping(SolBinder *binder, const SolSyntax *call) {
     bool is_one = sol_syntax_is_call(call, "grouping");
     if (binder->block->clause >= SOL_IN_GROUP_BY || binder->block->in_aggregate)
         SOL_FAIL(call, "UNSUPPORTED_GROUPING_EXPRESSION", "%s() cannot stand here.", call->name);
-    check_arg_count(call, call->args.count, is_one, is_one ? 1 : 64);
+    sol_check_arg_count(call, call->args.count, is_one, is_one ? 1 : 64);
     SolDeferred grouping = {.kind = SOL_DEFERRED_GROUPING, .position = call->position, .args = bind_args(binder, call)};
     grouping.column.type = sol_type(is_one ? SOL_TINYINT : SOL_BIGINT);
     return sol_defer(binder, grouping);
@@ -119,23 +134,36 @@ static const SolExpr *bind_grouping(SolBinder *binder, const SolSyntax *call) {
 
 static const SolExpr *bind_time_window(SolBinder *binder, const SolSyntax *call) {
     if (!binder->block->time_window)
-        SOL_FAIL(call, "UNSUPPORTED_EXPR_FOR_OPERATOR", "window() can stand only in the select list or GROUP BY.");
+        SOL_FAIL(call, "UNSUPPORTED_EXPR_FOR_OPERATOR", "%s() can stand only in the select list or GROUP BY.",
+                 call->name);
     return binder->block->time_window;
 }
 
-/* The functions that need to see how their arguments were written. */
-static const SolExpr *bind_syntactic(SolBinder *binder, const SolSyntax *call) {
+typedef const SolExpr *SyntacticRule(SolBinder *binder, const SolSyntax *call);
+
+/* The functions that need to see how their arguments were written, or the query around them. */
+static SyntacticRule *find_syntactic(const char *name) {
     static const struct {
         const char *name;
-        const SolExpr *(*bind)(SolBinder *binder, const SolSyntax *call);
+        SyntacticRule *bind;
     } functions[] = {
-        {"struct", bind_struct},         {"arrays_zip", bind_arrays_zip}, {"from_json", bind_from_json},
-        {"identifier", bind_identifier}, {"grouping", bind_grouping},     {"grouping_id", bind_grouping},
+        {"struct", bind_struct},
+        {"arrays_zip", bind_arrays_zip},
+        {"from_json", bind_record_reader},
+        {"from_csv", bind_record_reader},
+        {"variant_get", bind_variant_get},
+        {"try_variant_get", bind_variant_get},
+        {"identifier", bind_identifier},
+        {"grouping", bind_grouping},
+        {"grouping_id", bind_grouping},
         {"window", bind_time_window},
+        {"session_window", bind_time_window},
+        {"collate", sol_bind_collate},
+        {"input_file_name", sol_bind_input_file_name},
     };
     for (size_t i = 0; i < SOL_COUNT_OF(functions); i++)
-        if (!strcmp(call->name, functions[i].name))
-            return functions[i].bind(binder, call);
+        if (!strcmp(name, functions[i].name))
+            return functions[i].bind;
     return NULL;
 }
 
@@ -144,7 +172,7 @@ static const SolExpr *bind_operator(SolContext *context, const SolSyntax *call, 
     static const char *const comparisons[] = {"=", "!=", "<", "<=", ">", ">=", "<=>"};
     for (size_t i = 0; i < SOL_COUNT_OF(comparisons); i++)
         if (!strcmp(call->name, comparisons[i])) {
-            check_arg_count(call, args.count, 2, 2);
+            sol_check_arg_count(call, args.count, 2, 2);
             return sol_expr_compare(context, (SolComparison)i, args.items[0], args.items[1]);
         }
     if (sol_syntax_is_call(call, "and"))
@@ -163,7 +191,11 @@ static const SolExpr *bind_operator(SolContext *context, const SolSyntax *call, 
 }
 
 static _Noreturn void raise_unknown_function(SolBinder *binder, const SolSyntax *call) {
-    SolNameList names = sol_function_names(binder->arena);
+    SolNameList functions = sol_function_names(binder->arena);
+    SolNameList names = {0};
+    SOL_EACH (name, functions)
+        if (sol_is_letter(**name))
+            SOL_PUSH(binder->arena, &names, *name);
     for (size_t i = 0; sol_aggregate_name_at(i); i++)
         SOL_PUSH(binder->arena, &names, sol_aggregate_name_at(i));
     SOL_FAIL(call, "UNRESOLVED_ROUTINE", "The function `%.200s` is not known.%s", call->name,
@@ -172,12 +204,15 @@ static _Noreturn void raise_unknown_function(SolBinder *binder, const SolSyntax 
 
 static const SolExpr *bind_scalar(SolBinder *binder, const SolSyntax *call) {
     const SolNamespace *names = binder->names;
-    const SolExpr *result = bind_syntactic(binder, call);
-    if (result)
-        return result;
+    SyntacticRule *rule = find_syntactic(call->name);
+    if (rule)
+        return rule(binder, call);
+    const SolSyntax *definition = sol_find_sql_function(binder, call->name);
+    if (definition)
+        return sol_bind_sql_function(binder, call, definition);
     SolExprList args = bind_args(binder, call);
     sol_note_operands(binder, call, args);
-    result = bind_operator(binder->context, call, args);
+    const SolExpr *result = bind_operator(binder->context, call, args);
     if (!result && names->call_host)
         result = names->call_host(names->state, binder->context, call->name, args);
     if (!result && !sol_function_exists(call->name))
@@ -185,7 +220,22 @@ static const SolExpr *bind_scalar(SolBinder *binder, const SolSyntax *call) {
     return result ? result : sol_expr_call(binder->context, call->name, args);
 }
 
+bool sol_is_built_in(const char *function) {
+    return sol_function_exists(function) || sol_aggregate_exists(function) || sol_is_window_function(function) ||
+           sol_is_generator(function) || find_syntactic(function);
+}
+
+/* The function of that name takes all the group's values. */
+static const SolExpr *bind_over_group(SolBinder *binder, const SolSyntax *call) {
+    SolSyntax *collect = sol_arena_copy(binder->arena, call, sizeof *call);
+    collect->name = "collect_list";
+    return sol_expr_call(binder->context, call->name, SOL_EXPRS(binder->context, sol_bind_call(binder, collect)));
+}
+
 const SolExpr *sol_bind_call(SolBinder *binder, const SolSyntax *call) {
+    call = sol_apply_collation(binder, sol_plain_call(binder, call));
+    if (sol_syntax_is_call(call, "schema_of_variant_agg"))
+        return bind_over_group(binder, call);
     if (sol_syntax_clause(call, SOL_SYNTAX_WINDOW))
         return sol_bind_window(binder, call);
     if (sol_aggregate_exists(call->name))

@@ -1,4 +1,5 @@
 /* Spark names a result column after its expression, printed in Spark's own way. */
+#include "kernels/expr/build.h"
 #include "kernels/functions/nested/nested.h"
 #include "kernels/functions/spelling.h"
 #include "planner/bind/binder.h"
@@ -26,6 +27,8 @@ static const Form forms[] = {
 const char *sol_field_name(const SolSyntax *syntax) {
     if (syntax->kind == SOL_SYNTAX_ALIAS || syntax->kind == SOL_SYNTAX_NAME)
         return syntax->names.items[syntax->names.count - 1];
+    if (sol_syntax_is_call(syntax, ":") && syntax->names.count)
+        return syntax->names.items[0];
     return syntax->kind == SOL_SYNTAX_FIELD ? syntax->name : NULL;
 }
 
@@ -45,12 +48,25 @@ static const char *shift_pattern(bool adds, const SolType *left, const SolType *
     return is_swapped ? "$2 + $1" : "$1 $f $2";
 }
 
+/* For the other calls that Spark prints by the types of their first two arguments; or NULL. */
+static const char *typed_pattern(const SolSyntax *call, const SolType *first, const SolType *second) {
+    if (sol_syntax_is_call(call, "*") && sol_type_is_interval(second))
+        return "($2 * $1)";
+    if ((sol_syntax_is_call(call, "to_char") || sol_syntax_is_call(call, "to_varchar")) && sol_type_is_datetime(first))
+        return "date_format($*)";
+    if ((sol_syntax_is_call(call, "lpad") || sol_syntax_is_call(call, "rpad")) && first->id == SOL_BINARY)
+        return call->args.count == 2 ? "$f($*, X'00')" : NULL;
+    return sol_syntax_is_call(call, "from_json") && second->id == SOL_MAP ? "entries" : NULL;
+}
+
 void sol_note_operands(SolBinder *binder, const SolSyntax *syntax, SolExprList operands) {
     const char *pattern = NULL;
     if (syntax->kind == SOL_SYNTAX_SUBSCRIPT && operands.items[1]->type->id == SOL_STRING)
         pattern = operands.items[0]->type->id == SOL_MAP ? NULL : "$1.$2";
     else if (operands.count == 2 && (sol_syntax_is_call(syntax, "+") || sol_syntax_is_call(syntax, "-")))
         pattern = shift_pattern(syntax->name[0] == '+', operands.items[0]->type, operands.items[1]->type);
+    else if (operands.count >= 2 && syntax->kind == SOL_SYNTAX_CALL)
+        pattern = typed_pattern(syntax, operands.items[0]->type, operands.items[1]->type);
     if (pattern)
         SOL_PUSH(binder->arena, &binder->spellings, (SolSpelling){syntax, pattern});
 }
@@ -121,15 +137,24 @@ static bool is_lateral_alias(SolBinder *binder, const SolSyntax *name) {
            sol_find_named(binder, binder->block->items, name, &used);
 }
 
+static void print_variable(Printer *printer, const char *name, const SolExpr *value) {
+    sol_text_printf(&printer->text, "variablereference(system.session.%s=", name);
+    sol_literal_print(printer->binder->context, &printer->text, value->type, &value->constant);
+    put(printer, ")");
+}
+
 /* A column loses its qualifier, but keeps the path to a struct's field. */
 static void print_name(Printer *printer, const SolSyntax *name) {
     size_t used = 1;
+    const SolExpr *variable;
     if (sol_names_find(printer->lambda_parameters, name->names.items[0]) >= 0)
         put(printer, "namedlambdavariable()");
     else if (is_lateral_alias(printer->binder, name))
         sol_text_printf(&printer->text, "lateralAliasReference(%s)", name->names.items[0]);
     else if (sol_lookup_name(printer->binder, name, &used))
         put(printer, name->names.items[used - 1]);
+    else if ((variable = sol_find_variable(printer->binder, name, &used)))
+        print_variable(printer, name->names.items[used - 1], variable);
     else if (sol_name_equal(name->names.items[0], "grouping__id"))
         put(printer, "grouping__id");
     else
@@ -258,7 +283,7 @@ static void print_window(Printer *printer, const SolSyntax *call) {
 }
 
 static void print_cast(Printer *printer, const SolSyntax *cast) {
-    bool is_shown = !sol_type_is_nested(cast->type);
+    bool is_shown = !sol_type_is_nested(cast->type) || cast->type->is_variant;
     print_pattern(printer, cast, !is_shown ? "$1" : cast->flags & SOL_FLAG_TRY ? "TRY_CAST($1" : "CAST($1");
     if (is_shown)
         sol_text_printf(&printer->text, " AS %s)", sol_type_label(printer->binder->arena, cast->type));
@@ -308,6 +333,8 @@ static void print_call(Printer *printer, const SolSyntax *call) {
         print_chain(printer, call);
     else
         print_pattern(printer, call, counts_rows ? "count(1)" : pattern_of(printer, call));
+    if (sol_syntax_is_call(call, ":") && call->names.count)
+        sol_text_printf(&printer->text, " AS %s", call->names.items[0]);
     if (order)
         print_within_group(printer, call, order);
     if (call->flags & SOL_FLAG_IGNORE_NULLS && sol_syntax_is_call(call, "nth_value"))
@@ -316,6 +343,16 @@ static void print_call(Printer *printer, const SolSyntax *call) {
         print_pattern(printer, filter, " FILTER (WHERE $1)");
     if (sol_syntax_clause(call, SOL_SYNTAX_WINDOW))
         print_window(printer, call);
+}
+
+/* Spark forgets the other name of a function when it applies IGNORE NULLS or WITHIN GROUP. */
+static const SolSyntax *with_printed_name(SolBinder *binder, const SolSyntax *call) {
+    SolSyntax *printed = sol_arena_copy(binder->arena, sol_plain_call(binder, call), sizeof *call);
+    if (call->flags & SOL_FLAG_IGNORE_NULLS && lists("first_value last_value", call->name))
+        printed->name = call->name[0] == 'f' ? "first" : "last";
+    if (sol_syntax_is_call(call, "string_agg") && sol_syntax_clause(call, SOL_SYNTAX_ORDER_BY))
+        printed->name = "listagg";
+    return printed;
 }
 
 static void print(Printer *printer, const SolSyntax *syntax) {
@@ -332,7 +369,7 @@ static void print(Printer *printer, const SolSyntax *syntax) {
     case SOL_SYNTAX_STAR: print_star(printer, syntax); break;
     case SOL_SYNTAX_FIELD: print_pattern(printer, syntax, "$1.$f"); break;
     case SOL_SYNTAX_SUBSCRIPT: print_pattern(printer, syntax, "$1[$2]"); break;
-    case SOL_SYNTAX_CALL: print_call(printer, syntax); break;
+    case SOL_SYNTAX_CALL: print_call(printer, with_printed_name(printer->binder, syntax)); break;
     case SOL_SYNTAX_CAST: print_cast(printer, syntax); break;
     case SOL_SYNTAX_CASE: print_case(printer, syntax->args); break;
     case SOL_SYNTAX_LAMBDA: print_lambda(printer, syntax); break;
@@ -357,7 +394,7 @@ static bool is_cast(const SolSyntax *syntax) {
 }
 
 const char *sol_column_name(SolBinder *binder, const SolSyntax *syntax) {
-    if (sol_syntax_is_call(syntax, "identifier"))
+    if (sol_syntax_is_call(syntax, "identifier") && !syntax->clauses.count)
         syntax = sol_bind_identifier(binder, syntax->args.items[0]);
     const SolSyntax *inner = syntax;
     while (is_cast(inner))
@@ -366,6 +403,11 @@ const char *sol_column_name(SolBinder *binder, const SolSyntax *syntax) {
     if (inner->kind == SOL_SYNTAX_NAME && sol_lookup_name(binder, inner, &used) &&
         (inner == syntax || used == inner->names.count))
         return inner->names.items[inner->names.count - 1];
+    if (sol_syntax_is_call(inner, ":") && inner->names.count)
+        return inner->names.items[0];
+    if (syntax->kind == SOL_SYNTAX_NAME && !sol_lookup_name(binder, syntax, &used) &&
+        sol_find_variable(binder, syntax, &used))
+        return sol_field_name(syntax);
     Printer printer = {.binder = binder, .text.arena = binder->arena};
     print(&printer, syntax);
     return sol_text_string(&printer.text);

@@ -53,11 +53,11 @@ static size_t find_field(SolBinder *binder, const SolType *type, const char *nam
 const SolExpr *sol_extract_field(SolBinder *binder, const SolExpr *value, const char *name) {
     SolContext *context = binder->context;
     const SolType *type = value->type;
-    if (type->id == SOL_STRUCT)
+    if (sol_type_is_struct(type))
         return sol_expr_field(context, value, find_field(binder, type, name));
     if (type->id == SOL_MAP)
         return sol_expr_call(context, "element_at", SOL_EXPRS(context, value, sol_expr_string(context, name)));
-    if (type->id != SOL_ARRAY || type->fields[0].type->id != SOL_STRUCT)
+    if (type->id != SOL_ARRAY || !sol_type_is_struct(type->fields[0].type))
         sol_raise(type->id == SOL_ARRAY ? "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE" : "INVALID_EXTRACT_BASE_FIELD_TYPE",
                   "Cannot extract `%s` from a value of type %s.", name, sol_type_name(binder->arena, type));
     size_t field = find_field(binder, type->fields[0].type, name);
@@ -65,7 +65,7 @@ const SolExpr *sol_extract_field(SolBinder *binder, const SolExpr *value, const 
     return sol_transform(context, value, element, sol_expr_field(context, sol_expr_column(context, element), field));
 }
 
-static const char *constant_text(SolBinder *binder, const SolExpr *value) {
+const char *sol_constant_text(SolBinder *binder, const SolExpr *value) {
     if (!value || value->kind != SOL_EXPR_CONSTANT || value->type->id != SOL_STRING || value->constant.is_null)
         return NULL;
     return sol_strndup(binder->arena, sol_string_data(&value->constant.string), value->constant.string.length);
@@ -74,12 +74,12 @@ static const char *constant_text(SolBinder *binder, const SolExpr *value) {
 static const SolExpr *bind_subscript(SolBinder *binder, const SolSyntax *syntax, SolExprList args) {
     sol_note_operands(binder, syntax, args);
     const SolType *type = args.items[0]->type;
-    const char *name = constant_text(binder, args.items[1]);
+    const char *name = sol_constant_text(binder, args.items[1]);
     if (type->id == SOL_MAP)
         return sol_expr_call(binder->context, "element_at", args);
     if (type->id == SOL_ARRAY && !(name && type->fields[0].type->id == SOL_STRUCT))
         return sol_expr_call(binder->context, "[]", args);
-    if (!name && type->id == SOL_STRUCT)
+    if (!name && sol_type_is_struct(type))
         sol_raise("INVALID_EXTRACT_FIELD_TYPE", "A struct's field must be named by a string literal.");
     return sol_extract_field(binder, args.items[0], name ? name : "[]");
 }
@@ -118,7 +118,7 @@ static const SolExpr *bind_subquery(SolBinder *binder, const SolSyntax *syntax, 
     deferred.is_negated = binder->block->is_negated;
     binder->block->is_negated = false;
     deferred.subquery = sol_bind_query(binder, syntax->args.items[0]);
-    deferred.text = sol_plan_is_volatile(deferred.subquery) ? NULL : syntax->text;
+    deferred.text = binder->function || sol_plan_is_volatile(deferred.subquery) ? NULL : syntax->text;
     deferred.args = bind_operands(binder, syntax, 1);
     if (kind == SOL_DEFERRED_IN)
         check_in_subquery(binder, syntax, &deferred);
@@ -216,18 +216,10 @@ int64_t sol_bind_integer(SolBinder *binder, const SolSyntax *syntax, const char 
 }
 
 const SolSyntax *sol_bind_identifier(SolBinder *binder, const SolSyntax *text) {
-    const char *spelled = constant_text(binder, sol_bind_foldable(binder, text));
+    const char *spelled = sol_constant_text(binder, sol_bind_foldable(binder, text));
     if (!spelled)
         SOL_FAIL(text, "NOT_A_CONSTANT_STRING", "IDENTIFIER needs a constant string.");
-    size_t length = strlen(spelled);
-    size_t offset = 0;
-    SolParser parser = {.arena = binder->arena, .tokens = sol_tokenize(binder->arena, spelled, length, &offset)};
-    SOL_EACH (token, parser.tokens)
-        token->start = (size_t)text->position;
-    const SolSyntax *name = sol_parse_column_name(&parser);
-    if (sol_peek(&parser, 0)->kind != SOL_TOKEN_END || offset < length)
-        sol_parse_fail(&parser, "the end of the identifier");
-    return name;
+    return sol_parse_spelled_name(binder->arena, spelled, text->position);
 }
 
 SolSortKey sol_sort_key(SolBinder *binder, const SolSyntax *key, const SolExpr *value) {
@@ -242,6 +234,7 @@ SolSortKeyList sol_bind_sort_keys(SolBinder *binder, const SolSyntax *order_by) 
     if (order_by)
         SOL_EACH (key, order_by->args)
             SOL_PUSH(binder->arena, &keys,
-                     sol_sort_key(binder, *key, sol_bind_expression(binder, (*key)->args.items[0])));
+                     sol_sort_key(binder, *key,
+                                  sol_bind_expression(binder, sol_apply_collation(binder, *key)->args.items[0])));
     return keys;
 }

@@ -8,10 +8,11 @@ typedef struct Generator {
 
 static const Generator *find_generator(const char *name) {
     static const Generator generators[] = {
-        {"explode", false, false, false},   {"explode_outer", true, false, false},
-        {"posexplode", false, true, false}, {"posexplode_outer", true, true, false},
-        {"inline", false, false, true},     {"inline_outer", true, false, true},
-        {"stack", false, false, true},      {"json_tuple", false, false, true},
+        {"explode", false, false, false},        {"explode_outer", true, false, false},
+        {"posexplode", false, true, false},      {"posexplode_outer", true, true, false},
+        {"inline", false, false, true},          {"inline_outer", true, false, true},
+        {"stack", false, false, true},           {"json_tuple", false, false, true},
+        {"variant_explode", false, false, true}, {"variant_explode_outer", true, false, true},
     };
     for (size_t i = 0; i < SOL_COUNT_OF(generators); i++)
         if (!strcmp(generators[i].name, name))
@@ -56,8 +57,10 @@ static const SolExpr *bind_collection(SolBinder *binder, const SolSyntax *call, 
         SOL_FAIL(call, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`%s` cannot take %zu arguments.", call->name, args.count);
     if (is_stack || is_tuple)
         return is_stack ? stack_rows(binder, call, args) : sol_expr_call(binder->context, call->name, args);
+    if (strstr(call->name, "variant"))
+        return sol_expr_call(binder->context, "variant_explode", args);
     const SolType *type = args.items[0]->type;
-    if (generator->inlines ? type->id != SOL_ARRAY || type->fields[0].type->id != SOL_STRUCT
+    if (generator->inlines ? type->id != SOL_ARRAY || !sol_type_is_struct(type->fields[0].type)
                            : type->id != SOL_ARRAY && type->id != SOL_MAP)
         SOL_FAIL(call, "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "`%s` takes %s, not %s.", call->name,
                  generator->inlines ? "an array of structs" : "an array or a map", sol_type_name(binder->arena, type));
@@ -67,6 +70,7 @@ static const SolExpr *bind_collection(SolBinder *binder, const SolSyntax *call, 
 SolNamedList sol_bind_generator(SolBinder *binder, const SolSyntax *call, bool outer) {
     SolContext *context = binder->context;
     const Generator *generator = find_generator(call->name);
+    call = sol_plain_call(binder, call);
     SolGeneratePlan node = {.collection = bind_collection(binder, call, generator), .outer = outer || generator->outer};
     const SolType *type = node.collection->type;
     SolNamedList columns = {0};
@@ -106,39 +110,4 @@ void sol_place_generators(SolBinder *binder) {
         block->plan = plan;
     }
     block->generators.count = 0;
-}
-
-/* Looks through expressions, but not into their subqueries. */
-static void find_time_windows(const SolSyntax *syntax, SolArena *arena, SolSyntaxList *calls) {
-    if (sol_syntax_is_call(syntax, "session_window"))
-        SOL_FAIL(syntax, SOL_UNSUPPORTED, "session_window is not supported.");
-    if (sol_syntax_is_call(syntax, "window"))
-        SOL_PUSH(arena, calls, syntax);
-    SOL_EACH (arg, syntax->args)
-        if ((*arg)->kind < SOL_SYNTAX_TABLE)
-            find_time_windows(*arg, arena, calls);
-}
-
-void sol_bind_time_window(SolBinder *binder) {
-    SolBlock *block = binder->block;
-    const SolSyntax *group_by = sol_syntax_clause(block->select, SOL_SYNTAX_GROUP_BY);
-    SolSyntaxList calls = {0};
-    find_time_windows(block->select, binder->arena, &calls);
-    if (group_by)
-        find_time_windows(group_by, binder->arena, &calls);
-    if (!calls.count)
-        return;
-    SolExprList args = sol_bind_expressions(binder, calls.items[0]->args);
-    SolGeneratePlan node = {.collection = sol_expr_call(binder->context, "window", args)};
-    for (size_t i = 1; i < calls.count; i++) {
-        args = sol_bind_expressions(binder, calls.items[i]->args);
-        if (!sol_expr_equal(node.collection, sol_expr_call(binder->context, "window", args)))
-            SOL_FAIL(calls.items[i], "MULTIPLE_TIME_WINDOWS", "A SELECT can use only one time window.");
-    }
-    SOL_PUSH(binder->arena, &node.entries,
-             sol_column_new(binder->context, "window", node.collection->type->fields[0].type));
-    SOL_PUSH(binder->arena, &block->generators, node);
-    sol_place_generators(binder);
-    block->time_window = sol_expr_column(binder->context, node.entries.items[0]);
-    SOL_PUSH(binder->arena, &block->columns, (SolNamed){.name = "window", .value = block->time_window, .hidden = true});
 }

@@ -133,6 +133,10 @@ const SolExpr *sol_with_sorted_maps(SolBinder *binder, const SolExpr *value) {
     sol_check_stack();
     if (sol_type_is_orderable(value->type))
         return value;
+    if (value->type->is_variant)
+        sol_raise("GROUP_EXPRESSION_TYPE_IS_NOT_ORDERABLE", "A VARIANT cannot be a grouping key. Cast it first.");
+    if (!sol_type_is_nested(value->type))
+        return value;
     if (value->type->id == SOL_STRUCT)
         return sort_struct(binder, value);
     SolColumn entry = sol_column_new(context, "entry", value->type->fields[0].type);

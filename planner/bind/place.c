@@ -58,12 +58,14 @@ static const SolExpr *regroup(void *state, const SolExpr *expr) {
     sol_raise(error_class, "The column `%s` is neither in GROUP BY nor inside an aggregate.", expr->column.name);
 }
 
-/* A copy of the subquery, since a grouped block may need it both below and above its aggregate. */
+static SolExprReplacer place_node;
+
+/* A copy of the subquery, since a grouped block may need it both below and above its aggregate. What it reads of the
+ * block is placed too: through a SQL function's parameter, that can be any expression. */
 static SolPlan *take_subquery(SolBinder *binder, const SolDeferred *deferred) {
     SolPlan *plan = sol_plan_clone(binder->context, deferred->subquery);
     binder->position = deferred->position;
-    if (binder->block->grouping.is_placed)
-        sol_replace_in_plan(binder->context, plan, regroup, binder);
+    sol_replace_in_plan(binder->context, plan, place_node, binder);
     return plan;
 }
 

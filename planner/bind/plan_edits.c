@@ -88,16 +88,16 @@ SolPlan *sol_passing_node(SolContext *context, SolPlanKind kind, SolPlan *input)
     return node;
 }
 
-/* Makes the next push copy the list, which another node may share. */
-#define UNSHARE(list) ((list).capacity = (list).count)
+/* For a list that another node may share. */
+#define COPY_ON_NEXT_PUSH(list) ((list).capacity = (list).count)
 
 void sol_pass_on(SolContext *context, SolPlan *node, SolColumn column) {
     if (sol_column_find(&node->output, column.id) >= 0)
         return;
-    UNSHARE(node->output);
+    COPY_ON_NEXT_PUSH(node->output);
     SOL_PUSH(context->arena, &node->output, column);
     if (node->kind == SOL_PLAN_PROJECT) {
-        UNSHARE(node->project);
+        COPY_ON_NEXT_PUSH(node->project);
         SOL_PUSH(context->arena, &node->project, sol_expr_column(context, column));
     }
 }
@@ -116,12 +116,12 @@ SolColumn sol_add_group_key(SolContext *context, SolPlan *aggregate, const SolEx
         if (sol_expr_equal(keys->items[i], key))
             return aggregate->output.items[i];
     SolColumn column = sol_column_new(context, key->kind == SOL_EXPR_COLUMN ? key->column.name : "key", key->type);
-    UNSHARE(aggregate->output);
+    COPY_ON_NEXT_PUSH(aggregate->output);
     SOL_PUSH(context->arena, &aggregate->output, column);
     SolColumn *place = &aggregate->output.items[keys->count];
     memmove(place + 1, place, aggregate->aggregate.calls.count * sizeof *place);
     *place = column;
-    UNSHARE(*keys);
+    COPY_ON_NEXT_PUSH(*keys);
     SOL_PUSH(context->arena, keys, key);
     return column;
 }

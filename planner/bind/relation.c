@@ -38,6 +38,9 @@ SolSource sol_rename(SolBinder *binder, SolSource source, const SolSyntax *renam
                  renamed.columns.count);
     for (size_t i = 0; i < rename->names.count; i++)
         renamed.columns.items[i].name = rename->names.items[i];
+    SOL_EACH (column, source.columns)
+        if (sol_is_file_column(column))
+            SOL_PUSH(binder->arena, &renamed.columns, (SolNamed){column->name, qualifier, column->value, true});
     return renamed;
 }
 
@@ -70,7 +73,6 @@ static SolExprRows bind_rows(SolBinder *binder, const SolSyntax *values) {
 static SolPlan *bind_values(SolBinder *binder, const SolSyntax *values) {
     SolContext *context = binder->context;
     SolPlan *plan = sol_plan_new(context, SOL_PLAN_VALUES, NULL, NULL);
-
     plan->values = bind_rows(binder, values);
     for (size_t column = 0; column < plan->values.items[0].count; column++) {
         const SolType *type = plan->values.items[0].items[column]->type;
@@ -115,11 +117,14 @@ static SolPlan *bind_range(SolBinder *binder, const SolSyntax *call) {
 static SolSource bind_table_function(SolBinder *binder, const SolSyntax *call) {
     if (!strcmp(call->name, "range"))
         return sol_source_of(binder, bind_range(binder, call));
+    const SolSyntax *definition = sol_find_sql_function(binder, call->name);
+    if (definition && definition->flags & SOL_FLAG_TABLE_VALUED)
+        return sol_bind_sql_table_function(binder, sol_plain_call(binder, call), definition);
     if (!sol_is_generator(call->name))
-        SOL_FAIL(
-            call, "UNRESOLVABLE_TABLE_VALUED_FUNCTION",
-            "`%.200s` is not a table function. Those are range, explode, posexplode, inline, stack and json_tuple.",
-            call->name);
+        SOL_FAIL(call, "UNRESOLVABLE_TABLE_VALUED_FUNCTION",
+                 "`%.200s` is not a table function. The built-in ones are range, explode, posexplode, inline, stack, "
+                 "json_tuple and variant_explode.",
+                 call->name);
     SolBlock block;
     sol_enter_block(binder, &block, sol_source_of_nothing(binder), SOL_IN_FROM);
     SolNamedList columns = sol_bind_generator(binder, call, call->flags & SOL_FLAG_OUTER);

@@ -172,7 +172,6 @@ SolNamed *sol_find_named(SolBinder *binder, SolNamedList candidates, const SolSy
 /* A reference to a select item copies its expression, unless that would change its value or make trees explode.
  * It is no literal, so beside a decimal it counts with all the digits of its type. */
 static const SolExpr *read_item(SolBinder *binder, SolNamed *item) {
-
     if (binder->block->clause == SOL_IN_SELECT &&
         (item->value->is_volatile || item->value->size > LARGEST_COPIED_ALIAS))
         item->value = sol_defer_alias(binder, item->value);
@@ -252,8 +251,8 @@ void sol_raise_unresolved(SolBinder *binder, const SolSyntax *name) {
 
 /* The functions that may be called without parentheses, and DEFAULT among the VALUES of an INSERT. */
 static const SolExpr *bind_bare_function(SolBinder *binder, const SolSyntax *name) {
-    static const char *const functions[] = {"current_date", "current_timestamp", "current_time", "current_user",
-                                            "grouping__id"};
+    static const char *const functions[] = {
+        "current_date", "current_timestamp", "current_time", "current_user", "session_user", "user", "grouping__id"};
     for (size_t i = 0; i < SOL_COUNT_OF(functions) && name->names.count == 1; i++)
         if (sol_name_equal(name->names.items[0], functions[i])) {
             const char *function = functions[i][0] == 'g' ? "grouping_id" : functions[i];
@@ -268,6 +267,7 @@ static const SolExpr *bind_bare_function(SolBinder *binder, const SolSyntax *nam
 const SolExpr *sol_bind_name(SolBinder *binder, const SolSyntax *name) {
     size_t used;
     const SolExpr *value = sol_lookup_name(binder, name, &used);
+    value = value ? value : sol_find_variable(binder, name, &used);
     if (!value)
         return bind_bare_function(binder, name);
     binder->position = name->position;

@@ -3,7 +3,6 @@
 
 typedef struct Select {
     SolBlock block;
-
     SolExprList item_values; /* as bound */
     const SolExpr *having, *qualify;
     SolSortKeyList order;
@@ -72,6 +71,7 @@ static SolSortKeyList bind_order(SolBinder *binder, const SolSyntax *order_by) {
             break;
         }
         const SolExpr *item = sol_bind_ordinal(binder, syntax, "ORDER_BY_POS_OUT_OF_RANGE");
+        syntax = sol_apply_collation(binder, *key)->args.items[0];
         SOL_PUSH(binder->arena, &keys, sol_sort_key(binder, *key, item ? item : sol_bind_expression(binder, syntax)));
     }
     return keys;
@@ -193,7 +193,10 @@ static SolSource bind_input(SolBinder *binder, const SolSyntax *syntax) {
     SolSyntaxList enclosing_hints = binder->hints;
     if (sol_syntax_clause(syntax, SOL_SYNTAX_HINT))
         binder->hints = syntax->clauses;
+    bool enclosing_reads_files = binder->reads_file_columns;
+    binder->reads_file_columns = sol_mentions_file_columns(syntax);
     SolSource input = from ? sol_bind_relation(binder, from) : sol_source_of_nothing(binder);
+    binder->reads_file_columns = enclosing_reads_files;
     binder->hints = enclosing_hints;
     return input;
 }

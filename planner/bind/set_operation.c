@@ -1,10 +1,12 @@
 /* UNION, INTERSECT, EXCEPT and DISTINCT. */
+#include "kernels/functions/nested/nested.h"
 #include "planner/bind/binder.h"
 
 static void check_comparable(SolBinder *binder, const SolPlan *plan) {
     SOL_EACH (column, plan->output)
         if (!sol_type_is_orderable(column->type))
-            sol_raise("UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE",
+            sol_raise(sol_type_holds_variant(column->type) ? "UNSUPPORTED_FEATURE.SET_OPERATION_ON_VARIANT_TYPE"
+                                                           : "UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE",
                       "DISTINCT and set operations cannot compare `%s`, which is %s.", column->name,
                       sol_type_name(binder->arena, column->type));
 }

@@ -23,7 +23,7 @@ static SolNamedList matching_columns(SolBinder *binder, SolNamedList columns, So
     SolNamedList matches = {0};
     for (int hidden = qualifier.count > 0; hidden >= 0; hidden--)
         SOL_EACH (column, columns)
-            if (column->hidden == hidden && sol_has_qualifier(column, qualifier)) {
+            if (column->hidden == hidden && !sol_is_file_column(column) && sol_has_qualifier(column, qualifier)) {
                 SOL_PUSH(binder->arena, &matches, *column);
                 matches.items[matches.count - 1].hidden = false;
             }
@@ -44,7 +44,7 @@ static SolNamedList star_columns(SolBinder *binder, const SolSyntax *star) {
                  sol_names_join(binder->arena, star->names));
     }
     const SolExpr *value = sol_bind_name(binder, star);
-    if (value->type->id != SOL_STRUCT)
+    if (!sol_type_is_struct(value->type))
         SOL_FAIL(star, "CANNOT_RESOLVE_STAR_EXPAND", "Only a struct can be expanded, and `%s` is %s.",
                  sol_names_join(binder->arena, star->names), sol_type_name(binder->arena, value->type));
     return sol_fields_of(binder, value);

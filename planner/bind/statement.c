@@ -28,6 +28,8 @@ static void bind_create_view(SolBinder *binder, const SolSyntax *syntax, SolStat
 
 /* Spark's ANSI rule for storing a value in a column. */
 static bool can_store(const SolType *from, const SolType *to) {
+    if (from->is_variant || to->is_variant)
+        return from->id == SOL_VOID || from->is_variant == to->is_variant || to->id == SOL_STRING;
     if (from->id == SOL_VOID || (sol_type_is_numeric(from) && sol_type_is_numeric(to)))
         return true;
     if (!sol_type_is_nested(from)) {
@@ -146,6 +148,11 @@ static void bind_create_table(SolBinder *binder, const SolSyntax *syntax, SolSta
         statement->partition_by = partition->names;
 }
 
+static void bind_create_function(SolBinder *binder, const SolSyntax *syntax, SolStatement *statement) {
+    sol_check_sql_function(binder, syntax);
+    statement->value = syntax->text;
+}
+
 static SolStatement bind_command(SolBinder *binder, const SolSyntax *syntax) {
     const SolSyntax *arg = syntax->args.count ? syntax->args.items[0] : NULL;
     SolStatement statement = {
@@ -171,13 +178,27 @@ static SolStatement bind_command(SolBinder *binder, const SolSyntax *syntax) {
         bind_create_table(binder, syntax, &statement);
     else if (statement.kind == SOL_STATEMENT_INSERT)
         statement.query = bind_insert(binder, syntax, statement.name);
-    else if (arg && statement.kind == SOL_STATEMENT_SET)
+    else if (statement.kind == SOL_STATEMENT_DECLARE)
+        sol_bind_declare(binder, syntax, &statement);
+    else if (statement.kind == SOL_STATEMENT_SET_VARIABLES)
+        sol_bind_set_variables(binder, syntax, &statement);
+    else if (statement.kind == SOL_STATEMENT_DROP_VARIABLE)
+        statement.name = sol_variable_name(syntax, statement.name);
+    else if (statement.kind == SOL_STATEMENT_CREATE_FUNCTION)
+        bind_create_function(binder, syntax, &statement);
+    else if (arg && arg->kind == SOL_SYNTAX_LITERAL)
         statement.value = sol_strndup(binder->arena, sol_string_data(&arg->value.string), arg->value.string.length);
     else if (arg)
         statement.query = sol_bind_query(binder, arg);
     if (statement.kind == SOL_STATEMENT_INSERT_DIRECTORY && statement.query)
         check_distinct_names(syntax, statement.query->output);
     return statement;
+}
+
+SolStatement sol_bind_any(SolBinder *binder, const SolSyntax *syntax) {
+    if (sol_syntax_is_query(syntax))
+        return (SolStatement){.query = sol_bind_query(binder, syntax)};
+    return syntax->kind == SOL_SYNTAX_EXECUTE ? sol_bind_execute(binder, syntax) : bind_command(binder, syntax);
 }
 
 typedef struct Job {
@@ -188,10 +209,7 @@ typedef struct Job {
 
 static void bind_any(void *state) {
     Job *job = state;
-    if (sol_syntax_is_query(job->syntax))
-        job->statement.query = sol_bind_query(&job->binder, job->syntax);
-    else
-        job->statement = bind_command(&job->binder, job->syntax);
+    job->statement = sol_bind_any(&job->binder, job->syntax);
 }
 
 SolStatement sol_bind_statement(SolContext *context, const SolNamespace *names, const SolSyntax *syntax) {

@@ -60,6 +60,12 @@ static SolPlan *read_definition(SolBinder *binder, const SolSyntax *table, SolDe
                                   : sol_plan_shared_read(binder->context, &definition->shared);
 }
 
+void sol_bind_kept(const SolSyntax *reader, const char *kind, const char *name, void (*bind)(void *), void *state) {
+    SolError error;
+    if (!sol_try(bind, state, &error))
+        SOL_FAIL(reader, error.error_class, "%s (in the %s `%s`)", error.message, kind, name);
+}
+
 typedef struct ViewBinding {
     SolBinder binder;
     SolRelation relation;
@@ -82,11 +88,9 @@ static SolDefinition *define_view(SolBinder *binder, const SolSyntax *table, con
         return definition;
     definition = new_definition(binder, name, binder->views);
     ViewBinding view = {.relation = relation};
-    view.binder =
-        (SolBinder){binder->context, binder->arena, binder->names, .views = definition, .depth = binder->depth};
-    SolError error;
-    if (!sol_try(bind_view_text, &view, &error))
-        SOL_FAIL(table, error.error_class, "%s (in the view `%s`)", error.message, name);
+    view.binder = (SolBinder){binder->context,     binder->arena,          binder->names,
+                              .views = definition, .depth = binder->depth, .function = binder->function};
+    sol_bind_kept(table, "view", name, bind_view_text, &view);
     binder->views = view.binder.views;
     definition->shared.plan = view.plan;
     definition->depth = view.binder.deepest - binder->depth;
@@ -133,7 +137,7 @@ static SolTable *open_path(SolBinder *binder, const SolSyntax *table, SolNameLis
                                     sol_lower_name(binder->arena, parts.items[0]), parts.items[1], as_of);
 }
 
-static SolPlan *read_name(SolBinder *binder, const SolSyntax *table, SolNameList parts) {
+static SolSource read_name(SolBinder *binder, const SolSyntax *table, SolNameList parts) {
     SolAsOf as_of = bind_as_of(binder, sol_syntax_clause(table, SOL_SYNTAX_AS_OF));
     const char *name = sol_local_name(sol_names_join(binder->arena, parts));
     SolDefinition *definition = parts.count == 1 ? find_definition(binder->ctes, parts.items[0]) : NULL;
@@ -142,20 +146,22 @@ static SolPlan *read_name(SolBinder *binder, const SolSyntax *table, SolNameList
         SolRelation relation = {.table = open_path(binder, table, parts, as_of)};
         if (!relation.table)
             relation = binder->names->find(binder->names->state, binder->context, name, as_of);
+        if (relation.table && binder->reads_file_columns)
+            return sol_scan_with_file_columns(binder, relation.table);
         if (relation.table)
-            return sol_plan_scan(binder->context, relation.table);
+            return sol_source_of(binder, sol_plan_scan(binder->context, relation.table));
         if (!relation.view_sql)
             sol_raise_no_table(binder, table->position, name);
         definition = define_view(binder, table, name, relation);
     }
     if (as_of.kind != SOL_AS_OF_NOW)
         SOL_FAIL(table, "UNSUPPORTED_FEATURE.TIME_TRAVEL", "`%s` is not a table, so it has no earlier versions.", name);
-    return read_definition(binder, table, definition);
+    return sol_source_of(binder, read_definition(binder, table, definition));
 }
 
 SolSource sol_bind_table(SolBinder *binder, const SolSyntax *table) {
     SolNameList parts = (table->args.count ? sol_bind_identifier(binder, table->args.items[0]) : table)->names;
-    SolSource source = sol_source_of(binder, read_name(binder, table, parts));
+    SolSource source = read_name(binder, table, parts);
     const SolPlan *definition = source.plan->kind == SOL_PLAN_SHARED_READ ? source.plan->read.shared->plan : NULL;
     if (definition && definition->kind == SOL_PLAN_PROJECT)
         sol_merge_twins(source.columns, definition->project);

@@ -185,7 +185,8 @@ const SolExpr *sol_bind_window(SolBinder *binder, const SolSyntax *call) {
     SolBoundWindow window = {.partition_keys = sol_bind_expressions(binder, syntax->args)};
     SOL_EACH (key, window.partition_keys)
         if (!sol_type_is_orderable((*key)->type))
-            SOL_FAIL(syntax, "EXPRESSION_TYPE_IS_NOT_ORDERABLE", "A window cannot be partitioned by a map.");
+            SOL_FAIL(syntax, "EXPRESSION_TYPE_IS_NOT_ORDERABLE",
+                     "A window cannot be partitioned by a map or a VARIANT.");
     window.order_keys = sol_bind_sort_keys(binder, sol_syntax_clause(syntax, SOL_SYNTAX_ORDER_BY));
     const SolType *type = bind_function(binder, call, &window);
     bind_frame(binder, sol_syntax_clause(syntax, SOL_SYNTAX_FRAME), &window);

@@ -118,10 +118,14 @@ static bool parse_special_arguments(SolParser *parser, const SolToken *name, Sol
     return false;
 }
 
-static SolSyntax *parse_argument(SolParser *parser) {
-    if (sol_token_in(sol_peek(parser, 1), "=>"))
-        sol_parse_refuse(parser, "A named argument");
-    return sol_parse_expression(parser);
+SolSyntax *sol_parse_argument(SolParser *parser) {
+    if (!sol_token_in(sol_peek(parser, 1), "=>"))
+        return sol_parse_expression(parser);
+    const char *name = sol_parse_identifier(parser);
+    sol_advance(parser);
+    SolSyntax *argument = sol_syntax_alias(parser->arena, sol_parse_expression(parser), name);
+    argument->flags = SOL_FLAG_BY_NAME;
+    return argument;
 }
 
 static void parse_null_treatment(SolParser *parser, SolSyntax *call) {
@@ -137,7 +141,8 @@ static void parse_arguments(SolParser *parser, SolSyntax *call) {
     else if (!sol_token_in(sol_peek(parser, 1), ", ) ."))
         sol_take(parser, "ALL");
     if (!sol_at(parser, ")"))
-        sol_parse_list(parser, call, sol_syntax_is_call(call, "struct") ? sol_parse_named_expression : parse_argument);
+        sol_parse_list(parser, call,
+                       sol_syntax_is_call(call, "struct") ? sol_parse_named_expression : sol_parse_argument);
     parse_null_treatment(parser, call);
 }
 
@@ -156,6 +161,19 @@ static void parse_call_clauses(SolParser *parser, SolSyntax *call) {
         sol_syntax_add_clause(parser->arena, call, sol_parse_window(parser));
 }
 
+/* IDENTIFIER(text)(arguments) */
+static SolSyntax *parse_call_by_spelled_name(SolParser *parser, const SolSyntax *identifier) {
+    SolSyntax *call = sol_syntax_call(parser->arena, identifier->position, identifier->name, NULL, NULL);
+    sol_syntax_add_clause(
+        parser->arena, call,
+        sol_syntax_new(parser->arena, SOL_SYNTAX_TABLE, call->position, identifier->args.items[0], NULL));
+    sol_expect(parser, "(");
+    parse_arguments(parser, call);
+    sol_expect(parser, ")");
+    parse_call_clauses(parser, call);
+    return call;
+}
+
 SolSyntax *sol_parse_call(SolParser *parser) {
     const SolToken *name = sol_advance(parser);
     SolSyntax *call =
@@ -164,6 +182,8 @@ SolSyntax *sol_parse_call(SolParser *parser) {
     if (!parse_special_arguments(parser, name, call))
         parse_arguments(parser, call);
     sol_expect(parser, ")");
+    if (sol_syntax_is_call(call, "identifier") && call->args.count == 1 && sol_at(parser, "("))
+        return parse_call_by_spelled_name(parser, call);
     if (call->kind == SOL_SYNTAX_CALL)
         parse_call_clauses(parser, call);
     return call;

@@ -16,6 +16,19 @@ SolSyntax *sol_parse_column_name(SolParser *parser) {
     return name;
 }
 
+SolSyntax *sol_parse_spelled_name(SolArena *arena, const char *text, long position) {
+    size_t length = strlen(text);
+    size_t offset = 0;
+    SolParser parser = {.arena = arena, .tokens = sol_tokenize(arena, text, length, &offset)};
+    SOL_EACH (token, parser.tokens)
+        token->start = (size_t)position;
+    sol_check_stack();
+    SolSyntax *name = sol_parse_column_name(&parser);
+    if (!sol_at_end(&parser) || offset < length)
+        sol_parse_fail(&parser, "the end of the identifier");
+    return name;
+}
+
 static SolSyntax *parse_star(SolParser *parser, SolSyntax *star) {
     star->kind = SOL_SYNTAX_STAR;
     if (sol_at(parser, "EXCEPT (") && !sol_token_in(sol_peek(parser, 2), "SELECT WITH (")) {
@@ -140,6 +153,53 @@ static SolSyntax *parse_primary(SolParser *parser) {
     return sol_token_in(sol_peek(parser, 1), "(") ? sol_parse_call(parser) : parse_name(parser);
 }
 
+static void put_bracketed_key(SolParser *parser, SolText *path, const char *key) {
+    char quote = strchr(key, '\'') ? '"' : '\'';
+    if (strchr(key, quote))
+        sol_parse_refuse(parser, "A key with both kinds of quotes");
+    sol_text_printf(path, "[%c%s%c]", quote, key, quote);
+}
+
+/* Appends one step, and returns the key if it is one. */
+static const char *parse_path_step(SolParser *parser, SolText *path) {
+    const char *key = NULL;
+    if (!sol_take(parser, "[")) {
+        sol_take(parser, ".");
+        key = sol_parse_identifier(parser);
+        if (*key && !strpbrk(key, ".["))
+            sol_text_printf(path, ".%s", key);
+        else
+            put_bracketed_key(parser, path, key);
+        return key;
+    }
+    if (sol_peek(parser, 0)->kind == SOL_TOKEN_STRING) {
+        key = sol_parse_string(parser);
+        put_bracketed_key(parser, path, key);
+    } else if (sol_take(parser, "*")) {
+        sol_text_puts(path, "[*]");
+    } else {
+        sol_text_printf(path, "[%d]", sol_parse_small_integer(parser));
+    }
+    sol_expect(parser, "]");
+    return key;
+}
+
+/* What follows the colon of `value:a.b[0]['c']`. */
+static SolSyntax *parse_path(SolParser *parser, long position, const SolSyntax *value) {
+    SolSyntax *extraction = call(parser, position, ":", value, NULL);
+    SolText path = {.arena = parser->arena};
+    const char *last_key = NULL;
+    sol_text_putc(&path, '$');
+    do {
+        const char *key = parse_path_step(parser, &path);
+        last_key = key ? key : last_key;
+    } while (sol_token_in(sol_peek(parser, 0), ". ["));
+    if (last_key)
+        SOL_PUSH(parser->arena, &extraction->names, last_key);
+    sol_syntax_add(parser->arena, extraction, sol_syntax_string(parser->arena, position, sol_text_string(&path)));
+    return extraction;
+}
+
 static SolSyntax *parse_postfix(SolParser *parser) {
     SolSyntax *value = parse_primary(parser);
     for (;;) {
@@ -155,11 +215,12 @@ static SolSyntax *parse_postfix(SolParser *parser) {
         } else if (sol_take(parser, "::")) {
             value = sol_syntax_new(parser->arena, SOL_SYNTAX_CAST, position, value, NULL);
             value->type = sol_parse_type(parser);
-        } else if (sol_at(parser, ":")) {
-            sol_raise_at(position, SOL_UNSUPPORTED,
-                         "The : operator is not supported. For JSON text, use get_json_object.");
-        } else if (sol_at(parser, "COLLATE") && sol_peek(parser, 1)->kind == SOL_TOKEN_WORD) {
-            sol_parse_refuse(parser, "COLLATE");
+        } else if (sol_take(parser, ":")) {
+            value = parse_path(parser, position, value);
+        } else if (sol_token_is_identifier(sol_peek(parser, 1)) && !sol_at(parser, "COLLATE FROM") &&
+                   sol_take(parser, "COLLATE")) {
+            const char *collation = sol_parse_identifier(parser);
+            value = call(parser, position, "collate", value, sol_syntax_string(parser->arena, position, collation));
         } else {
             return value;
         }
@@ -323,6 +384,8 @@ SolSyntax *sol_parse_named_expression(SolParser *parser) {
         alias->names = sol_parse_identifier_list(parser);
         return alias;
     }
-    const char *name = sol_parse_optional_alias(parser);
+    bool is_join_word = sol_token_in(sol_peek(parser, 0), "INNER LEFT RIGHT FULL CROSS NATURAL SEMI ANTI");
+    bool ends_item = sol_peek(parser, 1)->kind == SOL_TOKEN_END || sol_token_in(sol_peek(parser, 1), ", ) FROM");
+    const char *name = is_join_word && ends_item ? sol_parse_identifier(parser) : sol_parse_optional_alias(parser);
     return name ? sol_syntax_alias(parser->arena, value, name) : value;
 }

@@ -129,13 +129,14 @@ static SolSyntax *parse_select_clauses(SolParser *parser, SolSyntax *select) {
 static SolSyntax *parse_select(SolParser *parser) {
     SolSyntax *select = sol_parse_node(parser, SOL_SYNTAX_SELECT);
     parse_select_items(parser, select);
-    if (sol_take(parser, "FROM")) {
-        SolSyntax *from = sol_parse_node(parser, SOL_SYNTAX_FROM);
+    SolSyntax *from = sol_parse_node(parser, SOL_SYNTAX_FROM);
+    if (sol_take(parser, "FROM"))
         sol_syntax_add(parser->arena, from, sol_parse_from(parser));
+    else if (sol_at(parser, "LATERAL VIEW"))
+        sol_syntax_add(parser->arena, from,
+                       sol_parse_relation_suffixes(parser, sol_parse_node(parser, SOL_SYNTAX_SELECT)));
+    if (from->args.count)
         sol_syntax_add_clause(parser->arena, select, from);
-    } else if (sol_at(parser, "LATERAL VIEW")) {
-        sol_parse_refuse(parser, "LATERAL VIEW without FROM");
-    }
     return parse_select_clauses(parser, select);
 }
 

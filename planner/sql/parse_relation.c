@@ -62,7 +62,7 @@ SolSyntax *sol_parse_table_name(SolParser *parser) {
 static SolSyntax *parse_table_function(SolParser *parser) {
     SolSyntax *function = sol_parse_node(parser, SOL_SYNTAX_TABLE_FUNCTION);
     function->name = sol_lower_name(parser->arena, sol_parse_identifier(parser));
-    return sol_parse_enclosed_list(parser, function, sol_parse_expression);
+    return sol_parse_enclosed_list(parser, function, sol_parse_argument);
 }
 
 static SolSyntax *parse_sample(SolParser *parser, SolSyntax *input) {

@@ -1,25 +1,22 @@
 /* Statements other than queries, and the parser's entry point. */
 #include "planner/sql/parser.h"
-#include "planner/statement.h"
 
-static SolSyntax *new_statement(SolParser *parser, SolStatementKind kind) {
+SolSyntax *sol_parse_new_statement(SolParser *parser, SolStatementKind kind) {
     SolSyntax *statement = sol_parse_node(parser, SOL_SYNTAX_STATEMENT);
     statement->variant = (int)kind;
     return statement;
 }
 
-static bool at_end(const SolParser *parser) { return sol_peek(parser, 0)->kind == SOL_TOKEN_END; }
-
 static bool at_query(const SolParser *parser) {
     return sol_token_in(sol_peek(parser, 0), "SELECT WITH VALUES TABLE FROM") || sol_at_enclosed_query(parser);
 }
 
-static void take_flag(SolParser *parser, SolSyntax *statement, const char *phrase, SolSyntaxFlag flag) {
+void sol_parse_flag(SolParser *parser, SolSyntax *statement, const char *phrase, SolSyntaxFlag flag) {
     if (sol_take(parser, phrase))
         statement->flags |= flag;
 }
 
-static void parse_object_name(SolParser *parser, SolSyntax *statement) {
+void sol_parse_object_name(SolParser *parser, SolSyntax *statement) {
     statement->position = sol_here(parser);
     if (sol_at(parser, "IDENTIFIER (")) {
         sol_syntax_add_clause(parser->arena, statement, sol_parse_table_name(parser));
@@ -32,7 +29,7 @@ static void parse_object_name(SolParser *parser, SolSyntax *statement) {
 /* The text up to `stop` or the end, as written; but a lone string or quoted name loses its quotes. */
 static const char *parse_raw_text(SolParser *parser, const char *stop) {
     const SolToken *first = sol_peek(parser, 0);
-    while (!at_end(parser) && !sol_at(parser, stop))
+    while (!sol_at_end(parser) && !sol_at(parser, stop))
         sol_advance(parser);
     if (sol_peek(parser, 0) == first + 1 && strlen(first->text) == first->length)
         return first->text;
@@ -41,10 +38,10 @@ static const char *parse_raw_text(SolParser *parser, const char *stop) {
 
 /* The value is held as a string literal. */
 static SolSyntax *parse_set(SolParser *parser) {
-    SolSyntax *set = new_statement(parser, SOL_STATEMENT_SET);
-    if (sol_token_in(sol_peek(parser, 0), "VAR VARIABLE"))
-        sol_parse_refuse(parser, "SET VARIABLE");
-    if (sol_take(parser, "- V") || at_end(parser))
+    if (sol_take_any(parser, "VAR VARIABLE"))
+        return sol_parse_set_variable(parser);
+    SolSyntax *set = sol_parse_new_statement(parser, SOL_STATEMENT_SET);
+    if (sol_take(parser, "- V") || sol_at_end(parser))
         return set;
     bool is_zone = sol_take(parser, "TIME ZONE");
     set->name = is_zone ? "time_zone" : parse_raw_text(parser, "=");
@@ -56,15 +53,15 @@ static SolSyntax *parse_set(SolParser *parser) {
 }
 
 static SolSyntax *parse_reset(SolParser *parser) {
-    SolSyntax *reset = new_statement(parser, SOL_STATEMENT_RESET);
-    reset->name = at_end(parser) ? NULL : parse_raw_text(parser, "");
+    SolSyntax *reset = sol_parse_new_statement(parser, SOL_STATEMENT_RESET);
+    reset->name = sol_at_end(parser) ? NULL : parse_raw_text(parser, "");
     return reset;
 }
 
 static SolSyntax *parse_explain(SolParser *parser) {
-    SolSyntax *explain = new_statement(parser, SOL_STATEMENT_EXPLAIN);
-    take_flag(parser, explain, "EXTENDED", SOL_FLAG_EXTENDED);
-    take_flag(parser, explain, "ANALYZE", SOL_FLAG_ANALYZE);
+    SolSyntax *explain = sol_parse_new_statement(parser, SOL_STATEMENT_EXPLAIN);
+    sol_parse_flag(parser, explain, "EXTENDED", SOL_FLAG_EXTENDED);
+    sol_parse_flag(parser, explain, "ANALYZE", SOL_FLAG_ANALYZE);
     sol_take_any(parser, "FORMATTED COST");
     if (sol_token_in(sol_peek(parser, 0), "CODEGEN CREATE INSERT DROP"))
         sol_parse_refuse(parser, sol_sprintf(parser->arena, "EXPLAIN %s", sol_peek(parser, 0)->keyword));
@@ -73,7 +70,7 @@ static SolSyntax *parse_explain(SolParser *parser) {
 }
 
 static SolSyntax *parse_describe(SolParser *parser) {
-    SolSyntax *describe = new_statement(parser, SOL_STATEMENT_DESCRIBE);
+    SolSyntax *describe = sol_parse_new_statement(parser, SOL_STATEMENT_DESCRIBE);
     bool has_more = sol_peek(parser, 1)->kind != SOL_TOKEN_END;
     if (has_more && sol_token_in(sol_peek(parser, 0), "FUNCTION HISTORY DETAIL DATABASE SCHEMA"))
         sol_parse_refuse(parser, sol_sprintf(parser->arena, "DESCRIBE %s", sol_peek(parser, 0)->keyword));
@@ -84,15 +81,7 @@ static SolSyntax *parse_describe(SolParser *parser) {
     return describe;
 }
 
-static SolSyntax *parse_show_tables(SolParser *parser) {
-    if (!sol_take(parser, "IN DEFAULT"))
-        sol_take(parser, "FROM DEFAULT");
-    if (!at_end(parser))
-        sol_parse_refuse(parser, "SHOW TABLES with a pattern or another schema");
-    return new_statement(parser, SOL_STATEMENT_SHOW_TABLES);
-}
-
-static void skip_comment(SolParser *parser) {
+void sol_parse_comment(SolParser *parser) {
     if (sol_take(parser, "COMMENT"))
         sol_parse_string(parser);
 }
@@ -119,29 +108,33 @@ static SolSyntax *parse_view_of_path(SolParser *parser) {
     return table;
 }
 
+SolSyntax *sol_parse_kept(SolParser *parser, SolParseRule *rule) {
+    size_t start = (size_t)sol_here(parser);
+    size_t first = parser->at;
+    SolSyntax *kept = rule(parser);
+    if (parser->last_parameter > first)
+        sol_raise_at((long)start, "UNSUPPORTED_FEATURE.PARAMETER_MARKER_IN_UNEXPECTED_STATEMENT",
+                     "A view or function cannot hold a parameter.");
+    kept->text = sol_parse_source(parser, start);
+    return kept;
+}
+
 static SolSyntax *parse_view(SolParser *parser, SolSyntax *create) {
     create->variant = SOL_STATEMENT_CREATE_VIEW;
     if (sol_take(parser, "(")) {
         do {
             SOL_PUSH(parser->arena, &create->names, sol_parse_identifier(parser));
-            skip_comment(parser);
+            sol_parse_comment(parser);
         } while (sol_take(parser, ","));
         sol_expect(parser, ")");
     }
-    skip_comment(parser);
+    sol_parse_comment(parser);
     if (sol_take(parser, "USING")) {
         sol_syntax_add(parser->arena, create, parse_view_of_path(parser));
         return create;
     }
     sol_expect(parser, "AS");
-    size_t start = (size_t)sol_here(parser);
-    size_t first = parser->at;
-    SolSyntax *query = sol_parse_query(parser);
-    if (parser->last_parameter > first)
-        sol_raise_at((long)start, "UNSUPPORTED_FEATURE.PARAMETER_MARKER_IN_UNEXPECTED_STATEMENT",
-                     "A view cannot hold a parameter.");
-    query->text = sol_parse_source(parser, start);
-    sol_syntax_add(parser->arena, create, query);
+    sol_syntax_add(parser->arena, create, sol_parse_kept(parser, sol_parse_query));
     return create;
 }
 
@@ -188,10 +181,10 @@ static SolSyntax *parse_table(SolParser *parser, SolSyntax *create) {
         sol_syntax_add_clause(parser->arena, create, parse_declared_columns(parser));
     if (sol_take(parser, "USING"))
         expect_format(parser, "DELTA");
-    skip_comment(parser);
+    sol_parse_comment(parser);
     if (sol_take(parser, "PARTITIONED BY"))
         parse_partitioning(parser, create);
-    skip_comment(parser);
+    sol_parse_comment(parser);
     if (sol_token_in(sol_peek(parser, 0), "LOCATION OPTIONS TBLPROPERTIES CLUSTER CLUSTERED STORED LIKE"))
         sol_parse_refuse(parser, sol_sprintf(parser->arena, "CREATE TABLE ... %s", sol_peek(parser, 0)->keyword));
     if (sol_take(parser, "AS") || !sol_syntax_clause(create, SOL_SYNTAX_COLUMNS))
@@ -200,29 +193,39 @@ static SolSyntax *parse_table(SolParser *parser, SolSyntax *create) {
 }
 
 static SolSyntax *parse_create(SolParser *parser) {
-    SolSyntax *create = new_statement(parser, SOL_STATEMENT_CREATE_TABLE);
-    take_flag(parser, create, "OR REPLACE", SOL_FLAG_OR_REPLACE);
-    take_flag(parser, create, "TEMP", SOL_FLAG_TEMPORARY);
-    take_flag(parser, create, "TEMPORARY", SOL_FLAG_TEMPORARY);
+    SolSyntax *create = sol_parse_new_statement(parser, SOL_STATEMENT_CREATE_TABLE);
+    sol_parse_flag(parser, create, "OR REPLACE", SOL_FLAG_OR_REPLACE);
+    bool is_global = sol_take(parser, "GLOBAL");
+    sol_parse_flag(parser, create, "TEMP", SOL_FLAG_TEMPORARY);
+    sol_parse_flag(parser, create, "TEMPORARY", SOL_FLAG_TEMPORARY);
+    if (sol_take(parser, "FUNCTION"))
+        return sol_parse_create_function(parser, create);
     bool is_view = sol_at(parser, "VIEW");
     if (!sol_token_is_identifier(sol_peek(parser, 0)))
         sol_parse_fail(parser, "TABLE or VIEW");
     if (!sol_take_any(parser, "TABLE VIEW"))
         sol_parse_refuse(parser, sol_sprintf(parser->arena, "CREATE %s", sol_peek(parser, 0)->keyword));
     if (!(create->flags & SOL_FLAG_OR_REPLACE))
-        take_flag(parser, create, "IF NOT EXISTS", SOL_FLAG_IF_NOT_EXISTS);
-    parse_object_name(parser, create);
+        sol_parse_flag(parser, create, "IF NOT EXISTS", SOL_FLAG_IF_NOT_EXISTS);
+    sol_parse_object_name(parser, create);
+    if (is_global && create->name)
+        create->name = sol_sprintf(parser->arena, "global_temp.%s", create->name);
     return is_view ? parse_view(parser, create) : parse_table(parser, create);
 }
 
 static SolSyntax *parse_drop(SolParser *parser) {
     sol_take_any(parser, "TEMP TEMPORARY");
-    SolSyntax *drop =
-        new_statement(parser, sol_at(parser, "VIEW") ? SOL_STATEMENT_DROP_VIEW : SOL_STATEMENT_DROP_TABLE);
-    if (!sol_take_any(parser, "TABLE VIEW"))
-        sol_parse_fail(parser, "TABLE or VIEW");
-    take_flag(parser, drop, "IF EXISTS", SOL_FLAG_IF_EXISTS);
-    parse_object_name(parser, drop);
+    SolSyntax *drop = sol_parse_new_statement(parser, SOL_STATEMENT_DROP_TABLE);
+    if (sol_take(parser, "VIEW"))
+        drop->variant = SOL_STATEMENT_DROP_VIEW;
+    else if (sol_take(parser, "FUNCTION"))
+        drop->variant = SOL_STATEMENT_DROP_FUNCTION;
+    else if (sol_take_any(parser, "VARIABLE VAR"))
+        drop->variant = SOL_STATEMENT_DROP_VARIABLE;
+    else if (!sol_take(parser, "TABLE"))
+        sol_parse_fail(parser, "TABLE, VIEW, FUNCTION or VARIABLE");
+    sol_parse_flag(parser, drop, "IF EXISTS", SOL_FLAG_IF_EXISTS);
+    sol_parse_object_name(parser, drop);
     sol_take(parser, "PURGE");
     return drop;
 }
@@ -240,7 +243,7 @@ static SolSyntax *parse_insert_partition(SolParser *parser) {
 }
 
 static void parse_insert_target(SolParser *parser, SolSyntax *insert) {
-    take_flag(parser, insert, "OVERWRITE", SOL_FLAG_OVERWRITE);
+    sol_parse_flag(parser, insert, "OVERWRITE", SOL_FLAG_OVERWRITE);
     if (!insert->flags) {
         sol_expect(parser, "INTO");
     } else if (sol_take(parser, "DIRECTORY") || sol_take(parser, "LOCAL DIRECTORY")) {
@@ -254,17 +257,17 @@ static void parse_insert_target(SolParser *parser, SolSyntax *insert) {
         return;
     }
     sol_take(parser, "TABLE");
-    parse_object_name(parser, insert);
+    sol_parse_object_name(parser, insert);
     if (sol_take(parser, "PARTITION ("))
         sol_syntax_add_clause(parser->arena, insert, parse_insert_partition(parser));
-    take_flag(parser, insert, "BY NAME", SOL_FLAG_BY_NAME);
+    sol_parse_flag(parser, insert, "BY NAME", SOL_FLAG_BY_NAME);
     if (sol_at(parser, "(") && !sol_at_enclosed_query(parser))
         insert->names = sol_parse_identifier_list(parser);
 }
 
 /* `with` is the WITH clause before the statement, or NULL. */
 static SolSyntax *parse_insert(SolParser *parser, SolSyntax *with) {
-    SolSyntax *insert = new_statement(parser, SOL_STATEMENT_INSERT);
+    SolSyntax *insert = sol_parse_new_statement(parser, SOL_STATEMENT_INSERT);
     parse_insert_target(parser, insert);
     SolSyntax *query = sol_parse_query(parser);
     if (with)
@@ -294,8 +297,13 @@ static SolSyntax *parse_any(SolParser *parser) {
         return parse_explain(parser);
     if (sol_take_any(parser, "DESCRIBE DESC"))
         return parse_describe(parser);
-    if (sol_take(parser, "SHOW TABLES"))
-        return parse_show_tables(parser);
+    SolSyntax *catalog_statement = sol_parse_catalog_statement(parser);
+    if (catalog_statement)
+        return catalog_statement;
+    if (sol_take(parser, "DECLARE"))
+        return sol_parse_declare(parser);
+    if (sol_take(parser, "EXECUTE IMMEDIATE"))
+        return sol_parse_execute_immediate(parser);
     if (sol_take(parser, "SET"))
         return parse_set(parser);
     if (sol_take(parser, "RESET"))
@@ -305,9 +313,8 @@ static SolSyntax *parse_any(SolParser *parser) {
     if (sol_take(parser, "DROP"))
         return parse_drop(parser);
     if (sol_token_in(sol_peek(parser, 0),
-                     "ADD ALTER ANALYZE BEGIN CACHE CALL CLEAR COMMENT COPY DECLARE DELETE EXECUTE "
-                     "GRANT LOAD MERGE MSCK OPTIMIZE REFRESH REPLACE RESTORE REVOKE SHOW TRUNCATE "
-                     "UNCACHE UPDATE USE VACUUM"))
+                     "ADD ALTER ANALYZE BEGIN CALL COMMENT COPY DELETE GRANT LOAD MERGE MSCK OPTIMIZE "
+                     "REFRESH REPLACE RESTORE REVOKE SHOW TRUNCATE UPDATE VACUUM"))
         sol_parse_refuse(parser, sol_sprintf(parser->arena, "This %s statement", sol_peek(parser, 0)->keyword));
     return sol_parse_query(parser);
 }
@@ -315,10 +322,10 @@ static SolSyntax *parse_any(SolParser *parser) {
 const SolSyntax *sol_parse_statement(SolArena *arena, const char *text, size_t length, size_t *offset) {
     while (*offset < length) {
         SolParser parser = {.arena = arena, .text = text, .tokens = sol_tokenize(arena, text, length, offset)};
-        if (at_end(&parser))
+        if (sol_at_end(&parser))
             continue;
         SolSyntax *statement = parse_any(&parser);
-        if (!at_end(&parser))
+        if (!sol_at_end(&parser))
             sol_parse_fail(&parser, "the end of the statement");
         statement->text = sol_parse_source(&parser, parser.tokens.items[0].start);
         return statement;

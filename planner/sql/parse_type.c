@@ -110,6 +110,8 @@ const SolType *sol_parse_type(SolParser *parser) {
             return sol_type(plain_types[i].id);
     if (sol_take_any(parser, "DECIMAL DEC NUMERIC"))
         return parse_decimal(parser);
+    if (sol_take(parser, "VARIANT"))
+        return sol_type_variant();
     if (sol_take(parser, "TIME"))
         return parse_time(parser);
     if (sol_take(parser, "INTERVAL"))
@@ -128,7 +130,8 @@ const SolType *sol_parse_schema(SolArena *arena, const char *text) {
     size_t offset = 0;
     SolParser parser = {.arena = arena, .text = text, .tokens = sol_tokenize(arena, text, strlen(text), &offset)};
     const SolToken *second = sol_peek(&parser, 1);
-    bool has_fields = sol_token_is_identifier(second) || sol_token_in(second, ":");
+    bool continues_type = sol_token_in(second, "WITHOUT YEAR MONTH DAY HOUR MINUTE SECOND");
+    bool has_fields = (sol_token_is_identifier(second) && !continues_type) || sol_token_in(second, ":");
     const SolType *type = has_fields ? sol_parse_fields(&parser) : sol_parse_type(&parser);
     if (sol_peek(&parser, 0)->kind != SOL_TOKEN_END)
         sol_parse_fail(&parser, "the end of the schema");

@@ -11,6 +11,8 @@ const SolToken *sol_advance(SolParser *parser) {
     return token;
 }
 
+bool sol_at_end(const SolParser *parser) { return sol_peek(parser, 0)->kind == SOL_TOKEN_END; }
+
 long sol_here(const SolParser *parser) { return (long)sol_peek(parser, 0)->start; }
 
 /* If `words` starts with the token's keyword, returns the words after it. */
@@ -95,7 +97,18 @@ SolSyntax *sol_parse_node(SolParser *parser, SolSyntaxKind kind) {
     return sol_syntax_new(parser->arena, kind, sol_here(parser), NULL, NULL);
 }
 
+static const char *parse_spelled_identifier(SolParser *parser) {
+    long position = sol_here(parser);
+    SolNameList parts = sol_parse_spelled_name(parser->arena, sol_parse_string(parser), position)->names;
+    if (parts.count > 1)
+        sol_raise_at(position, "IDENTIFIER_TOO_MANY_NAME_PARTS", "This name can have only one part.");
+    sol_expect(parser, ")");
+    return parts.items[0];
+}
+
 const char *sol_parse_identifier(SolParser *parser) {
+    if (sol_peek(parser, 2)->kind == SOL_TOKEN_STRING && sol_take(parser, "IDENTIFIER ("))
+        return parse_spelled_identifier(parser);
     if (!sol_token_is_identifier(sol_peek(parser, 0)))
         sol_parse_fail(parser, "a name");
     return sol_advance(parser)->text;

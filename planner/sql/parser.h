@@ -4,6 +4,7 @@
 
 #include "planner/sql/lexer.h"
 #include "planner/sql/syntax.h"
+#include "planner/statement.h"
 
 typedef struct SolParser {
     SolArena *arena;
@@ -18,6 +19,7 @@ typedef struct SolParser {
 /* parser.c: the cursor. */
 const SolToken *sol_peek(const SolParser *parser, size_t ahead);
 const SolToken *sol_advance(SolParser *parser);
+bool sol_at_end(const SolParser *parser);
 long sol_here(const SolParser *parser);
 bool sol_at(const SolParser *parser, const char *phrase);
 /* Whether the token is one of the words of `words`. */
@@ -71,7 +73,12 @@ SolSyntax *sol_parse_operand(SolParser *parser);
 SolSyntax *sol_parse_named_expression(SolParser *parser);
 SolSyntax *sol_parse_column_name(SolParser *parser);
 
+/* The NAME that a text spells, as in IDENTIFIER. Errors point at `position`. */
+SolSyntax *sol_parse_spelled_name(SolArena *arena, const char *text, long position);
+
 /* parse_call.c */
+/* An expression, or `name => expression`. */
+SolSyntax *sol_parse_argument(SolParser *parser);
 SolSyntax *sol_parse_call(SolParser *parser);
 SolSyntax *sol_parse_window(SolParser *parser);
 /* What follows ORDER BY. */
@@ -90,3 +97,19 @@ SolSyntax *sol_parse_values(SolParser *parser);
 SolSyntax *sol_parse_table_name(SolParser *parser);
 /* Applies the joins, lateral views, pivots and samples that follow. */
 SolSyntax *sol_parse_relation_suffixes(SolParser *parser, SolSyntax *relation);
+
+/* parse_statement.c */
+SolSyntax *sol_parse_new_statement(SolParser *parser, SolStatementKind kind);
+void sol_parse_flag(SolParser *parser, SolSyntax *statement, const char *phrase, SolSyntaxFlag flag);
+void sol_parse_object_name(SolParser *parser, SolSyntax *statement);
+void sol_parse_comment(SolParser *parser);
+/* What follows a view's AS, or any other query whose text is kept to be parsed again. */
+SolSyntax *sol_parse_kept(SolParser *parser, SolParseRule *rule);
+
+/* parse_session.c. Each starts after the words of its name. */
+SolSyntax *sol_parse_declare(SolParser *parser);
+SolSyntax *sol_parse_set_variable(SolParser *parser);
+SolSyntax *sol_parse_execute_immediate(SolParser *parser);
+SolSyntax *sol_parse_create_function(SolParser *parser, SolSyntax *create);
+/* SHOW, USE, CACHE and their kin; or NULL if another statement is next. */
+SolSyntax *sol_parse_catalog_statement(SolParser *parser);

@@ -115,15 +115,16 @@ long sol_names_find(SolNameList names, const char *name) {
 
 const char *sol_syntax_text(const SolSyntax *syntax) { return syntax->text ? syntax->text : ""; }
 
-bool sol_syntax_is_query(const SolSyntax *syntax) { return syntax->kind != SOL_SYNTAX_STATEMENT; }
+bool sol_syntax_is_query(const SolSyntax *syntax) { return syntax->kind < SOL_SYNTAX_STATEMENT; }
 
 static const char *const kind_names[SOL_SYNTAX_KIND_COUNT] = {
-    "Literal", "Parameter",     "Name",     "Star",    "Field",      "Subscript", "Call",         "Cast",
-    "Case",    "Lambda",        "Subquery", "Exists",  "InSubquery", "Alias",     "SortKey",      "List",
-    "Table",   "TableFunction", "Values",   "Rename",  "Join",       "Select",    "SetOperation", "Limit",
-    "With",    "Sample",        "Pivot",    "Unpivot", "From",       "Where",     "GroupBy",      "GroupingSets",
-    "Having",  "Qualify",       "OrderBy",  "Count",   "Offset",     "Window",    "Frame",        "FrameEdge",
-    "Cte",     "Hint",          "AsOf",     "Columns", "Partition",  "Statement"};
+    "Literal", "Parameter",    "Name",      "Star",          "Field",     "Subscript",  "Call",
+    "Cast",    "Case",         "Lambda",    "Subquery",      "Exists",    "InSubquery", "Alias",
+    "SortKey", "List",         "Table",     "TableFunction", "Values",    "Rename",     "Join",
+    "Select",  "SetOperation", "Limit",     "With",          "Sample",    "Pivot",      "Unpivot",
+    "From",    "Where",        "GroupBy",   "GroupingSets",  "Having",    "Qualify",    "OrderBy",
+    "Count",   "Offset",       "Window",    "Frame",         "FrameEdge", "Cte",        "Hint",
+    "AsOf",    "Columns",      "Partition", "Declaration",   "Using",     "Statement",  "Execute"};
 
 static void print_heading(SolText *text, const SolSyntax *node) {
     static const char *const joins[] = {"inner", "left", "right", "full", "semi", "anti"};

@@ -16,7 +16,8 @@ typedef enum SolSyntaxKind {
     SOL_SYNTAX_FIELD,     /* args[0].name */
     SOL_SYNTAX_SUBSCRIPT, /* args[0][args[1]] */
     /* `name` in lower case. Operators are calls too: "+", "=", "<=>", "and", "not", "in", "between", "isnull".
-     * Flags: DISTINCT, IGNORE_NULLS. Clauses: WHERE for FILTER, ORDER_BY for WITHIN GROUP, WINDOW for OVER. */
+     * Flags: DISTINCT, IGNORE_NULLS. Clauses: WHERE for FILTER, ORDER_BY for WITHIN GROUP, WINDOW for OVER, and
+     * TABLE for a name given by IDENTIFIER. The call ":" has its path as a string, and the last key in `names`. */
     SOL_SYNTAX_CALL,
     SOL_SYNTAX_CAST,        /* args[0] to `type`; flag TRY */
     SOL_SYNTAX_CASE,        /* args: condition, result, ..., and perhaps the ELSE */
@@ -24,9 +25,10 @@ typedef enum SolSyntaxKind {
     SOL_SYNTAX_SUBQUERY,    /* args[0] is a query */
     SOL_SYNTAX_EXISTS,      /* likewise */
     SOL_SYNTAX_IN_SUBQUERY, /* args: the query, then the values sought */
-    SOL_SYNTAX_ALIAS,       /* args[0] AS `names`, of which only a generator has several */
-    SOL_SYNTAX_SORT_KEY,    /* args[0]; flags DESCENDING, NULLS_FIRST */
-    SOL_SYNTAX_LIST,        /* a row of VALUES, a grouping set, or any other group of args */
+    SOL_SYNTAX_ALIAS, /* args[0] AS `names`, of which only a generator has several; or, with BY_NAME, names => args[0]
+                       */
+    SOL_SYNTAX_SORT_KEY, /* args[0]; flags DESCENDING, NULLS_FIRST */
+    SOL_SYNTAX_LIST,     /* a row of VALUES, a grouping set, or any other group of args */
 
     /* Relations. Each can stand as a query, and as the input of another. */
     SOL_SYNTAX_TABLE,          /* `names`; clause AS_OF */
@@ -60,17 +62,23 @@ typedef enum SolSyntaxKind {
     /* args: the partition keys; clauses ORDER_BY, FRAME. `names` may hold the window that it stands for.
      * In a SELECT it defines `name`. */
     SOL_SYNTAX_WINDOW,
-    SOL_SYNTAX_FRAME,      /* args: two FRAME_EDGEs; flag RANGE */
-    SOL_SYNTAX_FRAME_EDGE, /* `variant` is a SolEdgeDirection; args: the distance, or none for UNBOUNDED */
-    SOL_SYNTAX_CTE,        /* name(names) AS args[0]; clause COUNT for MAX RECURSION LEVEL */
-    SOL_SYNTAX_HINT,       /* name(names) */
-    SOL_SYNTAX_AS_OF,      /* args[0]; flag TIMESTAMP, or else a version */
-    SOL_SYNTAX_COLUMNS,    /* `type` is a struct of the columns declared */
-    SOL_SYNTAX_PARTITION,  /* `names`; for INSERT, args: ALIASes of the fixed values */
+    SOL_SYNTAX_FRAME,       /* args: two FRAME_EDGEs; flag RANGE */
+    SOL_SYNTAX_FRAME_EDGE,  /* `variant` is a SolEdgeDirection; args: the distance, or none for UNBOUNDED */
+    SOL_SYNTAX_CTE,         /* name(names) AS args[0]; clause COUNT for MAX RECURSION LEVEL */
+    SOL_SYNTAX_HINT,        /* name(names) */
+    SOL_SYNTAX_AS_OF,       /* args[0]; flag TIMESTAMP, or else a version */
+    SOL_SYNTAX_COLUMNS,     /* `type` is a struct of the columns declared */
+    SOL_SYNTAX_PARTITION,   /* `names`; for INSERT, args: ALIASes of the fixed values */
+    SOL_SYNTAX_DECLARATION, /* a function's parameter `name`, of `type`; args: the default, if any */
+    SOL_SYNTAX_USING,       /* args: the values of parameters */
 
     /* `variant` is a SolStatementKind, and `name` its object; args: the query, if any; `names`: its column list.
-     * A TABLE clause stands for a name given by IDENTIFIER. Any relation is a statement too. */
+     * A TABLE clause stands for a name given by IDENTIFIER. Any relation is a statement too.
+     * DECLARE has `names`, perhaps a `type`, and perhaps the default as its arg. SET VARIABLE has ALIASes as args,
+     * or else `names` and a query. CREATE FUNCTION has the body as its arg, perhaps a `type`, and
+     * DECLARATIONs; flag TABLE_VALUED. */
     SOL_SYNTAX_STATEMENT,
+    SOL_SYNTAX_EXECUTE, /* EXECUTE IMMEDIATE args[0] INTO `names`; clause USING */
     SOL_SYNTAX_KIND_COUNT
 } SolSyntaxKind;
 
@@ -98,7 +106,7 @@ typedef enum SolSyntaxFlag {
     SOL_FLAG_BY_NAME = 1 << 20,
     SOL_FLAG_EXTENDED = 1 << 21,
     SOL_FLAG_ANALYZE = 1 << 22,
-
+    SOL_FLAG_TABLE_VALUED = 1 << 23,
 } SolSyntaxFlag;
 
 typedef enum SolSyntaxJoin {

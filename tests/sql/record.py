@@ -55,7 +55,7 @@ def spark_output(spark: SparkSession, sql: str) -> list[str]:
     sql = re.sub(r"^\s*set\s+time_zone\b", "SET spark.sql.session.timeZone", sql, flags=re.IGNORECASE)
     try:
         frame = spark.sql(sql)
-        if HAS_NO_RESULT.match(sql):
+        if HAS_NO_RESULT.match(sql) or not frame.columns:
             return []
         fields = frame._jdf.schema().fields()
         header = [f"{field.name()} {field.dataType().catalogString()}".encode() for field in fields]

@@ -2,6 +2,7 @@
 #include "api/arrow/import.h"
 #include "api/include/soliton.h"
 #include "kernels/functions/spelling.h"
+#include "kernels/functions/variant/variant.h"
 #include "tests/sql/script_file.h"
 #include "tests/unit/support.h"
 
@@ -75,7 +76,7 @@ static const char *spell_row(Session *session, const SolArrowData *batch, size_t
         SolText spelled = {.arena = session->arena};
         sol_value_spell(session->context, &spelled, column.type, &value);
         sol_text_puts(&line, i ? " | " : "");
-        if (value.is_null)
+        if (value.is_null || (column.type->is_variant && sol_variant_is_null(sol_variant_of(&value.nested))))
             sol_text_puts(&line, "NULL");
         else
             append_escaped(&line, spelled.data, spelled.length);

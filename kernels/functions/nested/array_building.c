@@ -239,6 +239,7 @@ static const SolFunction functions[] = {
     {"array_repeat", "any, int -> array", .body = array_repeat, .bind = bind_repeat,
      .flags = SOL_SEES_NULLS | SOL_RAISES},
     {"arrays_zip", "any?... -> array", .body = arrays_zip, .bind = bind_zip},
+    {"window_time", "struct -> datetime", .bind = sol_bind_window_time},
     {"window", "datetime, any, any?, any? -> array", .body = sol_time_windows, .bind = sol_bind_time_windows},
     {"sequence", "any, any, any? -> array", .body = sol_integer_sequence, .bind = sol_bind_sequence,
      .flags = SOL_RAISES},

@@ -1,11 +1,12 @@
 /* from_json. A value that does not fit its type makes the nearest struct field NULL, and the rest is still read. */
 #include "kernels/functions/calendar.h"
-#include "kernels/functions/nested/json.h"
+#include "kernels/functions/encodings.h"
+#include "kernels/functions/nested/record_options.h"
 #include "kernels/functions/spelling.h"
+#include "kernels/functions/variant/variant.h"
 
 typedef struct Reader {
     SolCall *call;
-    const SolJsonOptions *options;
     SolJson json;
     bool misfit;     /* a value did not fit, and no struct has taken that yet */
     bool had_misfit; /* a struct has */
@@ -25,47 +26,20 @@ static SolValue parse_as(Reader *reader, const SolType *type, SolSpan text) {
                : misfit(reader);
 }
 
-static SolValue read_datetime(Reader *reader, const SolType *type, SolSpan text) {
-    const SolDatetimePattern *format = sol_json_datetime_format(reader->options, type);
-    const SolZone *zone = sol_type_is_instant(type) ? reader->options->zone : NULL;
-    int64_t micros;
-    if (!format && type->id == SOL_DATE)
-        return parse_as(reader, type, text);
-    if (!format)
-        return sol_parse_timestamp(reader->call->context, zone, text.data, text.length, &micros)
-                   ? SOL_VALUE(i64, micros)
-                   : misfit(reader);
-    if (!sol_pattern_parse(reader->call->context, format, text, &micros, &zone))
-        return misfit(reader);
-    if (type->id == SOL_DATE)
-        return SOL_VALUE(i32, sol_days_from_micros(micros));
-    return SOL_VALUE(i64, sol_type_is_instant(type) ? sol_zone_to_utc(zone, micros) : micros);
-}
-
-static SolSpan without_commas(SolArena *arena, SolSpan text) {
-    char *kept = sol_arena_alloc(arena, text.length);
-    size_t length = 0;
-    for (size_t i = 0; i < text.length; i++)
-        if (text.data[i] != ',')
-            kept[length++] = text.data[i];
-    return (SolSpan){kept, length};
-}
+static SolValue fitting(Reader *reader, SolValue value) { return value.is_null ? misfit(reader) : value; }
 
 static SolValue from_string(Reader *reader, const SolType *type, SolSpan text) {
     if (type->id == SOL_STRING)
         return sol_span_value(text);
-    if (type->id == SOL_BINARY) {
-        SolValue encoded = sol_span_value(text);
-        SolValue bytes = sol_json_base64(reader->call, &encoded);
-        return bytes.is_null ? misfit(reader) : bytes;
-    }
+    if (type->id == SOL_BINARY)
+        return fitting(reader, sol_decode_base64(reader->call, text));
     if (sol_type_is_datetime(type))
-        return read_datetime(reader, type, text);
+        return fitting(reader, sol_record_read_datetime(reader->call, type, text));
     if (type->id == SOL_DECIMAL)
-        text = without_commas(reader->call->arena, text);
+        return fitting(reader, sol_record_read_decimal(reader->call, type, text));
     bool is_special = sol_type_is_floating(type) &&
                       sol_scanner_is(sol_scanner(text.data, text.length), "nan +inf -inf infinity +infinity -infinity");
-    bool is_spelled = type->id == SOL_DECIMAL || type->id == SOL_TIME || sol_type_is_interval(type);
+    bool is_spelled = type->id == SOL_TIME || sol_type_is_interval(type);
     return is_special || is_spelled ? parse_as(reader, type, text) : misfit(reader);
 }
 
@@ -149,6 +123,8 @@ static SolValue read_collection(Reader *reader, const SolType *type) {
 
 static SolValue read_value(Reader *reader, const SolType *type) {
     SolJson *json = &reader->json;
+    if (type->is_variant)
+        return sol_variant_from_json(reader->call, json);
     if (sol_json_at_string(json))
         return from_string(reader, type, sol_json_string(json));
     if (type->id == SOL_STRING && sol_json_peek(json) != 'n') {
@@ -169,25 +145,25 @@ static SolValue bad_record(SolCall *call, const SolNested *read, const SolValue 
         row.count = 0;
         sol_entries_append(&row, read, 0, 1);
     }
-    long field = find_field(type, sol_span_of("_corrupt_record"), 0);
-    if (field >= 0 && type->fields[field].type->id == SOL_STRING)
+    long field = sol_record_corrupt_field(call);
+    if (field >= 0)
         sol_entries_set(&row, (size_t)field, 0, text);
     return sol_entries_value(&row);
 }
 
 SolValue sol_from_json(SolCall *call, const SolValue *args) {
     const SolType *type = call->expr->type;
-    Reader reader = {call, call->data, .json = sol_json(call->arena, &args[0], false)};
+    const SolRecordOptions *options = call->data;
+    Reader reader = {call, .json = sol_json(call->arena, &args[0], options->liberties)};
     char first = sol_json_peek(&reader.json);
     if (reader.json.at == reader.json.end)
         return SOL_NULL_VALUE;
-    bool is_lone_element = first == '{' && type->id == SOL_ARRAY && sol_element_type(type)->id == SOL_STRUCT;
+    bool is_lone_element = first == '{' && type->id == SOL_ARRAY && sol_type_is_struct(sol_element_type(type));
     SolValue value = read_value(&reader, is_lone_element ? sol_element_type(type) : type);
     bool is_malformed = reader.json.failed || reader.misfit || value.is_null;
-    if (reader.options->fails_fast && (is_malformed || reader.had_misfit))
-        sol_raise("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", "This JSON does not fit the schema: %.*s",
-                  SOL_SPAN_ARGS(sol_span(args)));
-    if (type->id == SOL_STRUCT && (is_malformed || reader.had_misfit))
+    if (is_malformed || reader.had_misfit)
+        sol_record_check_mode(call, args);
+    if (sol_type_is_struct(type) && (is_malformed || reader.had_misfit))
         return bad_record(call, is_malformed ? NULL : &value.nested, args);
     if (is_malformed)
         return SOL_NULL_VALUE;
@@ -201,15 +177,9 @@ static void check_map_keys(const SolType *type) {
         check_map_keys(type->fields[i].type);
 }
 
-/* The second argument comes as a NULL of the result's type, and becomes its name: calls are told apart by their
- * arguments, and here the case of a field's name matters. */
 void sol_bind_from_json(SolBinding *binding) {
-    const SolJsonOptions *options = sol_bind_json_options(binding, 2, true);
-    binding->type = sol_bind_type(binding, 1);
+    sol_bind_record_reader(binding, SOL_READS_JSON);
     if (!sol_type_is_nested(binding->type))
-        sol_raise("DATATYPE_MISMATCH.INVALID_JSON_SCHEMA", "The schema must be a struct, an array or a map.");
+        sol_raise("DATATYPE_MISMATCH.INVALID_JSON_SCHEMA", "The schema must be a struct, an array, a map or VARIANT.");
     check_map_keys(binding->type);
-    binding->args.items[1] = sol_expr_string(binding->context, sol_type_name(binding->context->arena, binding->type));
-    binding->data = options;
-    binding->can_raise = options->fails_fast;
 }

@@ -3,6 +3,7 @@
 
 #include "kernels/functions/spelling.h"
 
+#include <nettle/base64.h>
 #include <utf8proc.h>
 
 enum { DEEPEST = 1000, UNCHECKED_DEPTH = 16, SHORTEST_MEMBER = 5 };
@@ -72,7 +73,7 @@ static void read_escape(SolJson *json, SolText *text) {
     const char *known = letter ? strchr(escape_letters, letter) : NULL;
     if (letter == 'u')
         text->length += (size_t)utf8proc_encode_char(read_code_point(json), (uint8_t *)sol_text_reserve(text, 4));
-    else if (known)
+    else if (known && (letter != '\'' || json->liberties & SOL_JSON_SINGLE_QUOTES))
         sol_text_putc(text, escape_meanings[known - escape_letters]);
     else
         fail(json);
@@ -90,7 +91,7 @@ static SOL_NOINLINE SolSpan read_escaped_string(SolJson *json, char quote) {
             return (SolSpan){sol_text_string(&text), text.length};
         if (*stop == '\\')
             read_escape(json, &text);
-        else if (json->is_for_paths)
+        else if (json->liberties & SOL_JSON_CONTROL_CHARACTERS)
             sol_text_putc(&text, *stop);
         else
             break;
@@ -195,7 +196,7 @@ SOL_INLINE bool skip_number(SolScanner *scanner) {
 static const char *find_word_end(const SolJson *json) {
     static const char *const words[] = {"true", "false", "null", "NaN", "Infinity", "-Infinity"};
     SolScanner scanner = {json->at, json->end};
-    for (size_t i = 0; i < (json->is_for_paths ? 3 : SOL_COUNT_OF(words)); i++)
+    for (size_t i = 0; i < (json->liberties & SOL_JSON_NON_NUMBERS ? SOL_COUNT_OF(words) : 3); i++)
         if (!sol_scan_done(&scanner) && *scanner.at == words[i][0] && sol_scan_text(&scanner, words[i]))
             return scanner.at;
     return NULL;
@@ -220,7 +221,7 @@ static SOL_NOINLINE void skip_container(SolJson *json, char bracket) {
 SolSpan sol_json_skip(SolJson *json) {
     char first = sol_json_peek(json);
     const char *start = json->at;
-    if (first == '"' || first == '\'')
+    if (sol_json_at_string(json))
         read_string(json);
     else if (first == '{' || first == '[')
         skip_container(json, first);
@@ -263,14 +264,26 @@ void sol_json_quote(SolText *text, SolSpan string) {
     sol_text_putc(text, '"');
 }
 
+void sol_json_write_bytes(SolText *text, SolSpan bytes) {
+    size_t length = BASE64_ENCODE_RAW_LENGTH(bytes.length);
+    char *target = sol_json_extend(text, length + 2);
+    base64_encode_raw(target + 1, bytes.length, (const uint8_t *)bytes.data);
+    target[0] = target[length + 1] = '"';
+}
+
+void sol_json_write_scalar(SolText *text, const SolType *type, const SolValue *value) {
+    char buffer[SOL_SPELLING_CAPACITY];
+    SolSpan spelled = {buffer, sol_spell_scalar(&sol_zone_utc, type, value, buffer)};
+    bool is_bare = type->id == SOL_BOOLEAN || (sol_type_is_numeric(type) && sol_is_digit(buffer[spelled.length - 1]));
+    (is_bare ? sol_text_add : sol_json_quote)(text, spelled);
+}
+
 static void copy_scalar(SolSpan scalar, SolText *text) {
     SolValue number = {0};
     if (!sol_json_is_number(scalar) || sol_json_is_integer(scalar)) {
         sol_text_add(text, sol_span_equal(scalar, sol_span_of("-0")) ? sol_span_from(scalar, 1) : scalar);
     } else if (sol_parse_double(scalar.data, scalar.length, false, &number.f64)) {
-        char buffer[SOL_SPELLING_CAPACITY];
-        SolSpan spelled = {buffer, sol_spell_scalar(NULL, sol_type(SOL_DOUBLE), &number, buffer)};
-        (__builtin_isfinite(number.f64) ? sol_text_add : sol_json_quote)(text, spelled);
+        sol_json_write_scalar(text, sol_type(SOL_DOUBLE), &number);
     }
 }
 

@@ -1,10 +1,21 @@
-/* JSON as Spark reads it: the standard, with single quotes allowed. Text is read in one pass, and no tree is
+/* JSON as Spark reads it: the standard, with a few liberties. Text is read in one pass, and no tree is
  * built. After a fault the cursor stays failed and at the end, so callers check once, when they are done. */
 #pragma once
 
-#include "kernels/functions/datetime_pattern.h"
 #include "kernels/functions/nested/nested.h"
 #include "kernels/functions/scanner.h"
+#include "kernels/functions/text.h"
+
+typedef enum SolJsonLiberty {
+    SOL_JSON_SINGLE_QUOTES = 1 << 0,
+    SOL_JSON_CONTROL_CHARACTERS = 1 << 1, /* raw, in strings */
+    SOL_JSON_NON_NUMBERS = 1 << 2,        /* NaN and Infinity */
+    /* The cursor does not know these: sol_json_standardize removes them first. */
+    SOL_JSON_COMMENTS = 1 << 3,
+    SOL_JSON_UNQUOTED_NAMES = 1 << 4,
+    SOL_JSON_LEADING_ZEROS = 1 << 5,
+    SOL_JSON_ANY_ESCAPE = 1 << 6,
+} SolJsonLiberty;
 
 typedef struct SolJson {
     const char *at, *end;
@@ -12,12 +23,16 @@ typedef struct SolJson {
     int depth;
     bool failed;
     bool just_opened;
-    bool is_for_paths; /* as get_json_object reads: strings may hold raw control characters, and NaN is no number */
+    unsigned liberties;
 } SolJson;
 
-SOL_INLINE SolJson sol_json(SolArena *arena, const SolValue *text, bool is_for_paths) {
+SolSpan sol_json_standardize(SolArena *arena, SolSpan text, unsigned liberties);
+
+SOL_INLINE SolJson sol_json(SolArena *arena, const SolValue *text, unsigned liberties) {
     SolSpan span = sol_span(text);
-    return (SolJson){span.data, span.data + span.length, arena, .is_for_paths = is_for_paths};
+    if (liberties >= SOL_JSON_COMMENTS)
+        span = sol_json_standardize(arena, span, liberties);
+    return (SolJson){span.data, span.data + span.length, arena, .liberties = liberties};
 }
 
 /* The first character of what is next, or 0 at the end. */
@@ -29,7 +44,10 @@ SOL_INLINE char sol_json_peek(SolJson *json) {
     return 0;
 }
 
-SOL_INLINE bool sol_json_at_string(SolJson *json) { return sol_json_peek(json) == '"' || sol_json_peek(json) == '\''; }
+SOL_INLINE bool sol_json_at_string(SolJson *json) {
+    char first = sol_json_peek(json);
+    return first == '"' || (first == '\'' && json->liberties & SOL_JSON_SINGLE_QUOTES);
+}
 
 /* Steps into an object or array, if `bracket` is next. */
 bool sol_json_open(SolJson *json, char bracket);
@@ -46,6 +64,10 @@ bool sol_json_is_integer(SolSpan text);
 /* Writes the next value again, without white space, and with numbers and escapes as Spark writes them. */
 void sol_json_copy(SolJson *json, SolText *text);
 void sol_json_quote(SolText *text, SolSpan string);
+/* In Base64. */
+void sol_json_write_bytes(SolText *text, SolSpan bytes);
+/* As CAST spells it, in quotes unless it is a boolean or a finite number. */
+void sol_json_write_scalar(SolText *text, const SolType *type, const SolValue *value);
 
 /* Adds `size` bytes to the text, for the caller to fill. */
 SOL_INLINE char *sol_json_extend(SolText *text, size_t size) {
@@ -72,21 +94,6 @@ SOL_INLINE SolValue sol_json_finish(SolCall *call, const SolText *text) {
     sol_put_bytes(sol_string_start(call, text->length), (SolSpan){text->data, text->length});
     return sol_string_finish(call, text->length);
 }
-
-/* The options of from_json and to_json. */
-typedef struct SolJsonOptions {
-    bool fails_fast, keeps_null_fields;
-    const SolDatetimePattern *date_format, *timestamp_format,
-        *timestamp_ntz_format; /* NULL when reading by CAST's rules */
-    const SolZone *zone;
-    const SolExpr *base64; /* a call that encodes or decodes BINARY */
-} SolJsonOptions;
-
-/* Reads the options that are argument `index`, if there is one. */
-const SolJsonOptions *sol_bind_json_options(SolBinding *binding, size_t index, bool for_reading);
-/* The format for a date or timestamp type. */
-const SolDatetimePattern *sol_json_datetime_format(const SolJsonOptions *options, const SolType *type);
-SolValue sol_json_base64(SolCall *call, const SolValue *value);
 
 void sol_bind_from_json(SolBinding *binding);
 SolValue sol_from_json(SolCall *call, const SolValue *args);

@@ -2,17 +2,30 @@
 #include "kernels/functions/nested/nested.h"
 
 #include "kernels/functions/cast.h"
+#include "kernels/functions/variant/variant.h"
 #include "kernels/hash.h"
 
 enum { LONGEST_SCAN = 24, LONGEST_INSERTION_SORT = 8, LONG_SORT = 4096 };
 
-const SolFamily *const sol_nested_families[] = {&sol_array_family,
-                                                &sol_array_building_family,
-                                                &sol_array_set_family,
-                                                &sol_map_family,
-                                                &sol_lambda_family,
-                                                &sol_json_family,
-                                                NULL};
+const SolFamily *const sol_nested_families[] = {&sol_array_family, &sol_array_building_family, &sol_array_set_family,
+                                                &sol_map_family,   &sol_lambda_family,         &sol_json_family,
+                                                &sol_csv_family,   &sol_variant_family,        NULL};
+
+bool sol_variant_can_hold(const SolType *type) {
+    if (type->id == SOL_MAP && type->fields[0].type->id != SOL_STRING)
+        return false;
+    for (size_t i = 0; i < type->field_count; i++)
+        if (!sol_variant_can_hold(type->fields[i].type))
+            return false;
+    return sol_type_is_nested(type) || type->id < SOL_TIME;
+}
+
+bool sol_type_holds_variant(const SolType *type) {
+    bool holds = type->is_variant;
+    for (size_t i = 0; !holds && i < type->field_count; i++)
+        holds = sol_type_holds_variant(type->fields[i].type);
+    return holds;
+}
 
 SOL_INLINE long find_slot(const SolNested *nested, const SolValue *value, size_t width) {
     const SolVector *vector = nested->fields;

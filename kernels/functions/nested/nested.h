@@ -7,7 +7,7 @@
 enum { SOL_MOST_ENTRIES = INT32_MAX - 15, SOL_FIRST_CAPACITY = 8 };
 
 extern const SolFamily sol_array_family, sol_array_building_family, sol_array_set_family, sol_map_family,
-    sol_lambda_family, sol_json_family;
+    sol_lambda_family, sol_json_family, sol_csv_family;
 
 /* Element `index` of an array is its field 0; a map's key and value are fields 0 and 1. */
 SOL_INLINE SolValue sol_entry(const SolNested *nested, size_t field, size_t index) {
@@ -18,6 +18,10 @@ SOL_INLINE SolValue sol_entry(const SolNested *nested, size_t field, size_t inde
 }
 
 SOL_INLINE const SolType *sol_element_type(const SolType *type) { return type->fields[0].type; }
+
+/* Whether a value of the type can go into a VARIANT, and whether there is one in it or it is one. */
+bool sol_variant_can_hold(const SolType *type);
+bool sol_type_holds_variant(const SolType *type);
 
 /* Equality as `<=>` has it. */
 SOL_INLINE bool sol_same_value(const SolType *type, const SolValue *a, const SolValue *b) {
@@ -117,6 +121,7 @@ void sol_spell_big_decimal(SolText *text, const SolType *type, const SolValue *v
 
 /* time_window.c */
 void sol_bind_time_windows(SolBinding *binding);
+void sol_bind_window_time(SolBinding *binding);
 SolValue sol_time_windows(SolCall *call, const SolValue *args);
 
 /* sequence.c */

@@ -53,3 +53,15 @@ SolValue sol_time_windows(SolCall *call, const SolValue *args) {
     }
     return sol_struct_array(call, bounds.fields, 0, count);
 }
+
+/* The last microsecond of a window. */
+void sol_bind_window_time(SolBinding *binding) {
+    SolContext *context = binding->context;
+    const SolExpr *window = binding->args.items[0];
+    long end = sol_type_find_field(window->type, "end");
+    if (end < 0 || !sol_type_is_timestamp(window->type->fields[end].type))
+        sol_bind_mismatch(binding, 0, "STRUCT<start: TIMESTAMP, end: TIMESTAMP>");
+    const SolExpr *microsecond = sol_expr_integer(context, sol_type(SOL_INTERVAL_MICROS), 1);
+    binding->instead =
+        sol_expr_call(context, "-", SOL_EXPRS(context, sol_expr_field(context, window, (size_t)end), microsecond));
+}

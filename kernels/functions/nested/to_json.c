@@ -1,31 +1,9 @@
 /* to_json. */
-#include "kernels/functions/calendar.h"
-#include "kernels/functions/cast.h"
-#include "kernels/functions/nested/json.h"
+#include "kernels/functions/nested/record_options.h"
 #include "kernels/functions/spelling.h"
+#include "kernels/functions/variant/variant.h"
 
 static void write_slot(SolCall *call, SolText *text, const SolType *type, const SolVector *vector, size_t slot);
-
-static void write_datetime(SolCall *call, SolText *text, const SolType *type, const SolValue *value) {
-    const SolJsonOptions *options = call->data;
-    const SolDatetimePattern *format = sol_json_datetime_format(options, type);
-    const SolType *wide = sol_type(sol_type_is_instant(type) ? SOL_TIMESTAMP : SOL_TIMESTAMP_NTZ);
-    int64_t micros = type->id == wide->id ? value->i64 : sol_cast_value(call, type, wide, value).i64;
-    const SolZone *zone = sol_type_is_instant(type) ? options->zone : sol_zone_of(call->context, wide);
-    char *buffer = sol_arena_alloc(call->arena, (format->items.count + 1) * SOL_PATTERN_ITEM_BYTES);
-    sol_json_quote(text, (SolSpan){buffer, sol_pattern_format(format, zone, micros, buffer)});
-}
-
-/* Base64 on one line. */
-static void write_bytes(SolCall *call, SolText *text, const SolValue *value) {
-    SolValue encoded = sol_json_base64(call, value);
-    SolSpan digits = sol_span(&encoded);
-    sol_text_putc(text, '"');
-    for (size_t i = 0; i < digits.length; i++)
-        if (!sol_is_blank(digits.data[i]))
-            sol_text_putc(text, digits.data[i]);
-    sol_text_putc(text, '"');
-}
 
 void sol_spell_big_decimal(SolText *text, const SolType *type, const SolValue *value) {
     char buffer[SOL_SPELLING_CAPACITY];
@@ -35,13 +13,6 @@ void sol_spell_big_decimal(SolText *text, const SolType *type, const SolValue *v
     sol_text_append(text, buffer, sol_spell_decimal(unscaled, exponent < -6 ? digits - 1 : type->scale, buffer));
     if (exponent < -6)
         sol_text_printf(text, "E%d", exponent);
-}
-
-static void write_scalar(SolText *text, const SolType *type, const SolValue *value) {
-    char buffer[SOL_SPELLING_CAPACITY];
-    SolSpan spelled = {buffer, sol_spell_scalar(NULL, type, value, buffer)};
-    bool is_bare = type->id == SOL_BOOLEAN || (sol_type_is_numeric(type) && sol_is_digit(buffer[spelled.length - 1]));
-    (is_bare ? sol_text_add : sol_json_quote)(text, spelled);
 }
 
 /* As in Spark, a date or timestamp key is written as the number that holds it. */
@@ -54,15 +25,19 @@ static void write_key(SolCall *call, SolText *text, const SolType *type, const S
     sol_json_quote(text, type->id == SOL_STRING ? sol_span(key) : sol_span_of(sol_text_string(&spelled)));
 }
 
-static void write_entries(SolCall *call, SolText *text, const SolType *type, const SolNested *nested) {
-    const SolJsonOptions *options = call->data;
+static void write_nested(SolCall *call, SolText *text, const SolType *type, const SolNested *nested) {
+    const SolRecordOptions *options = call->data;
+    if (type->is_variant) {
+        sol_variant_write_json(text, options->zone, sol_variant_of(nested));
+        return;
+    }
     bool is_struct = type->id == SOL_STRUCT;
     sol_check_stack();
     *sol_json_extend(text, 1) = type->id == SOL_ARRAY ? '[' : '{';
     for (size_t i = 0; i < (is_struct ? type->field_count : nested->length); i++) {
         size_t field = is_struct ? i : type->id == SOL_MAP;
         size_t slot = nested->offset + (is_struct ? 0 : i);
-        if (is_struct && !sol_vector_is_valid(&nested->fields[field], slot) && !options->keeps_null_fields)
+        if (is_struct && !sol_vector_is_valid(&nested->fields[field], slot) && options->omits_null_fields)
             continue;
         sol_json_separate(text);
         if (is_struct) {
@@ -85,24 +60,57 @@ static void write_slot(SolCall *call, SolText *text, const SolType *type, const 
         const SolString *string = &SOL_SLOTS(SolString, vector)[slot];
         sol_json_quote(text, (SolSpan){sol_string_data(string), string->length});
     } else if (sol_type_is_nested(type)) {
-        write_entries(call, text, type, &SOL_SLOTS(SolNested, vector)[slot]);
+        write_nested(call, text, type, &SOL_SLOTS(SolNested, vector)[slot]);
     } else {
         SolValue value = sol_slot_load(vector->data, slot, type->width);
         if (type->id == SOL_BINARY)
-            write_bytes(call, text, &value);
+            sol_json_write_bytes(text, sol_span(&value));
         else if (type->id == SOL_DECIMAL)
             sol_spell_big_decimal(text, type, &value);
         else if (sol_type_is_datetime(type))
-            write_datetime(call, text, type, &value);
+            sol_json_quote(text, sol_record_spell_datetime(call, type, &value));
         else
-            write_scalar(text, type, &value);
+            sol_json_write_scalar(text, type, &value);
+    }
+}
+
+static void start_line(SolText *text, int depth) { sol_text_printf(text, "\n%*s", 2 * depth, ""); }
+
+/* Lays JSON out as Jackson does: each member on a line of its own, and the elements of an array on one. */
+static void write_pretty(SolJson *json, SolText *text, int depth) {
+    size_t count = 0;
+    if (sol_json_open(json, '{')) {
+        sol_text_putc(text, '{');
+        for (SolSpan name; sol_json_next_member(json, &name); write_pretty(json, text, depth + 1)) {
+            sol_text_puts(text, count++ ? "," : "");
+            start_line(text, depth + 1);
+            sol_json_quote(text, name);
+            sol_text_puts(text, " : ");
+        }
+        if (count)
+            start_line(text, depth);
+        sol_text_puts(text, count ? "}" : " }");
+    } else if (sol_json_open(json, '[')) {
+        sol_text_putc(text, '[');
+        for (; sol_json_next_element(json); write_pretty(json, text, depth))
+            sol_text_puts(text, count++ ? ", " : " ");
+        sol_text_puts(text, " ]");
+    } else {
+        sol_text_add(text, sol_json_skip(json));
     }
 }
 
 SolValue sol_to_json(SolCall *call, const SolValue *args) {
+    const SolRecordOptions *options = call->data;
     SolText *text = sol_json_start(call);
-    write_entries(call, text, sol_arg_type(call, 0), &args->nested);
-    return sol_json_finish(call, text);
+    write_nested(call, text, sol_arg_type(call, 0), &args->nested);
+    if (!options->is_pretty || sol_arg_type(call, 0)->is_variant)
+        return sol_json_finish(call, text);
+    SolValue compact = sol_text_value(text);
+    SolJson json = sol_json(call->arena, &compact, 0);
+    SolText pretty = {.arena = call->arena};
+    write_pretty(&json, &pretty, 0);
+    return sol_text_value(&pretty);
 }
 
 /* Spark writes such keys as dumps of its own memory. */
@@ -115,7 +123,7 @@ static void check_map_keys(const SolType *type) {
 
 void sol_bind_to_json(SolBinding *binding) {
     if (!sol_type_is_nested(sol_bind_array(binding, 0)))
-        sol_raise("DATATYPE_MISMATCH.INVALID_JSON_SCHEMA", "`to_json` takes a struct, an array or a map.");
+        sol_raise("DATATYPE_MISMATCH.INVALID_JSON_SCHEMA", "`to_json` takes a struct, an array, a map or a VARIANT.");
     check_map_keys(sol_bind_type(binding, 0));
-    binding->data = sol_bind_json_options(binding, 1, false);
+    binding->data = sol_bind_record_options(binding, 1, SOL_WRITES_JSON);
 }
