@@ -7,11 +7,21 @@
 /* A chunk closes early once its strings and arrays take this much. */
 #define CHUNK_BYTES (4 * SOL_MIB)
 
+/* Holds the vectors of neighbouring chunks, and takes no more once it has this much. */
+#define SHELF_BYTES (16 * SOL_MIB)
+
+typedef struct Shelf {
+    SolArena *arena; /* NULL once all its chunks are released */
+    _Atomic size_t chunk_count;
+    struct Shelf *next;
+} Shelf;
+
 typedef struct Chunk {
     uint64_t order;
     size_t sequence;
     size_t rows;
     SolVector *columns; /* NULL if spilled or packed */
+    Shelf *shelf;       /* of the columns */
     void *packed;       /* a block of `file_size` bytes, or NULL */
     SolSpillFile *file;
     uint64_t file_offset;
@@ -29,8 +39,7 @@ struct SolStore {
 
     Chunk *chunks;
     size_t chunk_count, chunk_capacity;
-    SolArena **arenas; /* hold the chunks in memory; the first is our own, and the rest were absorbed */
-    size_t arena_count;
+    Shelf *shelves; /* the first takes new chunks */
 
     /* The last chunk takes more rows while `open_capacity` is not 0. */
     size_t open_capacity;
@@ -43,29 +52,30 @@ SolStore *sol_store_create(const SolContext *context, SolMemory *memory, SolSpil
     return store;
 }
 
-static void free_arenas(SolStore *store) {
-    for (size_t i = 0; i < store->arena_count; i++)
-        sol_arena_destroy(store->arenas[i]);
-    store->arena_count = 0;
+static void free_shelves(SolStore *store) {
+    while (store->shelves) {
+        Shelf *shelf = store->shelves;
+        store->shelves = shelf->next;
+        sol_arena_destroy(shelf->arena);
+        sol_free(shelf);
+    }
 }
 
 void sol_store_destroy(SolStore *store) {
-    free_arenas(store);
+    free_shelves(store);
     for (size_t i = 0; i < store->chunk_count; i++)
         sol_free(store->chunks[i].packed);
-    sol_free(store->arenas);
     sol_free(store->chunks);
     sol_free(store);
 }
 
-static SolArena *own_arena(SolStore *store) {
-    if (!store->arena_count) {
-        if (!store->arenas)
-            store->arenas = sol_alloc(store->memory, sizeof *store->arenas);
-        store->arenas[0] = sol_arena_create(store->memory);
-        store->arena_count = 1;
+static Shelf *shelf_with_room(SolStore *store) {
+    if (!store->shelves || sol_arena_allocated(store->shelves->arena) >= SHELF_BYTES) {
+        Shelf *shelf = sol_alloc(store->memory, sizeof *shelf);
+        *shelf = (Shelf){.arena = sol_arena_create(store->memory), .next = store->shelves};
+        store->shelves = shelf;
     }
-    return store->arenas[0];
+    return store->shelves;
 }
 
 static void reserve_chunks(SolStore *store, size_t more) {
@@ -89,10 +99,10 @@ static void write_chunk(const SolStore *store, Chunk *chunk, const void *bytes, 
 /* Writes out and frees the chunks that are held as vectors, none of which lies before `first`. */
 static void write_chunks(SolStore *store, size_t first) {
     store->open_capacity = 0;
-    if (!store->arena_count)
+    if (!store->shelves)
         return;
     SolText bytes = {.arena = sol_arena_create(store->memory)};
-    SolArena *scratch = own_arena(store);
+    SolArena *scratch = store->shelves->arena;
     for (Chunk *chunk = store->chunks + first; chunk < store->chunks + store->chunk_count; chunk++) {
         if (!chunk->columns)
             continue;
@@ -104,7 +114,7 @@ static void write_chunks(SolStore *store, size_t first) {
         chunk->columns = NULL;
     }
     sol_arena_destroy(bytes.arena);
-    free_arenas(store);
+    free_shelves(store);
 }
 
 void sol_store_spill(SolStore *store) {
@@ -129,8 +139,10 @@ static void close_chunk(SolStore *store) {
 
 static void open_chunk(SolStore *store, uint64_t order) {
     reserve_chunks(store, 1);
-    SolVector *columns = SOL_NEW_ARRAY(own_arena(store), SolVector, store->types.count);
-    store->chunks[store->chunk_count++] = (Chunk){.order = order, .columns = columns};
+    Shelf *shelf = shelf_with_room(store);
+    SolVector *columns = SOL_NEW_ARRAY(shelf->arena, SolVector, store->types.count);
+    shelf->chunk_count++;
+    store->chunks[store->chunk_count++] = (Chunk){.order = order, .columns = columns, .shelf = shelf};
     store->open_bytes = 0;
 }
 
@@ -140,7 +152,7 @@ static void grow_chunk(SolStore *store, Chunk *chunk, size_t rows) {
     if (chunk > store->chunks && chunk[-1].order == chunk->order)
         capacity = SOL_MAX(capacity, chunk[-1].rows);
     capacity = SOL_MIN(capacity, (size_t)store->context->settings.batch_rows);
-    SolArena *arena = own_arena(store);
+    SolArena *arena = chunk->shelf->arena;
     for (size_t i = 0; i < store->types.count; i++) {
         SolVector grown = sol_vector_new(arena, store->types.items[i], capacity);
         grown.valid = chunk->columns[i].valid ? sol_arena_alloc(arena, capacity) : NULL;
@@ -151,7 +163,7 @@ static void grow_chunk(SolStore *store, Chunk *chunk, size_t rows) {
 }
 
 static void add_rows(SolStore *store, Chunk *chunk, const SolBatch *batch, size_t first, size_t count) {
-    SolArena *arena = own_arena(store);
+    SolArena *arena = chunk->shelf->arena;
     size_t indirect_before = sol_arena_allocated(arena);
     for (size_t i = 0; i < batch->column_count; i++) {
         SolVector *column = &chunk->columns[i];
@@ -215,18 +227,18 @@ void sol_store_absorb(SolStore *store, SolStore *other) {
     close_chunk(store);
     close_chunk(other);
     reserve_chunks(store, other->chunk_count);
-    if (other->arena_count)
-        store->arenas =
-            sol_realloc(store->memory, store->arenas, (store->arena_count + other->arena_count) * sizeof(SolArena *));
     for (size_t i = 0; i < other->chunk_count; i++)
         store->chunks[store->chunk_count++] = other->chunks[i];
-    for (size_t i = 0; i < other->arena_count; i++)
-        store->arenas[store->arena_count++] = other->arenas[i];
+    Shelf **end = &store->shelves;
+    while (*end)
+        end = &(*end)->next;
+    *end = other->shelves;
     store->rows += other->rows;
     store->bytes += other->bytes;
     /* Chunks in memory may now lie anywhere, so the next spill must look at all of them. */
-    store->spilling &= !other->arena_count;
-    other->arena_count = other->chunk_count = 0;
+    store->spilling &= !other->shelves;
+    other->shelves = NULL;
+    other->chunk_count = 0;
     sol_store_destroy(other);
 }
 
@@ -273,4 +285,12 @@ SolBatch sol_store_read(const SolStore *store, size_t chunk, SolArena *arena) {
     else
         sol_spill_read(stored->file, stored->file_offset, bytes, stored->file_size);
     return sol_batch_deserialize(arena, store->types, bytes, stored->file_size);
+}
+
+void sol_store_release(SolStore *store, size_t chunk) {
+    Shelf *shelf = store->chunks[chunk].shelf;
+    if (store->chunks[chunk].columns && !--shelf->chunk_count) {
+        sol_arena_destroy(shelf->arena);
+        shelf->arena = NULL;
+    }
 }

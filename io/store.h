@@ -36,3 +36,6 @@ size_t sol_store_chunk_count(const SolStore *store);
 size_t sol_store_chunk_rows(const SolStore *store, size_t chunk);
 /* Flat vectors, which borrow from the store, or live in `arena` if the chunk was spilled or packed. */
 SolBatch sol_store_read(const SolStore *store, size_t chunk, SolArena *arena);
+/* Says that the chunk will not be read again, which frees its memory once the same is said of its neighbours.
+ * Thread-safe. */
+void sol_store_release(SolStore *store, size_t chunk);

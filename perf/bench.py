@@ -36,7 +36,7 @@ def parse_arguments() -> argparse.Namespace:
         action="append",
         default=[],
         metavar="KEY=VALUE",
-        help="time Soliton with this setting, or `interface`, too",
+        help="time this setting or interface too",
     )
     parser.add_argument("--memory", action="store_true", help="show each process's peak memory")
     parser.add_argument("--reading", action="store_true", help="show the share of reading and decompression")

@@ -36,6 +36,15 @@ SOL_INLINE void *sol_few_state(const SolUpdate *update, size_t index) {
     return update->states.base + update->few->groups[index] * update->states.stride;
 }
 
+/* The values of a group in ascending order, as the ordinals of ordinal.h. */
+typedef struct SolRanked {
+    uint64_t count;
+    /* After rank r, from 0, rank r + 1 may be asked for with `is_next`. */
+    int64_t (*find)(const struct SolRanked *ranked, uint64_t rank, bool is_next);
+    const SolAggregateCall *call;
+    void *state;
+} SolRanked;
+
 struct SolAggregateFunction {
     const char *name;
     size_t state_size;
@@ -52,6 +61,8 @@ struct SolAggregateFunction {
     void (*update)(const SolAggregateCall *call, SolArena *arena, void *state, const SolValue *args);
     void (*merge)(const SolAggregateCall *call, SolArena *arena, void *target, const void *source);
     SolValue (*result)(const SolAggregateCall *call, SolArena *arena, void *state);
+    /* Optional, for a call with one argument: the result from the order of its values, however that is kept. */
+    SolValue (*result_by_rank)(SolArena *arena, const SolRanked *ranked);
     /* Optional. Those that return false have changed nothing, and leave the batch to the three above. */
     void (*merge_batch)(SolArena *arena, SolStates targets, SolStates sources, size_t count);
     bool (*update_batch)(const SolAggregateCall *call, const SolUpdate *update);
@@ -101,6 +112,7 @@ SolFewGroups sol_few_groups(const uint32_t *groups, size_t rows, size_t limit);
 
 /* Updates with the rows on which `filter`, which may be NULL, is true. Returns whether no row was left out. */
 bool sol_aggregate_update_batch(const SolAggregateCall *call, SolUpdate update, SolOperand *filter);
+/* Merges in order, so a source may be an earlier target. */
 void sol_aggregate_merge_batch(const SolAggregateCall *call, SolArena *arena, SolStates targets, SolStates sources,
                                size_t count);
 SolVector sol_aggregate_result_batch(const SolAggregateCall *call, SolArena *arena, SolStates states, size_t count);

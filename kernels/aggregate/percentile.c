@@ -12,17 +12,18 @@ enum { DEFAULT_ACCURACY = 10000 };
 static const SolAggregateFunction discrete, discrete_of_counts;
 
 /* One fraction's result. */
-typedef SolValue Percentile(const SolAggregateCall *call, const SolType *type, void *state, double fraction);
+typedef SolValue Percentile(const SolRanked *ranked, const SolType *type, double fraction);
 
-static SolValue for_each_fraction(const SolAggregateCall *call, SolArena *arena, void *state, Percentile *percentile) {
+static SolValue for_each_fraction(SolArena *arena, const SolRanked *ranked, Percentile *percentile) {
+    const SolAggregateCall *call = ranked->call;
     const SolAggregateParameters *parameters = sol_parameters(call);
-    if (!sol_buffer_length(state) || !parameters->fraction_count)
+    if (!ranked->count || !parameters->fraction_count)
         return SOL_NULL_VALUE;
     if (call->type->id != SOL_ARRAY)
-        return percentile(call, call->type, state, parameters->fractions[0]);
+        return percentile(ranked, call->type, parameters->fractions[0]);
     SolVector *elements = sol_nested_new_fields(arena, call->type, parameters->fraction_count);
     for (size_t i = 0; i < parameters->fraction_count; i++) {
-        SolValue value = percentile(call, elements->type, state, parameters->fractions[i]);
+        SolValue value = percentile(ranked, elements->type, parameters->fractions[i]);
         sol_vector_set(elements, i, &value);
     }
     return (SolValue){.nested = {.fields = elements, .length = (uint32_t)parameters->fraction_count}};
@@ -75,37 +76,35 @@ static uint64_t exact_count(const SolAggregateCall *call, const SolStateBuffer *
     return (uint64_t)count;
 }
 
-/* The values of the ranks `rank` and, if `count` is 2, the next: from 0, ascending. */
-static void find_ranks(const SolAggregateCall *call, SolStateBuffer *buffer, uint64_t rank, size_t count,
-                       double *values) {
-    const SolType *type = sol_input_type(call, 0);
-    if (has_frequencies(call)) {
-        const Repeated *item = (const Repeated *)buffer->bytes;
-        for (size_t i = 0; i < count; i++, rank++) {
-            while (rank >= (uint64_t)item->frequency)
-                rank -= (uint64_t)item++->frequency;
-            values[i] = sol_ordinal_to_double(type, item->ordinal);
-        }
-        return;
-    }
-    int64_t *items = (int64_t *)buffer->bytes;
-    size_t total = buffer->length / sizeof *items;
-    values[0] = sol_ordinal_to_double(type, sol_ordinals_select(sol_parameters(call)->context, items, total, rank));
-    if (count > 1)
-        values[1] = sol_ordinal_to_double(
-            type, sol_aggregate_loops_kernels()->range(items + rank + 1, NULL, total - rank - 1).min);
+static int64_t find_repeated(const SolRanked *ranked, uint64_t rank, SOL_UNUSED bool is_next) {
+    const Repeated *item = (const Repeated *)sol_buffer_of(ranked->state)->bytes;
+    while (rank >= (uint64_t)item->frequency)
+        rank -= (uint64_t)item++->frequency;
+    return item->ordinal;
 }
 
-static SolValue exact_percentile(const SolAggregateCall *call, const SolType *type, void *state, double fraction) {
-    SolStateBuffer *buffer = sol_buffer_of(state);
+/* Selecting leaves the greater values after the one that it finds. */
+static int64_t find_by_selecting(const SolRanked *ranked, uint64_t rank, bool is_next) {
+    int64_t *items = (int64_t *)sol_buffer_of(ranked->state)->bytes;
+    return is_next ? sol_aggregate_loops_kernels()->range(items + rank, NULL, ranked->count - rank).min
+                   : sol_ordinals_select(sol_parameters(ranked->call)->context, items, ranked->count, rank);
+}
+
+static double value_at(const SolRanked *ranked, uint64_t rank, bool is_next) {
+    return sol_ordinal_to_double(sol_input_type(ranked->call, 0), ranked->find(ranked, rank, is_next));
+}
+
+static SolValue exact_percentile(const SolRanked *ranked, const SolType *type, double fraction) {
+    const SolAggregateCall *call = ranked->call;
     bool is_discrete = call->function == &discrete || call->function == &discrete_of_counts;
-    uint64_t last = exact_count(call, buffer) - 1;
+    uint64_t last = ranked->count - 1;
     double position = is_discrete ? fmax(ceil(fraction * (double)(last + 1)) - 1, 0) : fraction * (double)last;
     uint64_t lower = SOL_MIN((uint64_t)position, last);
     size_t count = position > (double)lower && lower < last ? 2 : 1;
     bool descends = sol_parameters(call)->order.count && sol_parameters(call)->order.items[0].descending;
-    double values[2];
-    find_ranks(call, buffer, descends ? last - lower - (count - 1) : lower, count, values);
+    uint64_t rank = descends ? last - lower - (count - 1) : lower;
+    double values[2] = {value_at(ranked, rank, false)};
+    values[1] = count == 1 ? values[0] : value_at(ranked, rank + 1, true);
     if (count == 1 || values[0] == values[1])
         return sol_value_from_double(type, values[0]);
     double above = position - (double)lower;
@@ -131,11 +130,19 @@ static void sort_repeated(const SolAggregateCall *call, SolArena *arena, SolStat
     sol_arena_rewind(arena, mark);
 }
 
+static SolValue exact_by_rank(SolArena *arena, const SolRanked *ranked) {
+    return for_each_fraction(arena, ranked, exact_percentile);
+}
+
 static SolValue exact_result(const SolAggregateCall *call, SolArena *arena, void *state) {
     SolStateBuffer *buffer = sol_buffer_of(state);
-    if (buffer && has_frequencies(call))
+    if (!buffer)
+        return SOL_NULL_VALUE;
+    if (has_frequencies(call))
         sort_repeated(call, arena, buffer);
-    return for_each_fraction(call, arena, state, exact_percentile);
+    SolRanked ranked = {exact_count(call, buffer), has_frequencies(call) ? find_repeated : find_by_selecting, call,
+                        state};
+    return exact_by_rank(arena, &ranked);
 }
 
 static void approximate_update(const SolAggregateCall *call, SolArena *arena, void *state, const SolValue *args) {
@@ -155,23 +162,29 @@ static void approximate_merge(const SolAggregateCall *call, SolArena *arena, voi
     sol_sketch_merge(arena, target, source, sol_parameters(call)->number);
 }
 
-static SolValue approximate_percentile(const SolAggregateCall *call, const SolType *type, void *state,
-                                       double fraction) {
-    uint64_t count = sol_sketch_count(state);
-    uint64_t rank = (uint64_t)fmax(ceil(fraction * (double)count), 1);
-    int64_t ordinal = sol_sketch_find(sol_parameters(call)->context, state, SOL_MIN(rank, count));
-    return sol_value_from_double(type, sol_ordinal_to_double(type, ordinal));
+static SolValue approximate_percentile(const SolRanked *ranked, const SolType *type, double fraction) {
+    uint64_t rank = (uint64_t)fmax(ceil(fraction * (double)ranked->count), 1);
+    return sol_value_from_double(type, value_at(ranked, SOL_MIN(rank, ranked->count) - 1, false));
+}
+
+static SolValue approximate_by_rank(SolArena *arena, const SolRanked *ranked) {
+    return for_each_fraction(arena, ranked, approximate_percentile);
+}
+
+static int64_t find_in_sketch(const SolRanked *ranked, uint64_t rank, SOL_UNUSED bool is_next) {
+    return sol_sketch_find(sol_parameters(ranked->call)->context, ranked->state, rank + 1);
 }
 
 static SolValue approximate_result(const SolAggregateCall *call, SolArena *arena, void *state) {
-    return for_each_fraction(call, arena, state, approximate_percentile);
+    uint64_t count = sol_buffer_length(state) ? sol_sketch_count(state) : 0;
+    return approximate_by_rank(arena, &(SolRanked){count, find_in_sketch, call, state});
 }
 
 #define EXACT(function_name, ...)                                                                                      \
     {                                                                                                                  \
         .name = (function_name), .state_size = sizeof(SolBufferLink), .grows = true, .keeps_rows = true,               \
         .is_holistic = true, .update = exact_update, .merge = sol_merge_by_appending, .result = exact_result,          \
-        .update_batch = exact_update_batch, __VA_ARGS__                                                                \
+        .result_by_rank = exact_by_rank, .update_batch = exact_update_batch, __VA_ARGS__                               \
     }
 
 static const SolAggregateFunction continuous_of_counts = EXACT("percentile", .takes_counts = true);
@@ -188,6 +201,7 @@ static const SolAggregateFunction approximate = {
     .update = approximate_update,
     .merge = approximate_merge,
     .result = approximate_result,
+    .result_by_rank = approximate_by_rank,
     .update_batch = approximate_update_batch,
 };
 

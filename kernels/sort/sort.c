@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 enum { INSERTION_ROWS = 24, MOST_DIGIT_BITS = 12, STRETCH_ROWS = 1 << 16 };
+/* Words that span more bits than this seldom tie, and leave little room. */
+enum { MOST_BITS_TO_PACK = 40, LEAST_ROWS_TO_PACK = 256 };
 
 int sol_compare_rows(const SolSortKeys *left, size_t a, const SolSortKeys *right, size_t b, size_t first_column) {
     for (size_t i = first_column; i < left->column_count; i++) {
@@ -77,11 +79,10 @@ static void sort_words(Sort *sort, size_t first, size_t count) {
     if (is_ascending(words, count))
         return;
     sol_check_interrupt(sort->context);
-    uint64_t min;
-    uint64_t max;
-    sort->kernels->extremes(words, count, &min, &max);
-    unsigned shift = sol_bit_width(max - min) - digit_bits(count, sol_bit_width(max - min));
-    size_t digits = (size_t)((max - min) >> shift) + 1;
+    const SolWordRange range = sort->kernels->range(words, count);
+    const uint64_t min = range.min;
+    unsigned shift = sol_bit_width(range.max - min) - digit_bits(count, sol_bit_width(range.max - min));
+    size_t digits = (size_t)((range.max - min) >> shift) + 1;
     SolArenaMark mark = sol_arena_mark(sort->scratch);
     uint32_t *ends = SOL_NEW_ARRAY(sort->scratch, uint32_t, digits);
     for (size_t i = 0; i < count; i++)
@@ -122,6 +123,36 @@ static int compare_positions(const void *left, const void *right, void *state) {
     return order ? order : SOL_ORDER(a, b);
 }
 
+static void normalize(const Sort *sort, SolKeyCursor cursor, size_t first, size_t count, uint64_t *words) {
+    for (size_t done = 0, stop; done < count; done = stop) {
+        stop = begin_stretch(sort, done, count);
+        sort->kernels->normalize(&sort->keys->columns[cursor.column], cursor.word, sort->positions + first + done,
+                                 stop - done, words + done);
+    }
+}
+
+/* Appends later keys to the words while their ranges fit, which saves sorting each run of ties by itself.
+ * Returns the cursor of the last. */
+static SolKeyCursor pack_later_keys(const Sort *sort, SolKeyCursor cursor, size_t first, size_t count) {
+    uint64_t *words = sort->words + first;
+    for (; sol_key_is_last_word(sort->keys, cursor) && !sol_key_is_at_end(sort->keys, cursor); cursor.column++) {
+        SolKeyCursor next = {cursor.column + 1, 1};
+        if (sort->keys->columns[next.column].values.valid || !sol_key_is_last_word(sort->keys, next))
+            break;
+        SolWordRange high = sort->kernels->range(words, count);
+        unsigned high_bits = sol_bit_width(high.max - high.min);
+        if (high_bits > MOST_BITS_TO_PACK)
+            break;
+        normalize(sort, next, first, count, sort->spare_words);
+        SolWordRange low = sort->kernels->range(sort->spare_words, count);
+        unsigned low_bits = sol_bit_width(low.max - low.min);
+        if (high_bits + low_bits >= 64)
+            break;
+        sort->kernels->append_words(words, high.min, sort->spare_words, low.min, low_bits, count);
+    }
+    return cursor;
+}
+
 /* Sorts rows that tie before `cursor`. It loops on the last run of ties and recurses on the others. */
 static void sort_range(Sort *sort, SolKeyCursor cursor, size_t first, size_t end) {
     const SolSortKeys *keys = sort->keys;
@@ -132,13 +163,10 @@ static void sort_range(Sort *sort, SolKeyCursor cursor, size_t first, size_t end
             qsort_r(sort->positions + first, end - first, sizeof *sort->positions, compare_positions, sort);
             return;
         }
-        const SolSortColumn *column = &keys->columns[cursor.column];
-        cursor.word += !cursor.word && !column->values.valid;
-        for (size_t done = 0, stop; done < end - first; done = stop) {
-            stop = begin_stretch(sort, done, end - first);
-            sort->kernels->normalize(column, cursor.word, sort->positions + first + done, stop - done,
-                                     sort->words + first + done);
-        }
+        cursor.word += !cursor.word && !keys->columns[cursor.column].values.valid;
+        normalize(sort, cursor, first, end - first, sort->words + first);
+        if (end - first >= LEAST_ROWS_TO_PACK)
+            cursor = pack_later_keys(sort, cursor, first, end - first);
         sort_words(sort, first, end - first);
         if (sol_key_is_at_end(keys, cursor))
             return;

@@ -33,9 +33,13 @@ static inline bool sol_key_has_no_words(const SolSortKeys *keys, SolKeyCursor cu
     return sol_type_is_nested(keys->columns[cursor.column].values.type);
 }
 
+/* Whether the cursor's column is sure to have no further word. */
+static inline bool sol_key_is_last_word(const SolSortKeys *keys, SolKeyCursor cursor) {
+    return cursor.word && keys->columns[cursor.column].values.type->width <= sizeof(uint64_t);
+}
+
 static inline bool sol_key_is_at_end(const SolSortKeys *keys, SolKeyCursor cursor) {
-    return cursor.column + 1 == keys->column_count && cursor.word &&
-           keys->columns[cursor.column].values.type->width <= sizeof(uint64_t);
+    return cursor.column + 1 == keys->column_count && sol_key_is_last_word(keys, cursor);
 }
 
 static inline uint32_t *sol_all_positions(SolArena *arena, size_t rows) {
@@ -47,11 +51,18 @@ static inline uint32_t *sol_all_positions(SolArena *arena, size_t rows) {
     return positions;
 }
 
+typedef struct SolWordRange {
+    uint64_t min, max;
+} SolWordRange;
+
 typedef struct SolSortKernels {
     /* Word `word` of the rows at `positions`, in a column that is not nested unless the word is 0. */
     void (*normalize)(const SolSortColumn *column, size_t word, const uint32_t *positions, size_t count,
                       uint64_t *words);
-    void (*extremes)(const uint64_t *words, size_t count, uint64_t *min, uint64_t *max);
+    SolWordRange (*range)(const uint64_t *words, size_t count);
+    /* Puts `low_bits` bits of each of `lows` after its word. Each side first loses its least value. */
+    void (*append_words)(uint64_t *words, uint64_t least, const uint64_t *lows, uint64_t least_low, unsigned low_bits,
+                         size_t count);
     /* For each word, twice the number of bounds below it, plus 1 if it equals the next.
      * `bounds` ascends, and is padded with UINT64_MAX to a power of two above `bound_count`. */
     void (*locate)(const uint64_t *words, size_t count, const uint64_t *bounds, size_t bound_count, uint32_t *places);

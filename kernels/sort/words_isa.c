@@ -54,15 +54,20 @@ static void normalize(const SolSortColumn *column, size_t word, const uint32_t *
     }
 }
 
-static void extremes(const uint64_t *words, size_t count, uint64_t *min, uint64_t *max) {
+static SolWordRange range(const uint64_t *words, size_t count) {
     uint64_t least = UINT64_MAX;
     uint64_t greatest = 0;
     for (size_t i = 0; i < count; i++) {
         least = SOL_MIN(least, words[i]);
         greatest = SOL_MAX(greatest, words[i]);
     }
-    *min = least;
-    *max = greatest;
+    return (SolWordRange){least, greatest};
+}
+
+static void append_words(uint64_t *restrict words, uint64_t least, const uint64_t *restrict lows, uint64_t least_low,
+                         unsigned low_bits, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        words[i] = (words[i] - least) << low_bits | (lows[i] - least_low);
 }
 
 /* A binary search of several words in step, so that their loads overlap and no branch depends on the data. */
@@ -78,6 +83,19 @@ SOL_INLINE void search_together(const uint64_t *restrict words, size_t count, co
         places[i] = (uint32_t)(2 * below[i] + ((below[i] < bound_count) & (bounds[below[i]] == words[i])));
 }
 
+/* Input is often in order already, or nearly. Then a stretch of it has one place, which its extremes show. */
+SOL_INLINE bool share_a_place(const uint64_t *words, size_t count, const uint64_t *bounds, size_t bound_count,
+                              uint32_t *place) {
+    uint32_t places[2];
+    search_together((uint64_t[]){words[0], words[count - 1]}, 2, bounds, bound_count, places);
+    if (places[0] != places[1])
+        return false;
+    SolWordRange extremes = range(words, count);
+    search_together((uint64_t[]){extremes.min, extremes.max}, 2, bounds, bound_count, places);
+    *place = places[0];
+    return places[0] == places[1];
+}
+
 static void locate(const uint64_t *restrict words, size_t count, const uint64_t *restrict bounds, size_t bound_count,
                    uint32_t *restrict places) {
     if (bound_count == 1) {
@@ -85,9 +103,17 @@ static void locate(const uint64_t *restrict words, size_t count, const uint64_t 
             places[i] = (uint32_t)(words[i] > bounds[0]) + (words[i] >= bounds[0]);
         return;
     }
+    enum { STRETCH = 256, TOGETHER = 8 };
     size_t done = 0;
-    for (; done + 8 <= count; done += 8)
-        search_together(words + done, 8, bounds, bound_count, places + done);
+    while (done + TOGETHER <= count) {
+        size_t end = done + SOL_MIN(STRETCH, (count - done) / TOGETHER * TOGETHER);
+        uint32_t place;
+        if (share_a_place(words + done, end - done, bounds, bound_count, &place))
+            for (; done < end; done++)
+                places[done] = place;
+        for (; done < end; done += TOGETHER)
+            search_together(words + done, TOGETHER, bounds, bound_count, places + done);
+    }
     for (; done < count; done++)
         search_together(words + done, 1, bounds, bound_count, places + done);
 }
@@ -119,4 +145,4 @@ static void mark_changes(const SolVector *vector, size_t rows, uint8_t *restrict
     }
 }
 
-const SolSortKernels SOL_KERNELS(sort) = {normalize, extremes, locate, mark_changes};
+const SolSortKernels SOL_KERNELS(sort) = {normalize, range, append_words, locate, mark_changes};

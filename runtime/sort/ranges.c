@@ -150,6 +150,13 @@ static void spill_block(SolRanges *ranges, SolWorker *worker, Block *block, cons
     ranges->base.metrics->path = "sample sort, spilled";
 }
 
+static void keep_block(SolRanges *ranges, Block *block, const SolBatch *rows, const uint32_t *positions) {
+    SolArena *arena = sol_arena_create(ranges->memory);
+    block->rows = sol_batch_take(arena, rows, positions, rows->rows);
+    for (size_t i = 0; i < rows->column_count; i++)
+        sol_vector_own(arena, &block->rows.columns[i], rows->rows);
+}
+
 static void cut_block(SolOperator *op, SolWorker *worker, size_t index) {
     SolRanges *ranges = (SolRanges *)op;
     Block *block = &ranges->blocks.items[index];
@@ -163,14 +170,12 @@ static void cut_block(SolOperator *op, SolWorker *worker, size_t index) {
     for (size_t range = 0; range < ranges->count; range++)
         __atomic_fetch_add(&ranges->starts[range + 1], block->starts[range + 1] - block->starts[range],
                            __ATOMIC_RELAXED);
-    if (sol_should_spill(op->context, SOL_MIN(worker_bytes(op), BLOCK_BYTES))) {
+    if (sol_should_spill(op->context, SOL_MIN(worker_bytes(op), BLOCK_BYTES)))
         spill_block(ranges, worker, block, &rows, positions);
-        return;
-    }
-    SolArena *arena = sol_arena_create(ranges->memory);
-    block->rows = sol_batch_take(arena, &rows, positions, rows.rows);
-    for (size_t i = 0; i < rows.column_count; i++)
-        sol_vector_own(arena, &block->rows.columns[i], rows.rows);
+    else
+        keep_block(ranges, block, &rows, positions);
+    for (size_t chunk = block->first_chunk; chunk < block->end_chunk; chunk++)
+        sol_store_release(ranges->input, chunk);
 }
 
 void sol_ranges_cut(SolRanges *ranges, size_t key_count) {

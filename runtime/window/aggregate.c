@@ -11,12 +11,13 @@ void sol_window_update(const SolWindowRows *rows, SolArena *arena, const SolAggr
         SolBatch batch = sol_batch_slice(scratch, &args, first, SOL_MIN(end - first, SOL_BATCH_ROWS));
         SolOperand filter = {.vector =
                                  arguments->filter.type ? sol_vector_slice(&arguments->filter, first) : (SolVector){0}};
+        SolFewGroups few = sol_few_groups(states.groups, batch.rows, SIZE_MAX);
         SolUpdate update = {.arena = arena,
                             .scratch = scratch,
                             .states = states,
                             .rows = batch.rows,
                             .args = sol_operands(scratch, &batch),
-                            .few = &(SolFewGroups){0}};
+                            .few = &few};
         sol_aggregate_update_batch(call, update, filter.vector.type ? &filter : NULL);
         sol_arena_reset(scratch);
     }
@@ -81,7 +82,9 @@ SolVector sol_window_aggregate(const SolWindowRows *rows, const SolWindowCall *c
                           .frames = sol_window_frames(rows, call, arguments),
                           .before = find_beyond(rows, &call->start, false, arguments->call),
                           .after = find_beyond(rows, &call->end, true, arguments->call)};
-    /* Sums can grow too, but hardly ever do. */
     const SolAggregateFunction *function = call->aggregate.function;
+    if (function->result_by_rank && call->aggregate.args.count == 1)
+        return sol_slide_by_ranks(&sliding);
+    /* Sums can grow too, but hardly ever do. */
     return !function->grows || function->result_batch ? sol_slide_in_batches(&sliding) : sol_slide_by_rows(&sliding);
 }

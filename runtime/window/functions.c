@@ -1,6 +1,8 @@
 /* The ranking and offset functions. */
 #include "runtime/window/functions.h"
 
+#include "kernels/aggregate/function.h"
+
 #define NO_ROW UINT32_MAX
 
 static void add_to_first_run(const uint8_t *starts, int32_t *ranks, uint64_t amount) {
@@ -86,8 +88,8 @@ typedef struct Counted {
     uint32_t *before; /* for each row, and one past the last: how many counted rows come before it */
 } Counted;
 
-static Counted find_counted(const SolWindowRows *rows, const SolWindowCall *call, const SolVector *values) {
-    if (!call->ignore_nulls || !values->valid || !call->parameter)
+static Counted find_counted(const SolWindowRows *rows, const SolVector *values, bool ignores_nulls) {
+    if (!ignores_nulls || !values->valid)
         return (Counted){0};
     Counted counted = {SOL_BUFFER(rows->arena, uint32_t, rows->count),
                        SOL_BUFFER(rows->arena, uint32_t, rows->count + 1)};
@@ -135,7 +137,7 @@ static SolVector take_or_default(const SolWindowRows *rows, const SolVector *val
 }
 
 static SolVector lead(const SolWindowRows *rows, const SolWindowCall *call, const SolWindowArguments *arguments) {
-    Counted counted = find_counted(rows, call, &arguments->args[0]);
+    Counted counted = find_counted(rows, &arguments->args[0], call->ignore_nulls && call->parameter);
     uint32_t *sources = SOL_BUFFER(rows->arena, uint32_t, rows->count);
     bool ahead = call->parameter > 0;
     for (size_t first = 0, end; first < rows->count; first = end) {
@@ -146,13 +148,26 @@ static SolVector lead(const SolWindowRows *rows, const SolWindowCall *call, cons
     return take_or_default(rows, &arguments->args[0], sources, call->args.count > 1 ? &arguments->args[1] : NULL);
 }
 
-static SolVector nth_value(const SolWindowRows *rows, const SolWindowCall *call, const SolWindowArguments *arguments) {
-    Counted counted = find_counted(rows, call, &arguments->args[0]);
+/* The value at `place` in each frame: from 0, or from -1 at its end. */
+static SolVector value_in_frame(const SolWindowRows *rows, const SolWindowCall *call,
+                                const SolWindowArguments *arguments, int64_t place, bool ignores_nulls) {
+    Counted counted = find_counted(rows, &arguments->args[0], ignores_nulls);
     SolFrames frames = sol_window_frames(rows, call, arguments);
+    const uint32_t *edges = place < 0 ? frames.end : frames.start;
     uint32_t *sources = frames.start;
     for (size_t row = 0; row < rows->count; row++)
-        sources[row] = step_from(&counted, frames.start[row], call->parameter - 1, frames.start[row], frames.end[row]);
+        sources[row] = step_from(&counted, edges[row], place, frames.start[row], frames.end[row]);
     return take_or_default(rows, &arguments->args[0], sources, NULL);
+}
+
+/* `first` and `last` need no states, unless rows are filtered, or frames go on beyond the rows at hand. */
+static SolVector aggregate(const SolWindowRows *rows, const SolWindowCall *call, const SolWindowArguments *arguments) {
+    const char *name = sol_aggregate_name(&call->aggregate);
+    bool is_last = !strcmp(name, "last");
+    if ((!is_last && strcmp(name, "first")) || call->aggregate.filter || rows->before[SOL_RUN_PARTITION].rows ||
+        rows->after[SOL_RUN_PARTITION].rows)
+        return sol_window_aggregate(rows, call, arguments);
+    return value_in_frame(rows, call, arguments, is_last ? -1 : 0, sol_aggregate_skips_null(&call->aggregate, 0));
 }
 
 SolVector sol_window_evaluate(const SolWindowRows *rows, const SolWindowCall *call,
@@ -165,8 +180,8 @@ SolVector sol_window_evaluate(const SolWindowRows *rows, const SolWindowCall *ca
     case SOL_WINDOW_CUME_DIST:
     case SOL_WINDOW_NTILE: return divide_partitions(rows, call);
     case SOL_WINDOW_LEAD: return lead(rows, call, arguments);
-    case SOL_WINDOW_NTH_VALUE: return nth_value(rows, call, arguments);
-    case SOL_WINDOW_AGGREGATE: return sol_window_aggregate(rows, call, arguments);
+    case SOL_WINDOW_NTH_VALUE: return value_in_frame(rows, call, arguments, call->parameter - 1, call->ignore_nulls);
+    case SOL_WINDOW_AGGREGATE: return aggregate(rows, call, arguments);
     }
     SOL_UNREACHABLE();
 }

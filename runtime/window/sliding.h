@@ -25,6 +25,8 @@ typedef struct SolSliding {
 
 /* For small states, of which it keeps three for each row. */
 SolVector sol_slide_in_batches(const SolSliding *sliding);
+/* For a function that needs only the order of its values. It sorts them once, and keeps no states. */
+SolVector sol_slide_by_ranks(const SolSliding *sliding);
 /* For large states, of which it keeps one for each row of a frame at most. */
 SolVector sol_slide_by_rows(const SolSliding *sliding);
 

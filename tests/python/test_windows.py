@@ -13,7 +13,8 @@ pytestmark = pytest.mark.sanitized
 RANKINGS = ["rank()", "dense_rank()", "percent_rank()", "cume_dist()"]
 BY_POSITION = ["row_number()", "ntile(7)", "ntile(900)", "lag(v)", "lead(s, 40)", "lag(v, 3, id)"]
 AGGREGATES = ["sum(v)", "count(*)", "min(s)", "avg(v)", "count(v) FILTER (WHERE id % 3 = 0)"]
-ENDS = ["first_value(s)", "last_value(v)"]
+AGGREGATES += ["median(v * 3 + id)", "median(id) FILTER (WHERE v > 1)", "max(v)", "stddev(id)"]
+ENDS = ["first_value(s)", "last_value(v)", "first_value(v IGNORE NULLS)", "last_value(v IGNORE NULLS)"]
 EDGES = ["UNBOUNDED PRECEDING", "50 PRECEDING", "1 PRECEDING", "CURRENT ROW", "2 FOLLOWING", "UNBOUNDED FOLLOWING"]
 
 

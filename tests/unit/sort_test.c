@@ -55,6 +55,21 @@ static void check_places(SolContext *context, const SolSortKeys *keys) {
 
 static void rows_fall_between_the_right_splitters(void **state) { for_many_keys(*state, check_places); }
 
+/* With one row out of order, so that a stretch's ends may agree where its middle does not. */
+static void check_when_nearly_sorted(SolContext *context, const SolSortKeys *keys) {
+    uint32_t *positions = sol_sort_rows(context, context->arena, keys);
+    if (keys->rows)
+        SOL_SWAP(positions[keys->rows / 7], positions[keys->rows - 1]);
+    SolSortColumn *columns = sol_arena_copy(context->arena, keys->columns, keys->column_count * sizeof *columns);
+    for (size_t i = 0; i < keys->column_count; i++)
+        columns[i].values = sol_vector_take(context->arena, &columns[i].values, positions, keys->rows);
+    SolSortKeys nearly_sorted = {columns, keys->column_count, keys->rows};
+    check_order(context, &nearly_sorted);
+    check_places(context, &nearly_sorted);
+}
+
+static void nearly_sorted_rows_sort_and_fall_right(void **state) { for_many_keys(*state, check_when_nearly_sorted); }
+
 static void check_changes(SolContext *context, const SolSortKeys *keys) {
     SolSortKeys first = {keys->columns, 1, keys->rows};
     uint8_t *changed = SOL_NEW_ARRAY(context->arena, uint8_t, keys->rows);
@@ -67,6 +82,6 @@ static void changes_are_marked(void **state) { for_many_keys(*state, check_chang
 
 int main(void) {
     const struct CMUnitTest tests[] = {TEST(sorting_is_right_and_stable), TEST(rows_fall_between_the_right_splitters),
-                                       TEST(changes_are_marked)};
+                                       TEST(nearly_sorted_rows_sort_and_fall_right), TEST(changes_are_marked)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

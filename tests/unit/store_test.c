@@ -54,7 +54,28 @@ static void two_writers_give_back_their_rows_in_order(void **state) {
     assert_true(context->counters.spilled_bytes > 0);
 }
 
+static void released_chunks_give_their_memory_back(void **state) {
+    enum { CHUNKS = 4000 };
+    SolContext *context = *state;
+    SolTypeList types = {0};
+    SOL_PUSH(context->arena, &types, sol_type(SOL_BIGINT));
+    SolMemory *memory = sol_memory_create(context->memory);
+    SolStore *store = sol_store_create(context, memory, sol_spill_create(context, memory), types);
+    SolBatch batch = sol_batch_new(context->arena, 1, SOL_BATCH_ROWS);
+    for (int64_t chunk = 0; chunk < CHUNKS; chunk++) {
+        batch.columns[0] = sol_vector_constant(context->arena, types.items[0], &(SolValue){.i64 = chunk});
+        sol_store_append(store, &batch, 0);
+    }
+    sol_store_seal(store);
+    for (size_t chunk = 0; chunk < CHUNKS; chunk++) {
+        assert_int_equal(SOL_SLOTS(int64_t, sol_store_read(store, chunk, context->arena).columns)[7], chunk);
+        sol_store_release(store, chunk);
+    }
+    assert_true(sol_memory_used(memory) < sol_store_bytes(store) / 50);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {TEST(two_writers_give_back_their_rows_in_order)};
+    const struct CMUnitTest tests[] = {TEST(two_writers_give_back_their_rows_in_order),
+                                       TEST(released_chunks_give_their_memory_back)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
