@@ -147,6 +147,13 @@ static void keep_rows(SolUpdate *update, size_t argument_count, const uint8_t *m
     update->few = sol_arena_copy(scratch, &few, sizeof few);
 }
 
+/* Before a verb whose time may grow with the state. */
+static void check_if_large(const SolAggregateCall *call, const void *state) {
+    enum { LARGE_BYTES = 4096 };
+    if (call->function->grows && call->data && sol_buffer_length(state) > LARGE_BYTES)
+        sol_check_interrupt(sol_parameters(call)->context);
+}
+
 static void update_rows(const SolAggregateCall *call, const SolUpdate *update) {
     if (call->function->update_batch && call->function->update_batch(call, update))
         return;
@@ -154,6 +161,7 @@ static void update_rows(const SolAggregateCall *call, const SolUpdate *update) {
     for (size_t row = 0; row < update->rows; row++) {
         for (size_t i = 0; i < call->args.count; i++)
             args[i] = sol_vector_get(&update->args[i]->vector, row);
+        check_if_large(call, sol_state_at(update->states, row));
         call->function->update(call, update->arena, sol_state_at(update->states, row), args);
     }
 }
@@ -177,8 +185,10 @@ void sol_aggregate_merge_batch(const SolAggregateCall *call, SolArena *arena, So
         call->function->merge_batch(arena, targets, sources, count);
         return;
     }
-    for (size_t row = 0; row < count; row++)
+    for (size_t row = 0; row < count; row++) {
+        check_if_large(call, sol_state_at(sources, row));
         call->function->merge(call, arena, sol_state_at(targets, row), sol_state_at(sources, row));
+    }
 }
 
 SolVector sol_aggregate_result_batch(const SolAggregateCall *call, SolArena *arena, SolStates states, size_t count) {
@@ -187,6 +197,7 @@ SolVector sol_aggregate_result_batch(const SolAggregateCall *call, SolArena *are
         return result;
     result = sol_vector_new_nulls(arena, call->type, count);
     for (size_t row = 0; row < count; row++) {
+        check_if_large(call, sol_state_at(states, row));
         SolValue value = call->function->result(call, arena, sol_state_at(states, row));
         sol_vector_set(&result, row, &value);
     }

@@ -7,7 +7,7 @@
 
 #define DEFAULT_DEVIATION 0.05
 
-enum { MIN_INDEX_BITS = 4, MAX_INDEX_BITS = 24, SPARSE_SHARE = 4 };
+enum { MIN_INDEX_BITS = 4, QUICK_INDEX_BITS = 10, MAX_INDEX_BITS = 24, SPARSE_SHARE = 4 };
 
 /* A state's buffer has a byte for each register. While it is shorter than that, it lists the marks instead. */
 static unsigned index_bits(const SolAggregateCall *call) { return (unsigned)sol_parameters(call)->number; }
@@ -113,6 +113,8 @@ static double estimate(const uint8_t *registers, unsigned bits) {
 static SolValue cardinality_result(const SolAggregateCall *call, SolArena *arena, void *state) {
     unsigned bits = index_bits(call);
     SolArenaMark mark = sol_arena_mark(arena);
+    if (bits > QUICK_INDEX_BITS)
+        sol_check_interrupt(sol_parameters(call)->context);
     uint8_t *registers = SOL_NEW_ARRAY(arena, uint8_t, (size_t)1 << bits);
     record_state(registers, bits, sol_buffer_of(state));
     SolValue result = {.i128 = llround(estimate(registers, bits))};

@@ -10,9 +10,24 @@ static void append_row(const SolAggregateCall *call, SolArena *arena, void *stat
         sol_buffer_append_value(arena, state, sol_input_type(call, i), &args[i], false);
 }
 
+static void append_values(const SolAggregateCall *call, const SolUpdate *update) {
+    const SolContext *context = sol_parameters(call)->context;
+    for (size_t row = 0; row < update->rows; row++) {
+        void *state = sol_state_at(update->states, row);
+        for (size_t i = 0; i < call->input_types.count; i++) {
+            const SolType *type = sol_input_type(call, i);
+            SolValue value = sol_vector_get(&update->args[i]->vector, row);
+            char *bytes = sol_buffer_extend_lasting(context, update->arena, state, sol_value_bytes_size(type, &value));
+            sol_value_bytes_write(bytes, type, &value, false);
+        }
+    }
+}
+
 static bool append_batch(const SolAggregateCall *call, const SolUpdate *update) {
-    if (call->input_types.count > 1 || sol_type_is_nested(sol_input_type(call, 0)))
-        return false;
+    if (call->input_types.count > 1 || sol_type_is_nested(sol_input_type(call, 0))) {
+        append_values(call, update);
+        return true;
+    }
     SolVector flat = sol_vector_flatten(update->scratch, &update->args[0]->vector, update->rows);
     SolStates states = update->states;
     for (size_t row = 0, rows = update->rows; row < rows; row++)

@@ -48,8 +48,10 @@ static void histogram_update(const SolAggregateCall *call, SolArena *arena, void
 }
 
 static void histogram_merge(const SolAggregateCall *call, SolArena *arena, void *target, const void *source) {
-    for (size_t i = 0; i < sol_buffer_length(source) / sizeof(Bin); i++)
+    for (size_t i = 0; i < sol_buffer_length(source) / sizeof(Bin); i++) {
+        sol_check_interrupt(sol_parameters(call)->context);
         add_bin(call, arena, target, ((const Bin *)sol_buffer_of(source)->bytes)[i]);
+    }
 }
 
 static SolValue histogram_result(const SolAggregateCall *call, SolArena *arena, void *state) {

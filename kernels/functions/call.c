@@ -2,7 +2,10 @@
 #include "kernels/expr/mask.h"
 #include "kernels/functions/cast.h"
 
-enum { MOST_STRING_BYTES = INT32_MAX - 16, TYPICAL_STRING_BYTES = 16, ROWS_BETWEEN_INTERRUPT_CHECKS = 256 };
+enum { MOST_STRING_BYTES = INT32_MAX - 16, TYPICAL_STRING_BYTES = 16, ROWS_BETWEEN_INTERRUPT_CHECKS = 32 };
+
+/* Work is counted in bytes of strings. An element of an array or map counts for several. */
+enum { WORK_BETWEEN_INTERRUPT_CHECKS = 1 << 22, ELEMENT_WORK = 8, SAMPLED_ROWS = 8 };
 
 SolCall sol_call_new(const SolContext *context, SolArena *arena, const SolExpr *expr) {
     SolCall call = {.context = context, .expr = expr, .arg_count = expr->args.count, .arena = arena, .lasting = arena};
@@ -44,6 +47,8 @@ static void clear_room(SolCall *call, size_t room_size) {
 
 void sol_string_make_room(SolCall *call, size_t capacity) {
     check_string_length(capacity);
+    if (capacity > WORK_BETWEEN_INTERRUPT_CHECKS / SOL_BATCH_ROWS)
+        sol_check_interrupt(call->context);
     call->room_left = SOL_MAX(capacity, call->room_size) + 1;
     call->room = sol_arena_alloc(call->arena, call->room_left + SOL_PADDING);
 }
@@ -125,6 +130,52 @@ static void run_body_on_rows(SolCall *call, SolBody *body, SolVector *args, size
     }
 }
 
+static SolVector run_on_rows(SolCall *call, const SolFunction *function, SolVector *args, size_t rows, uint8_t *valid) {
+    SolVector result = sol_vector_new(call->arena, call->expr->type, rows);
+    result.valid = valid;
+    call->own_valid = NULL;
+    clear_room(call, SOL_MIN(rows, (size_t)SOL_BATCH_ROWS) * TYPICAL_STRING_BYTES);
+    if (!function->kernel || !function->kernel(call, args, rows, &result))
+        run_body_on_rows(call, function->body, args, rows, &result);
+    if (call->room)
+        complete_strings(result.data, rows);
+    return result;
+}
+
+/* The work that a typical row brings, judged by a few of them. */
+static size_t work_of_row(const SolVector *args, size_t count, size_t rows) {
+    size_t work = 0;
+    for (const SolVector *arg = args; arg < args + count; arg++) {
+        for (size_t sample = 0; sol_type_is_indirect(arg->type) && sample < SAMPLED_ROWS; sample++) {
+            size_t row = sample * rows / SAMPLED_ROWS & sol_row_mask(arg);
+            work += sol_type_is_nested(arg->type) ? (size_t)SOL_SLOTS(SolNested, arg)[row].length * ELEMENT_WORK
+                                                  : SOL_SLOTS(SolString, arg)[row].length;
+        }
+    }
+    return work / SAMPLED_ROWS;
+}
+
+/* No kernel checks for interruption, so one is given only so much work at a time. */
+static SolVector run_in_slices(SolCall *call, const SolFunction *function, SolVector *args, size_t rows,
+                               uint8_t *valid) {
+    size_t count = call->arg_count + call->captured_count;
+    size_t work = function->flags & SOL_CHEAP || rows <= 1 ? 0 : work_of_row(args, count, rows);
+    if (work * rows <= WORK_BETWEEN_INTERRUPT_CHECKS)
+        return run_on_rows(call, function, args, rows, valid);
+    size_t slice_rows = SOL_MAX(WORK_BETWEEN_INTERRUPT_CHECKS / work, 1);
+    SolVector result = sol_vector_new_nulls(call->arena, call->expr->type, rows);
+    for (size_t first = 0; first < rows; first += slice_rows) {
+        sol_check_interrupt(call->context);
+        SolBatch slice =
+            sol_batch_slice(call->arena, &(SolBatch){rows, count, args}, first, SOL_MIN(rows - first, slice_rows));
+        SolVector part = run_on_rows(call, function, slice.columns, slice.rows, valid ? valid + first : NULL);
+        sol_vector_write(&result, first, &part, slice.rows);
+    }
+    if (!memchr(result.valid, 0, rows))
+        result.valid = NULL;
+    return result;
+}
+
 SolVector sol_call_vector(SolCall *call, const SolFunction *function, SolVector *args, size_t rows) {
     bool is_strict = !(function->flags & SOL_SEES_NULLS);
     bool is_constant = !call->expr->is_volatile;
@@ -139,15 +190,7 @@ SolVector sol_call_vector(SolCall *call, const SolFunction *function, SolVector 
             return sol_vector_constant(call->arena, call->expr->type, &SOL_NULL_VALUE);
         valid = sol_valid_both(call->arena, valid, sol_row_validity(&args[i]), rows);
     }
-    rows = is_constant ? 1 : rows;
-    SolVector result = sol_vector_new(call->arena, call->expr->type, rows);
-    result.valid = valid;
-    call->own_valid = NULL;
-    clear_room(call, SOL_MIN(rows, (size_t)SOL_BATCH_ROWS) * TYPICAL_STRING_BYTES);
-    if (!function->kernel || !function->kernel(call, args, rows, &result))
-        run_body_on_rows(call, function->body, args, rows, &result);
-    if (call->room)
-        complete_strings(result.data, rows);
+    SolVector result = run_in_slices(call, function, args, is_constant ? 1 : rows, valid);
     if (is_constant && result.form != SOL_CONSTANT) {
         result = sol_vector_flatten(call->arena, &result, 1);
         result.form = SOL_CONSTANT;

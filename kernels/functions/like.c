@@ -3,6 +3,8 @@
 #include "kernels/functions/families.h"
 #include "kernels/functions/text.h"
 
+enum { TRIES_BETWEEN_INTERRUPT_CHECKS = 256 };
+
 typedef struct Piece {
     SolSpan bytes;
     const bool *is_wild; /* for each byte, whether it is an underscore; NULL if none is */
@@ -71,10 +73,12 @@ static bool take_piece(SolSpan *text, const Piece *piece) {
 }
 
 /* Takes all up to the end of the piece's first occurrence. */
-static bool skip_past(SolSpan *text, const Piece *piece) {
+static bool skip_past(const SolContext *context, SolSpan *text, const Piece *piece) {
     const bool *first_wild = piece->is_wild ? memchr(piece->is_wild, true, piece->bytes.length) : NULL;
     SolSpan literal = {piece->bytes.data, first_wild ? (size_t)(first_wild - piece->is_wild) : piece->bytes.length};
-    for (; text->length; sol_take_char(text)) {
+    for (size_t tries = 1; text->length; tries++, sol_take_char(text)) {
+        if (tries % TRIES_BETWEEN_INTERRUPT_CHECKS == 0)
+            sol_check_interrupt(context);
         size_t offset = sol_find(*text, literal);
         if (offset == SOL_NOT_FOUND)
             return false;
@@ -85,7 +89,7 @@ static bool skip_past(SolSpan *text, const Piece *piece) {
     return false;
 }
 
-static bool matches(const Pattern *pattern, SolSpan text) {
+static bool matches(const SolContext *context, const Pattern *pattern, SolSpan text) {
     const Piece *piece = pattern->pieces.items;
     const Piece *last = piece + pattern->pieces.count - 1;
     if (!take_piece(&text, piece))
@@ -93,7 +97,7 @@ static bool matches(const Pattern *pattern, SolSpan text) {
     if (piece == last)
         return !text.length;
     while (++piece < last)
-        if (!skip_past(&text, piece))
+        if (!skip_past(context, &text, piece))
             return false;
     size_t present = last->is_wild ? sol_char_count(text) : text.length;
     size_t needed = last->is_wild ? last->characters : last->bytes.length;
@@ -105,7 +109,7 @@ static bool matches(const Pattern *pattern, SolSpan text) {
 
 static SolValue like(SolCall *call, const SolValue *args) {
     if (call->data)
-        return SOL_VALUE(boolean, matches(call->data, sol_span(&args[0])));
+        return SOL_VALUE(boolean, matches(call->context, call->data, sol_span(&args[0])));
     SolArenaMark mark = sol_arena_mark(call->arena);
     Pattern pattern =
         compile(call->arena, sol_span(&args[1]), call->arg_count > 2 ? sol_span(&args[2]) : sol_span_of("\\"));
@@ -113,7 +117,7 @@ static SolValue like(SolCall *call, const SolValue *args) {
         return sol_fail(call, pattern.error_class,
                         "The pattern '%.*s' is invalid: the escape character must be followed by `%%`, `_` or itself.",
                         SOL_SPAN_ARGS(sol_span(&args[1])));
-    bool is_match = matches(&pattern, sol_span(&args[0]));
+    bool is_match = matches(call->context, &pattern, sol_span(&args[0]));
     sol_arena_rewind(call->arena, mark);
     return SOL_VALUE(boolean, is_match);
 }
@@ -131,7 +135,7 @@ static bool like_kernel(SolCall *call, const SolVector *args, size_t rows, SolVe
         memset(mask, true, rows);
     for (size_t row = 0; row < rows; row++)
         if (mask[row])
-            mask[row] = matches(pattern, (SolSpan){sol_string_data(&strings[row]), strings[row].length});
+            mask[row] = matches(call->context, pattern, (SolSpan){sol_string_data(&strings[row]), strings[row].length});
     return true;
 }
 

@@ -93,6 +93,17 @@ def test_functions_agree_with_python(table, settings):
             assert value == (oracle(**row) if "a" in row else None), (expression, row)
 
 
+def test_large_arrays_give_the_same_in_slices():
+    arrays = "SELECT id, if(id % 5 > 0, sequence(0, 700 + int(id % 3)), NULL) AS a FROM range(2100)"
+    found = rows(
+        f"SELECT transform(a, x -> x + id)[size(a) - 1], get(a, 701), array_max(a) FROM ({arrays}) ORDER BY id", {}
+    )
+    for index, values in enumerate(found):
+        last = 700 + index % 3
+        assert list(values) == ([last + index, 701 if last > 700 else None, last] if index % 5 else [None] * 3)
+    assert len(found) == 2100
+
+
 def random_json(chooser, depth):
     scalars = [None, True, -7, 12345678901234567890, "", "plain", 'a "long" one, with \\ and \t and 😀 in it']
     kind = chooser.randrange(3 if depth else 1)

@@ -164,6 +164,22 @@ def test_another_thread_sees_progress_and_cancels(con):
         con.sql(ENDLESS)
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        "max(repeat('a', 20000) || id LIKE '%' || repeat('a_', 100) || 'b%')",
+        "max(size(array_distinct(transform(array_repeat(0, 3000), (x, i) -> sha2(string(i + id), 512)))))",
+        "size(histogram_numeric(xxhash64(id), 1000000))",
+    ],
+)
+def test_a_batch_of_slow_rows_can_be_interrupted(con, call):
+    con.set("timeout", "100ms")
+    start = time.process_time()
+    with pytest.raises(soliton.TimedOut):
+        con.sql(f"SELECT {call} FROM range(100000000)").to_arrow()
+    assert time.process_time() - start < 3
+
+
 @pytest.mark.parametrize("sql", [ENDLESS, f"SELECT id FROM range(9000000) UNION ALL {ENDLESS}"])
 def test_ctrl_c_raises_keyboard_interrupt(sql):
     program = f"""

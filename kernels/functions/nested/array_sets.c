@@ -25,6 +25,7 @@ static SolDistinct set_of(SolCall *call, const SolValue *arrays, size_t count) {
     SolDistinct set = sol_distinct_new(call->arena, sol_arg_type(call, 0), capacity);
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < arrays[i].nested.length; j++) {
+            sol_entry_step(call->context, j);
             SolValue element = sol_entry(&arrays[i].nested, 0, j);
             sol_distinct_add(&set, &element);
         }
@@ -41,6 +42,7 @@ static SolValue select_by_membership(SolCall *call, const SolValue *args, bool w
     SolDistinct second = set_of(call, &args[1], 1);
     SolDistinct result = sol_distinct_new(call->arena, sol_arg_type(call, 0), args[0].nested.length);
     for (size_t i = 0; i < args[0].nested.length; i++) {
+        sol_entry_step(call->context, i);
         SolValue element = sol_entry(&args[0].nested, 0, i);
         if ((sol_distinct_find(&second, &element) >= 0) == wanted)
             sol_distinct_add(&result, &element);
@@ -55,6 +57,7 @@ static SolValue arrays_overlap(SolCall *call, const SolValue *args) {
     SolDistinct second = set_of(call, &args[1], 1);
     bool has_null = sol_distinct_find(&second, &SOL_NULL_VALUE) >= 0;
     for (size_t i = 0; i < args[0].nested.length; i++) {
+        sol_entry_step(call->context, i);
         SolValue element = sol_entry(&args[0].nested, 0, i);
         if (!element.is_null && sol_distinct_find(&second, &element) >= 0)
             return SOL_VALUE(boolean, true);

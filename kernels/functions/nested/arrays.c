@@ -2,6 +2,7 @@
 #include "kernels/expr/mask.h"
 #include "kernels/functions/nested/nested.h"
 #include "kernels/functions/nested/search.h"
+#include "kernels/sort/sort.h"
 
 enum { FEW_ELEMENTS = 48 };
 
@@ -321,7 +322,13 @@ static void place_by_keys(Order *order, uint32_t *positions) {
 static SolValue sort(SolCall *call, Order order) {
     uint32_t positions[FEW_ELEMENTS];
     size_t count = order.array->length;
-    if (count > FEW_ELEMENTS || !has_sort_keys(order.array))
+    if (count > FEW_ELEMENTS) {
+        SolSortColumn elements = {sol_vector_slice(order.array->fields, order.array->offset), order.sign < 0,
+                                  order.nulls_first};
+        const uint32_t *sorted = sol_sort_rows(call->context, call->arena, &(SolSortKeys){&elements, 1, count});
+        return sol_entries_at(call, order.array, sorted, count);
+    }
+    if (!has_sort_keys(order.array))
         return sol_entries_at(call, order.array, sol_sorted_positions(call, count, goes_after, &order), count);
     place_by_keys(&order, positions);
     return sol_entries_at(call, order.array, positions, count);

@@ -5,7 +5,7 @@
 #include "kernels/functions/variant/variant.h"
 #include "kernels/hash.h"
 
-enum { LONGEST_SCAN = 24, LONGEST_INSERTION_SORT = 8, LONG_SORT = 4096 };
+enum { LONGEST_SCAN = 24, LONGEST_INSERTION_SORT = 8 };
 
 const SolFamily *const sol_nested_families[] = {&sol_array_family, &sol_array_building_family, &sol_array_set_family,
                                                 &sol_map_family,   &sol_lambda_family,         &sol_json_family,
@@ -183,6 +183,7 @@ SolValue sol_checked_map(SolCall *call, SolValue map) {
     SolArenaMark mark = sol_arena_mark(call->arena);
     SolDistinct keys = sol_distinct_new(call->arena, call->expr->type, map.nested.length);
     for (size_t i = 0; i < map.nested.length; i++) {
+        sol_entry_step(call->context, i);
         SolValue key = sol_entry(&map.nested, 0, i);
         if (key.is_null)
             sol_raise("NULL_MAP_KEY", "A map's key cannot be NULL.");
@@ -210,10 +211,9 @@ static void merge_sort(const Sorter *sorter, uint32_t *positions, size_t count) 
     size_t half = count / 2;
     merge_sort(sorter, positions, half);
     merge_sort(sorter, positions + half, count - half);
-    if (count > LONG_SORT)
-        sol_check_interrupt(sorter->context);
     const uint32_t *left = memcpy(sorter->spare, positions, half * sizeof *positions);
     for (size_t taken = 0, right = half; taken < half;) {
+        sol_entry_step(sorter->context, taken + right - half);
         uint32_t *target = &positions[taken + right - half];
         bool right_first = right < count && sorter->goes_after(sorter->state, left[taken], positions[right]);
         *target = right_first ? positions[right++] : left[taken++];

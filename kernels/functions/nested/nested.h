@@ -17,6 +17,13 @@ SOL_INLINE SolValue sol_entry(const SolNested *nested, size_t field, size_t inde
     return sol_slot_load(vector->data, nested->offset + index, vector->type->width);
 }
 
+/* For each turn of a loop over the entries of one value, which may be very many. */
+SOL_INLINE void sol_entry_step(const SolContext *context, size_t step) {
+    enum { STEPS_PER_CHECK = 4096 };
+    if (SOL_UNLIKELY((step + 1) % STEPS_PER_CHECK == 0))
+        sol_check_interrupt(context);
+}
+
 SOL_INLINE const SolType *sol_element_type(const SolType *type) { return type->fields[0].type; }
 
 /* Whether a value of the type can go into a VARIANT, and whether there is one in it or it is one. */

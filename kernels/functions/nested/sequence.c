@@ -2,7 +2,7 @@
  * lambda, `i -> start + step * i`, so that they follow the calendar exactly as `+` does. */
 #include "kernels/functions/nested/nested.h"
 
-enum { NTH_ELEMENT = 2, ELEMENTS_BETWEEN_INTERRUPT_CHECKS = 4096 };
+enum { NTH_ELEMENT = 2 };
 
 static _Noreturn void raise_bad_step(void) {
     sol_raise("INVALID_PARAMETER_VALUE.SEQUENCE", "The step of `sequence` does not lead from its start to its stop.");
@@ -19,9 +19,11 @@ SolValue sol_integer_sequence(SolCall *call, const SolValue *args) {
     SolEntries result = sol_entries_new(call->arena, call->expr->type, (size_t)SOL_MIN(steps, INT64_MAX) + 1);
     result.count = (size_t)steps + 1;
     result.fields->valid = NULL;
-    for (size_t i = 0; i < result.count; i++)
+    for (size_t i = 0; i < result.count; i++) {
+        sol_entry_step(call->context, i);
         sol_slot_store(result.fields->data, i, type->width,
                        &SOL_VALUE(i64, (int64_t)((uint64_t)start + i * (uint64_t)step)));
+    }
     return sol_entries_value(&result);
 }
 
@@ -41,8 +43,7 @@ static SolValue temporal_sequence(SolCall *call, const SolValue *args) {
     for (SolValue next = args[0];
          !elements.count || (direction && sol_value_compare(type, &next, &args[1]) != direction);) {
         SOL_PUSH(call->arena, &elements, next);
-        if (elements.count % ELEMENTS_BETWEEN_INTERRUPT_CHECKS == 0)
-            sol_check_interrupt(call->context);
+        sol_entry_step(call->context, elements.count);
         next = nth_element(call, args, elements.count);
     }
     SolEntries result = sol_entries_new(call->arena, call->expr->type, elements.count);
