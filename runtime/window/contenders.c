@@ -1,20 +1,26 @@
-/* Each partition keeps the least leading words of its first order key, as many as the limit, greatest first. */
+/* Each partition keeps the least leading words of its first order key, as many as the limit, greatest first. They are
+ * held inverted, so that a group's zeroed state admits any row. */
 #include "runtime/window/contenders.h"
 
+#include "kernels/aggregate/group_table.h"
 #include "kernels/filter.h"
-#include "kernels/tuple_map.h"
 
-enum { LARGEST_LIMIT = 256, BYTES_PER_KEY = 96 };
+enum { LARGEST_LIMIT = 256 };
 #define MOST_BYTES (32 * SOL_MIB) /* beyond this, looking a partition up costs more than sorting its row */
 
 struct SolContenders {
     const SolSortLayout *layout;
-    SolArena *arena;
-    size_t limit, key_count;
-    size_t most_partitions;
-    SolTupleMap *partitions;
-    SOL_LIST(uint64_t) words;
+    size_t limit;
+    size_t budget;
+    SolGroupTable *partitions;
 };
+
+static const SolPacking *partition_packing(SolArena *arena, SolExprList keys) {
+    SolShape *shapes = SOL_BUFFER(arena, SolShape, keys.count);
+    for (size_t i = 0; i < keys.count; i++)
+        shapes[i] = sol_shape_full(keys.items[i]->type, true);
+    return sol_packing_for_keys(arena, shapes, keys.count);
+}
 
 SolContenders *sol_contenders_create(const SolSortLayout *layout, SolArena *arena) {
     const SolOperator *op = layout->op;
@@ -22,55 +28,49 @@ SolContenders *sol_contenders_create(const SolSortLayout *layout, SolArena *aren
     if (!window->rank_limit || window->rank_limit > LARGEST_LIMIT || !window->order_keys.count ||
         sol_type_is_nested(window->order_keys.items[0].expr->type))
         return NULL;
-    SolTypeList types = {0};
-    SOL_EACH (key, window->partition_keys)
-        SOL_PUSH(arena, &types, (*key)->type);
-    size_t budget = SOL_MIN(MOST_BYTES, sol_memory_limit(op->memory) / op->threads / 32);
     SolContenders *contenders = SOL_NEW(arena, SolContenders);
-    *contenders = (SolContenders){.layout = layout,
-                                  .arena = arena,
-                                  .limit = window->rank_limit,
-                                  .key_count = types.count,
-                                  .most_partitions =
-                                      budget / (types.count * BYTES_PER_KEY + window->rank_limit * sizeof(uint64_t)),
-                                  .partitions = sol_tuple_map_create(arena, types)};
+    contenders->layout = layout;
+    contenders->limit = window->rank_limit;
+    contenders->budget = SOL_MIN(MOST_BYTES, sol_memory_limit(op->memory) / op->threads / 32);
+    contenders->partitions =
+        sol_group_hash_create(sol_arena_memory(arena), partition_packing(arena, window->partition_keys),
+                              window->rank_limit * sizeof(uint64_t), 0, false);
     return contenders;
 }
 
-static const uint32_t *find_partitions(SolContenders *contenders, SolArena *scratch, const SolBatch *kept) {
-    SolVector *keys = SOL_BUFFER(scratch, SolVector, contenders->key_count);
-    for (size_t i = 0; i < contenders->key_count; i++)
-        keys[i] = kept->columns[contenders->layout->keys.items[i].column];
-    const uint32_t *partitions = contenders->key_count
-                                     ? sol_tuple_map_add_rows(contenders->partitions, scratch, keys, kept->rows)
-                                     : SOL_NEW_ARRAY(scratch, uint32_t, kept->rows);
-    while (contenders->words.count < SOL_MAX(sol_tuple_map_count(contenders->partitions), 1) * contenders->limit)
-        SOL_PUSH(contenders->arena, &contenders->words, UINT64_MAX);
-    return partitions;
+static SolStates find_partitions(const SolContenders *contenders, SolArena *scratch, const SolBatch *kept) {
+    const SolPacking *packing = contenders->partitions->key;
+    SolBatch columns = sol_batch_new(scratch, packing->column_count, kept->rows);
+    for (size_t i = 0; i < columns.column_count; i++)
+        columns.columns[i] = kept->columns[contenders->layout->keys.items[i].column];
+    SolWordRows keys = {.stride = packing->width, .count = kept->rows};
+    keys.words = sol_pack(packing, scratch, sol_operands(scratch, &columns), keys);
+    return sol_group_table_find(contenders->partitions, scratch, keys);
 }
 
-static void replace_greatest(uint64_t *words, size_t count, uint64_t word) {
+static void replace_worst(uint64_t *scores, size_t count, uint64_t score) {
     size_t place = 0;
-    for (; place + 1 < count && words[place + 1] > word; place++)
-        words[place] = words[place + 1];
-    words[place] = word;
+    for (; place + 1 < count && scores[place + 1] < score; place++)
+        scores[place] = scores[place + 1];
+    scores[place] = score;
 }
 
 SolBatch sol_contenders_admit(SolContenders *contenders, SolArena *scratch, const SolBatch *kept) {
-    if (sol_tuple_map_count(contenders->partitions) > contenders->most_partitions)
+    const SolGroupTable *table = contenders->partitions;
+    if (sol_group_table_bytes(table) + sol_arena_allocated(table->arena) > contenders->budget / 2)
         return *kept;
-    const uint32_t *partitions = find_partitions(contenders, scratch, kept);
-    const SolSortField *field = &contenders->layout->keys.items[contenders->key_count];
+    SolStates partitions = find_partitions(contenders, scratch, kept);
+    const SolSortField *field = &contenders->layout->keys.items[table->key->column_count];
     SolSortColumn key = {sol_vector_flatten(scratch, &kept->columns[field->column], kept->rows), field->descending,
                          field->nulls_first};
     const uint64_t *words = sol_leading_words(scratch, &key, kept->rows);
     uint32_t *positions = sol_positions_new(scratch, kept->rows);
     size_t count = 0;
     for (uint32_t row = 0; row < kept->rows; row++) {
-        uint64_t *best = contenders->words.items + partitions[row] * contenders->limit;
-        if (words[row] <= *best) {
+        uint64_t *scores = sol_state_at(partitions, row);
+        if (~words[row] >= *scores) {
             positions[count++] = row;
-            replace_greatest(best, contenders->limit, words[row]);
+            replace_worst(scores, contenders->limit, ~words[row]);
         }
     }
     return sol_batch_compact(scratch, kept, positions, count);
