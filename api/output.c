@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { PIECE_ROWS = 1 << 16, SCRAP_ROWS = 512 };
+enum { PIECE_ROWS = 1 << 16, SCRAP_ROWS = 512, SCRAP_OVERHEAD_ROWS = 48 };
 #define PIECE_BYTES (4 * SOL_MIB)
 #define WAITING_BYTES_PER_THREAD (8 * SOL_MIB)
 #define LEAST_BUDGET (8 * SOL_MIB)
@@ -25,7 +25,7 @@ typedef struct Segment {
 typedef struct Lane {
     _Alignas(64) Segment *open;
     size_t expected_rows;
-    size_t scrap_rows; /* of the morsel of `open` */
+    size_t scrap_rows; /* what the scraps of the morsel of `open` have cost, in rows */
     uint64_t rows;
 } Lane;
 
@@ -122,7 +122,8 @@ static bool continues(const Segment *segment, uint64_t order, size_t rows) {
 static bool keep_scrap(SolOutput *output, Lane *lane, const SolWorker *worker, const SolBatch *batch) {
     if (!lane->open || output->waiting_bytes > output->budget)
         return false;
-    lane->scrap_rows = (lane->open->last_order == worker->order ? lane->scrap_rows : 0) + batch->rows;
+    lane->scrap_rows =
+        (lane->open->last_order == worker->order ? lane->scrap_rows : 0) + batch->rows + SCRAP_OVERHEAD_ROWS;
     if (lane->scrap_rows > SCRAP_ROWS)
         return false;
     sol_lock(&output->mutex);

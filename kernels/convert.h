@@ -25,6 +25,10 @@ typedef struct SolConvertKernels {
     void (*unpack_bits)(const uint8_t *bits, size_t size, uint8_t *bytes);
     void (*low_halves)(const SolInt128 *wide, size_t rows, int64_t *low);
     uint32_t (*greatest_code)(const uint32_t *codes, size_t rows);
+    /* Codes of 1, 2 or 4 bytes, zero-extended; `null_code` where `valid`, which may be NULL, is 0. Returns 1 + the
+     * greatest valid code, or 0. */
+    uint64_t (*widen_codes)(const void *source, size_t width, const uint8_t *valid, size_t rows, uint32_t null_code,
+                            uint32_t *codes);
     uint32_t (*longest_string)(const SolString *strings, size_t rows);
     SolLengths (*survey)(SolOffsets offsets);
     /* The next two take offsets that are not doubtful. */

@@ -39,6 +39,36 @@ SOL_INLINE uint32_t greatest_word(const uint32_t *words, size_t stride, size_t c
 
 static uint32_t greatest_code(const uint32_t *codes, size_t rows) { return greatest_word(codes, 1, rows); }
 
+SOL_INLINE uint32_t code_at(const void *source, size_t width, size_t row) {
+    return width == 1   ? ((const uint8_t *)source)[row]
+           : width == 2 ? ((const uint16_t *)source)[row]
+                        : ((const uint32_t *)source)[row];
+}
+
+SOL_INLINE void copy_codes(const void *restrict source, size_t width, size_t rows, uint32_t *restrict codes) {
+    for (size_t row = 0; row < rows; row++)
+        codes[row] = code_at(source, width, row);
+}
+
+static uint64_t widen_codes(const void *source, size_t width, const uint8_t *restrict valid, size_t rows,
+                            uint32_t null_code, uint32_t *restrict codes) {
+    if (width == 1)
+        copy_codes(source, 1, rows, codes);
+    else if (width == 2)
+        copy_codes(source, 2, rows, codes);
+    else
+        copy_codes(source, 4, rows, codes);
+    if (!valid)
+        return rows ? (uint64_t)greatest_code(codes, rows) + 1 : 0;
+    uint32_t greatest = 0;
+    for (size_t row = 0; row < rows; row++) {
+        uint32_t kept = -(uint32_t)valid[row];
+        greatest = SOL_MAX(greatest, codes[row] & kept);
+        codes[row] = (codes[row] & kept) | (null_code & ~kept);
+    }
+    return (uint64_t)greatest + (memchr(valid, 1, rows) != NULL);
+}
+
 static uint32_t longest_string(const SolString *strings, size_t rows) {
     return greatest_word((const uint32_t *)strings, sizeof *strings / sizeof(uint32_t), rows);
 }
@@ -201,5 +231,5 @@ static void lists(SolOffsets offsets, const SolVector *fields, SolNested *slots)
         fill_lists(of_width(offsets, sizeof(int64_t)), fields, (uint64_t *)slots);
 }
 
-const SolConvertKernels SOL_KERNELS(convert) = {unpack_bits, low_halves, greatest_code, longest_string,
+const SolConvertKernels SOL_KERNELS(convert) = {unpack_bits, low_halves, greatest_code, widen_codes,  longest_string,
                                                 survey,      strings,    lists,         select_length};

@@ -191,24 +191,36 @@ static void *read_lists(const Slice *slice) {
 
 /* ---- Dictionaries and runs ---- */
 
-static uint32_t *read_codes(const Slice *slice) {
-    uint32_t entry_count = (uint32_t)slice->data->children->array->length;
-    size_t rows = slice->rows;
+/* Returns whether they all lie below `entry_count`. */
+static bool narrow_codes(const Slice *slice, uint32_t entry_count, uint32_t *codes) {
+    const uint64_t *wide = items(slice, 1, slice->rows);
     bool outside = false;
-    uint32_t *codes;
-    if (slice->layout->width == sizeof *codes && !slice->valid) {
-        codes = items(slice, 1, rows);
-        outside = sol_convert_kernels()->greatest_code(codes, rows) >= entry_count;
-    } else {
-        const int64_t *wide = as_int64(slice, 1, rows);
-        codes = SOL_BUFFER(slice->arena, uint32_t, rows);
-        for (size_t i = 0; i < rows; i++) {
-            bool is_valid = !slice->valid || slice->valid[i];
-            outside |= is_valid & ((uint64_t)wide[i] >= entry_count);
-            codes[i] = is_valid ? (uint32_t)wide[i] : entry_count;
-        }
+    for (size_t i = 0; i < slice->rows; i++) {
+        bool is_valid = !slice->valid || slice->valid[i];
+        outside |= is_valid & (wide[i] >= entry_count);
+        codes[i] = is_valid ? (uint32_t)wide[i] : entry_count;
     }
-    expect(!outside, slice->layout, "a code outside its dictionary");
+    return !outside;
+}
+
+static uint32_t *read_codes(const Slice *slice) {
+    const SolConvertKernels *kernels = sol_convert_kernels();
+    uint32_t entry_count = (uint32_t)slice->data->children->array->length;
+    size_t width = slice->layout->width;
+    size_t rows = slice->rows;
+    bool is_in_place = width == sizeof(uint32_t) && !slice->valid;
+    uint32_t *codes = is_in_place ? items(slice, 1, rows) : SOL_BUFFER(slice->arena, uint32_t, rows);
+    bool inside;
+    if (is_in_place) {
+        inside = kernels->greatest_code(codes, rows) < entry_count;
+    } else if (width == sizeof(uint64_t)) {
+        inside = narrow_codes(slice, entry_count, codes);
+    } else {
+        uint64_t limit = kernels->widen_codes(items(slice, 1, rows), width, slice->valid, rows, entry_count, codes);
+        bool is_negative = !slice->layout->is_unsigned && limit > (uint64_t)1 << (8 * width - 1);
+        inside = limit <= entry_count && !is_negative;
+    }
+    expect(inside, slice->layout, "a code outside its dictionary");
     return codes;
 }
 

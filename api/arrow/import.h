@@ -31,7 +31,7 @@ SolVector sol_arrow_read_field(SolArena *arena, const SolArrowData *data, size_t
  * layout has no such way. */
 bool sol_arrow_take_field(SolArena *arena, const SolArrowData *data, size_t field, size_t first,
                           const uint32_t *positions, size_t count, SolVector *vector);
-/* For a field of strings with offsets. Lists in `kept`, which comes from sol_positions_new, the rows that may equal
+/* For strings with offsets or views. Lists in `kept`, which comes from sol_positions_new, the rows that may equal
  * `text`, judged by their lengths and last bytes. Tests those at `positions`, or if that is NULL the first `count`. */
 size_t sol_arrow_sift_field(SolArena *arena, const SolArrowData *data, size_t field, size_t first,
                             const uint32_t *positions, size_t count, const SolString *text, uint32_t *kept);

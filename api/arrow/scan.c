@@ -94,7 +94,8 @@ static Sieve find_sieve(const ArrowScan *scan, SolExprList filters) {
         if (column->kind != SOL_EXPR_COLUMN || constant->kind != SOL_EXPR_CONSTANT || constant->constant.is_null)
             continue;
         size_t field = field_of(scan, column->column.id);
-        if (scan->table->layout.children[field].kind == SOL_ARROW_BYTES)
+        SolArrowKind kind = scan->table->layout.children[field].kind;
+        if (kind == SOL_ARROW_BYTES || kind == SOL_ARROW_BYTES_VIEW)
             return (Sieve){field, &constant->constant.string};
     }
     return (Sieve){0};

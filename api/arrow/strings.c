@@ -1,5 +1,7 @@
 /* Arrow's layouts of strings, as views that point into the host's buffers. */
 #include "api/arrow/slice.h"
+#include "kernels/expr/mask.h"
+#include "kernels/filter.h"
 #include "kernels/prefetch.h"
 
 /* The bytes of a layout with offsets, as far as the array is known to have them. */
@@ -89,10 +91,49 @@ SOL_INLINE size_t keep_by_ending(Bytes bytes, SolOffsets offsets, Ending ending,
     return kept_count;
 }
 
+/* Where the bytes of a long string's view lie, or NULL if that is outside the array's buffers. */
+SOL_INLINE const char *follow_view(const struct ArrowArray *array, const SolString *view) {
+    enum { FIRST_DATA_BUFFER = 2, OTHER_BUFFERS = 3 };
+    uint64_t place = sol_load64(&view->pointer);
+    uint32_t buffer = (uint32_t)place;
+    int64_t offset = (int64_t)(place >> 32);
+    if (SOL_UNLIKELY(buffer >= array->n_buffers - OTHER_BUFFERS ||
+                     offset + view->length > integer_at(array->buffers[array->n_buffers - 1], sizeof(int64_t), buffer)))
+        return NULL;
+    const char *bytes = (const char *)array->buffers[FIRST_DATA_BUFFER + buffer] + offset;
+    sol_prefetch_ahead(bytes, 1);
+    return bytes;
+}
+
+static size_t sift_views(const Slice *slice, const SolString *text, uint32_t *kept) {
+    const struct ArrowArray array = *slice->data->array;
+    const SolString *views = items(slice, 1, slice->rows);
+    uint8_t *mask = SOL_BUFFER(slice->arena, uint8_t, slice->rows);
+    sol_mask_kernels()->match_views(views, text, slice->rows, mask);
+    size_t count = sol_select_mask(mask, slice->rows, kept);
+    if (text->length <= SOL_STRING_INLINE)
+        return count;
+    size_t last_word = text->length - sizeof(uint64_t);
+    uint64_t ending = ending_of(text).bytes;
+    size_t kept_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *bytes = follow_view(&array, &views[kept[i]]);
+        kept[kept_count] = kept[i];
+        kept_count += !bytes || sol_load64(bytes + last_word) == ending;
+    }
+    return kept_count;
+}
+
 size_t sol_arrow_sift_field(SolArena *arena, const SolArrowData *data, size_t field, size_t first,
                             const uint32_t *positions, size_t count, const SolString *text, uint32_t *kept) {
     Slice slice = locate_slice(arena, &data->children[field], (size_t)data->array->offset + first,
                                positions ? positions[count - 1] + 1 : count);
+    if (slice.layout->kind == SOL_ARROW_BYTES_VIEW && !positions)
+        return sift_views(&slice, text, kept);
+    if (slice.layout->kind == SOL_ARROW_BYTES_VIEW) {
+        memcpy(kept, positions, count * sizeof *kept);
+        return count;
+    }
     SolOffsets offsets = offsets_of(&slice);
     if (!positions) {
         count = sol_convert_kernels()->select_length(offsets, text->length, kept);
@@ -103,23 +144,17 @@ size_t sol_arrow_sift_field(SolArena *arena, const SolArrowData *data, size_t fi
 
 /* A view of a short string is already a SolString. That of a long one has a buffer and an offset for a pointer. */
 static SolString *resolve_views(const Slice *slice, SolString *slots) {
-    enum { FIRST_DATA_BUFFER = 2, OTHER_BUFFERS = 3 };
-    const struct ArrowArray *array = slice->data->array;
-    const void *sizes = array->buffers[array->n_buffers - 1];
-    for (size_t i = 0; i < slice->rows; i++) {
+    const struct ArrowArray array = *slice->data->array;
+    const uint8_t *valid = slice->valid;
+    for (size_t i = 0, rows = slice->rows; i < rows; i++) {
         if (slots[i].length <= SOL_STRING_INLINE)
             continue;
-        if (slice->valid && !slice->valid[i]) {
+        if (valid && !valid[i]) {
             slots[i] = (SolString){0};
             continue;
         }
-        uint64_t place = sol_load64(&slots[i].pointer);
-        uint32_t buffer = (uint32_t)place;
-        int64_t offset = (int64_t)(place >> 32);
-        expect(buffer < array->n_buffers - OTHER_BUFFERS &&
-                   offset + slots[i].length <= integer_at(sizes, sizeof(int64_t), buffer),
-               slice->layout, "a view outside its buffers");
-        slots[i].pointer = (const char *)array->buffers[FIRST_DATA_BUFFER + buffer] + offset;
+        slots[i].pointer = follow_view(&array, &slots[i]);
+        expect(slots[i].pointer, slice->layout, "a view outside its buffers");
     }
     return slots;
 }

@@ -3,6 +3,8 @@
 
 #include "api/arrow/scan.h"
 #include "io/measure.h"
+#include "kernels/aggregate/ordinal.h"
+#include "kernels/hash.h"
 
 enum { SAMPLED_RUNS = 64, SAMPLED_RUN_ROWS = 64 };
 
@@ -10,23 +12,57 @@ static double estimate_rows(SolTable *table, SOL_UNUSED SolContext *context, SOL
     return (double)((ArrowTable *)table)->rows;
 }
 
-/* Counts the distinct values in runs of rows from all over the table, and infers the rest from how many repeat. */
+/* Runs of rows from all over the table. Equal neighbours count once, so that sorted values do not seem to be few. */
+typedef struct Sample {
+    SOL_LIST(int64_t) hashes;
+    size_t neighbours, changes;
+} Sample;
+
+static void add_run(Sample *sample, SolArena *scratch, const SolVector *run, size_t rows) {
+    uint64_t hashes[SAMPLED_RUN_ROWS];
+    sol_hash_columns(scratch, run, 1, rows, hashes);
+    for (size_t row = 0; row < rows; row++) {
+        bool changes = row && hashes[row] != hashes[row - 1];
+        if (!row || changes)
+            SOL_PUSH(scratch, &sample->hashes, (int64_t)hashes[row]);
+        sample->changes += changes;
+    }
+    sample->neighbours += rows - 1;
+}
+
+/* Chao's estimate goes by the values that were seen once and twice, and so is not misled by a few common ones. */
+static double estimate_distinct(Sample *sample, SolArena *scratch, double rows) {
+    int64_t *hashes = sample->hashes.items;
+    sol_ordinals_sort(scratch, hashes, sample->hashes.count);
+    double seen = 0;
+    double once = 0;
+    double twice = 0;
+    for (size_t first = 0, end = 0; first < sample->hashes.count; first = end) {
+        while (end < sample->hashes.count && hashes[end] == hashes[first])
+            end++;
+        seen++;
+        once += end - first == 1;
+        twice += end - first == 2;
+    }
+    double runs = rows * (double)(sample->changes + 1) / (double)(sample->neighbours + 1);
+    double most_unseen = SOL_MAX(runs / (double)sample->hashes.count - 1, 0) * once;
+    return seen + (twice ? SOL_MIN(once * once / (2 * twice), most_unseen) : most_unseen);
+}
+
 static SolColumnStatistics sample_column(const ArrowTable *table, SolArena *scratch, size_t field) {
     size_t stride = SOL_MAX(table->rows / SAMPLED_RUNS, SAMPLED_RUN_ROWS);
     SolCensus *census = sol_census_create(scratch, SAMPLED_RUN_ROWS * sol_ceil_div(table->rows, stride));
-    double seen = 0;
+    Sample sample = {0};
     for (size_t row = 0; row < table->rows; row += stride) {
         const Chunk *chunk = chunk_of_row(table, row);
         size_t rows = SOL_MIN(SAMPLED_RUN_ROWS, chunk->end_row - row);
         SolVector run = sol_arrow_read_field(scratch, &chunk->data, field, row - chunk->first_row, rows);
         run = sol_vector_flatten(scratch, &run, rows);
         sol_census_add(census, scratch, &run, rows);
-        seen += (double)rows;
+        add_run(&sample, scratch, &run, rows);
     }
-    SolColumnStatistics sample = sol_census_result(census);
-    double new_share = SOL_MIN(sample.distinct / seen, 1);
-    double distinct = sample.distinct / (1 - new_share * new_share + 1e-12);
-    return (SolColumnStatistics){.distinct = SOL_MIN(distinct, new_share * (double)table->rows), .width = sample.width};
+    return (SolColumnStatistics){.distinct = estimate_distinct(&sample, scratch, (double)table->rows),
+                                 .width = sol_census_result(census).width};
 }
 
 /* Nothing is promised of values. Bounds would cost a scan, and the host may change its buffers between queries. */

@@ -1,6 +1,8 @@
 /* What is known of the values that a column has had so far. */
 #include "kernels/aggregate/shape.h"
 
+#include "kernels/convert.h"
+
 /* As a number, a string has its bytes in the low seven and its length in the top one. */
 enum { TINY_STRING = 7, LENGTH_SHIFT = 56 };
 
@@ -22,18 +24,19 @@ SolShape sol_shape_full(const SolType *type, bool is_key) {
     return shape;
 }
 
-static uint32_t longest_string(const SolVector *flat, size_t rows) {
+static bool are_short(const SolVector *flat, size_t rows, uint32_t most_bytes) {
     const SolString *strings = flat->data;
-    uint32_t longest = 0;
+    if (sol_convert_kernels()->longest_string(strings, rows) <= most_bytes)
+        return true;
     for (size_t row = 0; row < rows; row++)
-        if (sol_vector_is_valid(flat, row))
-            longest = SOL_MAX(longest, strings[row].length);
-    return longest;
+        if (strings[row].length > most_bytes && sol_vector_is_valid(flat, row))
+            return false;
+    return true;
 }
 
 static const int64_t *tiny_strings(SolArena *scratch, const SolVector *vector, size_t rows) {
     SolVector flat = sol_vector_flatten(scratch, vector, rows);
-    if (longest_string(&flat, rows) > TINY_STRING)
+    if (!are_short(&flat, rows, TINY_STRING))
         return NULL;
     const SolString *strings = flat.data;
     uint64_t *numbers = SOL_BUFFER(scratch, uint64_t, rows);
@@ -106,7 +109,7 @@ void sol_shape_cover(SolShape *shape, SolArena *scratch, SolOperand *column, siz
     }
     if (shape->holding == SOL_HOLD_PAIR && shape->type->layout == SOL_LAYOUT_STRING) {
         SolVector flat = sol_vector_flatten(scratch, &column->vector, rows);
-        if (longest_string(&flat, rows) > SOL_STRING_INLINE)
+        if (!are_short(&flat, rows, SOL_STRING_INLINE))
             shape->holding = SOL_HOLD_VIEW;
     }
 }

@@ -61,8 +61,8 @@ static void match_views(const SolString *strings, const SolString *constant, siz
     uint64_t head = sol_load64(constant);
     uint64_t tail = (uintptr_t)constant->pointer;
     uint64_t tail_bits = constant->length <= SOL_STRING_INLINE ? UINT64_MAX : 0;
-    for (size_t i = 0; i < rows; i++)
-        mask[i] = ((words[2 * i] ^ head) | ((words[2 * i + 1] ^ tail) & tail_bits)) == 0;
+    SOL_STREAM_ROWS(i, strings, strings, rows,
+                    mask[i] = ((words[2 * i] ^ head) | ((words[2 * i + 1] ^ tail) & tail_bits)) == 0);
 }
 
 static bool order_prefixes(const SolString *strings, const SolString *constant, bool is_less, size_t rows,

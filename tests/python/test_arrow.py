@@ -2,6 +2,7 @@
 
 import datetime as dt
 import random
+import re
 from decimal import Decimal
 
 import numpy as np
@@ -161,7 +162,7 @@ def test_filters_run_in_stages_with_the_same_rows_and_errors(condition, passes):
     assert query(table, f"SELECT i FROM t WHERE {condition} ORDER BY i")["i"].equals(expected["i"])
 
 
-@pytest.mark.parametrize("kind", [pa.string(), pa.large_string()], ids=str)
+@pytest.mark.parametrize("kind", [pa.string(), pa.large_string(), pa.string_view()], ids=str)
 @pytest.mark.parametrize("wanted", ["", "7", "seven 77", "seventy 77", "a long beginning, and 7"])
 def test_strings_are_sifted_before_they_are_converted(kind, wanted):
     rng = random.Random(1)
@@ -189,6 +190,21 @@ def test_few_rows_from_many_morsels_come_in_few_batches():
     result = query(table, "SELECT i FROM t WHERE i % 1000 = 0", batch_rows=8, threads=2)
     assert result["i"].to_pylist() == list(range(0, 200_000, 1000))
     assert result["i"].num_chunks < 10
+
+
+@pytest.mark.parametrize("shape", ["few", "scattered", "sorted", "with a common value", "unique"])
+def test_distinct_values_are_estimated(shape):
+    rng = np.random.default_rng(1)
+    scattered = rng.integers(0, 100_000, 500_000)
+    values = {
+        "few": scattered % 30,
+        "scattered": scattered,
+        "sorted": np.sort(scattered),
+        "with a common value": scattered * (rng.random(len(scattered)) < 0.7),
+        "unique": rng.permutation(len(scattered)),
+    }[shape]
+    plan = query(pa.table({"v": values}), "EXPLAIN SELECT DISTINCT v FROM t")[0][0].as_py()
+    assert 0.6 < int(re.findall(r"~(\d+) rows", plan)[0]) / len(np.unique(values)) < 1.6
 
 
 def test_input_is_read_in_place_and_released():
@@ -254,6 +270,8 @@ def buffers(*arrays):
     [
         lambda: pa.DictionaryArray.from_arrays(pa.array([0, 5], pa.int32()), ["a"], safe=False),
         lambda: pa.DictionaryArray.from_arrays(pa.array([None, -1], pa.int8()), ["a"], safe=False),
+        lambda: pa.DictionaryArray.from_arrays(pa.array([-128], pa.int8()), ["a"] * 200, safe=False),
+        lambda: pa.DictionaryArray.from_arrays(pa.array([None, 1], pa.int64()), ["a"], safe=False),
         lambda: pa.Array.from_buffers(pa.string(), 3, buffers([0, 900, 2, 4], [0])),
         lambda: pa.Array.from_buffers(pa.string_view(), 1, buffers([20, 0, 0, 9000], [0] * 8)),
         lambda: pa.Array.from_buffers(pa.list_(pa.int64()), 2, buffers([0, 900, 1]), children=[pa.array([1])]),

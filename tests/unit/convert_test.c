@@ -32,6 +32,30 @@ static void flat_buffers_are_converted(SOL_UNUSED void **state) {
     }
 }
 
+static void codes_are_widened_around_nulls(SOL_UNUSED void **state) {
+    uint64_t seed = 1;
+    for (size_t rows = 0; rows <= MOST_ROWS; rows++) {
+        size_t width = (size_t)1 << rows % 3;
+        uint32_t source[MOST_ROWS];
+        uint32_t expected[MOST_ROWS] = {0};
+        uint8_t valid[MOST_ROWS];
+        uint64_t limit = 0;
+        for (size_t row = 0; row < rows; row++) {
+            source[row] = (uint32_t)test_random(&seed);
+            valid[row] = test_random(&seed) % 3 >= rows % 4;
+            memcpy(&expected[row], (const char *)source + row * width, width);
+            limit = valid[row] ? SOL_MAX(limit, (uint64_t)expected[row] + 1) : limit;
+            expected[row] = valid[row] ? expected[row] : 77;
+        }
+        FOR_EACH_ISA (isa) {
+            uint32_t codes[MOST_ROWS];
+            assert_int_equal(
+                sol_convert_kernels()->widen_codes(source, width, rows % 4 ? valid : NULL, rows, 77, codes), limit);
+            assert_memory_equal(codes, expected, rows * sizeof *codes);
+        }
+    }
+}
+
 static void check_offsets(SolOffsets offsets, const char *bytes) {
     const SolConvertKernels *kernels = sol_convert_kernels();
     const SolVector fields = {0};
@@ -94,7 +118,7 @@ static void bad_offsets_are_doubted(SOL_UNUSED void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {TEST(flat_buffers_are_converted), TEST(offsets_give_slots),
-                                       TEST(bad_offsets_are_doubted)};
+    const struct CMUnitTest tests[] = {TEST(flat_buffers_are_converted), TEST(codes_are_widened_around_nulls),
+                                       TEST(offsets_give_slots), TEST(bad_offsets_are_doubted)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
