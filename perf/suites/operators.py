@@ -67,20 +67,23 @@ QUERIES: dict[str, str | tuple[str, str]] = {
     "subquery: correlated": f"{FACTS} WHERE amount > (SELECT avg(amount) FROM facts g WHERE g.owner = f.owner)",
     "subquery: in": f"{FACTS} WHERE link IN (SELECT id FROM owners)",
     "subquery: not in": f"{FACTS} WHERE link NOT IN (SELECT id FROM owners)",
-    "subquery: exists": f"{FACTS} WHERE kind = 0 OR EXISTS (SELECT 1 FROM owners o WHERE o.id = owner AND budget > amount)",
+    "subquery: exists": f"{FACTS} WHERE kind = 0 OR "
+    "EXISTS (SELECT 1 FROM owners o WHERE o.id = owner AND budget > amount)",
     "subquery: shared": "WITH totals AS (SELECT owner, sum(amount) AS total FROM facts GROUP BY owner) "
     "SELECT count(*) FROM totals a JOIN totals b ON a.owner = b.owner + 1 AND a.total > b.total",
     "recursion: tree": "WITH RECURSIVE tree(id, depth) AS (SELECT id, 0 FROM owners WHERE id = 0 UNION ALL "
     "SELECT o.id, depth + 1 FROM tree JOIN owners o ON parent = tree.id AND o.id > 0) "
     "SELECT count(*), max(depth) FROM tree",
-    "recursion: counter": "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < 90) SELECT sum(n) FROM c",
+    "recursion: counter": "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < 90) "
+    "SELECT sum(n) FROM c",
     "generator: explode": (
         "SELECT sum(item + kind) FROM facts LATERAL VIEW explode(items) AS item",
         "SELECT sum(item + kind) FROM (SELECT kind, unnest(items) AS item FROM facts)",
     ),
     "generator: posexplode": (
         "SELECT sum(item * place) FROM facts LATERAL VIEW OUTER posexplode(items) AS place, item",
-        "SELECT sum(item * (place - 1)) FROM (SELECT unnest(items) AS item, generate_subscripts(items, 1) AS place FROM facts)",
+        "SELECT sum(item * (place - 1)) FROM "
+        "(SELECT unnest(items) AS item, generate_subscripts(items, 1) AS place FROM facts)",
     ),
     "window: rank": WINDOW.format("rank() OVER (PARTITION BY shop ORDER BY amount)"),
     "window: lag": WINDOW.format("lag(amount) OVER (PARTITION BY owner ORDER BY id)"),
