@@ -140,6 +140,9 @@ static const char *find_metadata(SolArena *arena, const char *metadata, const ch
 
 /* The type of the same kind as `type` that is spelled `name`. */
 static const SolType *refine_type(SolArena *arena, const SolType *type, const char *name) {
+    const SolType *variant = sol_type_variant();
+    if (!strcmp(name, "variant") && sol_type_equal(type, sol_type_struct(arena, variant->fields, variant->field_count)))
+        return variant;
     for (int precision = 0; type->id == SOL_TIME && precision <= MAX_TIME_PRECISION; precision++)
         if (!strcmp(name, sol_type_name(arena, sol_type_time(precision))))
             return sol_type_time(precision);
@@ -203,7 +206,8 @@ SolArrowLayout sol_arrow_layout(SolArena *arena, const struct ArrowSchema *schem
         for (size_t i = 0; i < layout.child_count; i++)
             layout.children[i] = sol_arrow_layout(arena, schema->children[i]);
         layout.type = type_from_children(arena, &layout);
-    } else if (schema->metadata) {
+    }
+    if (schema->metadata && !schema->dictionary) {
         const char *name = find_metadata(arena, schema->metadata, type_key);
         layout.type = name ? refine_type(arena, layout.type, name) : layout.type;
     }
@@ -276,6 +280,8 @@ static struct ArrowSchema *export_field(SolArrowOwner *owner, const char *name, 
     } else if (type->id == SOL_STRUCT) {
         for (size_t i = 0; i < type->field_count; i++)
             schema->children[i] = export_field(owner, type->fields[i].name, type->fields[i].type);
+        if (type->is_variant)
+            schema->metadata = type_metadata(owner->arena, type);
     } else if (!sol_type_equal(type, layout.type)) {
         schema->metadata = type_metadata(owner->arena, type);
     }

@@ -82,7 +82,7 @@ bool sol_type_holds_map(const SolType *type) { return type_holds(type, SOL_MAP);
 
 void sol_binding_need_order(const SolAggregateBinding *binding, size_t argument) {
     const SolType *type = sol_argument_type(&binding->call, argument);
-    if (type_holds(type, SOL_MAP) || type_holds(type, SOL_INTERVAL_CALENDAR))
+    if (!sol_type_is_orderable(type))
         sol_raise("DATATYPE_MISMATCH.INVALID_ORDERING_TYPE", "`%s` cannot order values of the type %s.",
                   binding->entry->name, sol_type_name(binding->context->arena, type));
 }

@@ -3,6 +3,7 @@
 #include "kernels/functions/families.h"
 #include "kernels/functions/md5.h"
 #include "kernels/functions/murmur.h"
+#include "kernels/functions/nested/nested.h"
 #include "kernels/functions/text.h"
 #include "kernels/functions/xxhash_columns.h"
 
@@ -172,10 +173,15 @@ static bool holds_map(const SolType *type) {
 }
 
 static void bind_hash(SolBinding *binding) {
-    SOL_EACH (arg, binding->args)
+    SOL_EACH (arg, binding->args) {
         if (holds_map((*arg)->type))
             sol_raise("DATATYPE_MISMATCH.HASH_MAP_TYPE",
                       "`%s` cannot take a map, since equal maps may differ in order.", binding->function->name);
+        if (sol_type_holds_variant((*arg)->type))
+            sol_raise("DATATYPE_MISMATCH.HASH_VARIANT_TYPE",
+                      "`%s` cannot take a VARIANT, since equal ones may differ in their bytes.",
+                      binding->function->name);
+    }
 }
 
 static SolValue digest_with(SolCall *call, const struct nettle_hash *algorithm, const SolValue *bytes) {
