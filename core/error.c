@@ -122,3 +122,12 @@ void sol_unlock(SolMutex *mutex) {
     last_held_mutex = mutex->held_before;
     pthread_mutex_unlock(&mutex->native);
 }
+
+bool sol_succeeds(void (*body)(void *argument), void *argument) {
+    SolError error;
+    if (sol_try(body, argument, &error))
+        return true;
+    if (sol_error_is_fatal(&error))
+        sol_rethrow(&error);
+    return false;
+}

@@ -36,6 +36,8 @@ bool sol_try(void (*body)(void *argument), void *argument, SolError *error);
 /* Whether the error comes from the environment (memory, I/O, cancellation, a bug) and not from a value.
  * Code that swallows errors, such as constant folding and the try_ functions, must rethrow these. */
 bool sol_error_is_fatal(const SolError *error);
+/* Runs `body`. Returns false if it raised an error of a value, and lets a fatal one through. */
+bool sol_succeeds(void (*body)(void *argument), void *argument);
 
 /* Guards our own bugs, in every build. Bad input gets sol_raise instead. */
 #define SOL_ASSERT(condition)                                                                                          \

@@ -83,11 +83,8 @@ SolTable *sol_run_while_planning(SolRewriter *rewriter, const SolPlan *plan) {
     Run run = {rewriter->optimizer, sol_plan_clone(rewriter->context, plan), NULL};
     if (plan->inputs.count)
         sol_plan_physical(rewriter->optimizer, &(SolPlanList){&run.plan, 1, 1});
-    SolError error;
-    if (sol_try(run_plan, &run, &error))
+    if (sol_succeeds(run_plan, &run))
         run.rows->name = sol_show_source(plan);
-    else if (sol_error_is_fatal(&error))
-        sol_rethrow(&error);
     return run.rows;
 }
 

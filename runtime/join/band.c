@@ -113,12 +113,7 @@ static void write_words(void *state) {
 static bool evaluate_words(Evaluation *evaluation) {
     for (Bound bound = LOW; bound < BOUND_COUNT; bound++)
         evaluation->words[bound] = SOL_NEW_ARRAY(evaluation->scratch, int64_t, evaluation->rows.rows);
-    SolError error;
-    if (sol_try(write_words, evaluation, &error))
-        return true;
-    if (sol_error_is_fatal(&error))
-        sol_rethrow(&error);
-    return false;
+    return sol_succeeds(write_words, evaluation);
 }
 
 static bool has_long_entries(const SolJoinTable *table) {
