@@ -107,6 +107,11 @@ static SolBinding bind_field(const SolBindingFile *file, SolArena *arena, const 
     } else {
         if (field->nesting != wanted.type->id)
             refuse_type(file, arena, &binding);
+        binding.is_shredded = wanted.type->is_variant && find_by_name(file, field, "typed_value", 0);
+        if (binding.is_shredded) {
+            binding.type = sol_parquet_members_type(arena, field);
+            wanted = (Wanted){wanted.name, binding.type, binding.type, NULL};
+        }
         binding.children = bind_children(file, arena, field, wanted);
     }
     return binding;

@@ -11,6 +11,7 @@ typedef struct SolBinding {
     const SolParquetField *field; /* NULL if every row holds `constant` */
     SolValue constant;
     SolConversion conversion;          /* of a leaf */
+    bool is_shredded;                  /* a VARIANT; `type` is then the struct that the file holds */
     const struct SolBinding *children; /* one for each field of a nested type */
 } SolBinding;
 

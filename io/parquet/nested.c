@@ -3,6 +3,7 @@
 #include "io/parquet/nested.h"
 
 #include "io/parquet/leaf.h"
+#include "kernels/functions/variant/unshred.h"
 
 enum { BATCH_BYTES = 1 << 20 };
 
@@ -157,6 +158,8 @@ static Assembled assemble(SolNestedReader *reader, SolArena *arena, const Node *
     } else {
         sol_slot_kernels()->spread(data, below.values.data, vector.valid, count, type->width);
     }
+    if (node->binding->is_shredded)
+        vector = sol_variant_unshred(arena, &vector, count);
     return (Assembled){vector, count, below.levels};
 }
 

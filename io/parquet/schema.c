@@ -217,6 +217,8 @@ static void build_field(Builder *builder, SolParquetField *field, const Element 
         build_collection(builder, field, element, levels);
     else
         build_members(builder, field, SOL_STRUCT, (size_t)element->child_count, levels);
+    if (logical == SOL_LOGICAL_VARIANT && field->nesting == SOL_STRUCT)
+        field->leaf.logical = logical;
 }
 
 SolParquetLeaves sol_schema_parse(SolArena *arena, SolThrift *thrift, SolThriftField list, const char *path,

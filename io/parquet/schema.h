@@ -15,5 +15,7 @@ const SolType *sol_leaf_type(const SolParquetLeaf *leaf);
 const char *sol_leaf_describe(SolArena *arena, const SolParquetLeaf *leaf);
 /* A leaf without a type is given BINARY, and is refused when a query reads it. Names are copied. */
 const SolType *sol_parquet_field_type(SolArena *arena, const SolParquetField *field);
+/* The same for a group, but that a VARIANT is the struct of its members. */
+const SolType *sol_parquet_members_type(SolArena *arena, const SolParquetField *field);
 /* The type of the root, in which Spark's intervals are intervals again. */
 const SolType *sol_footer_schema(SolArena *arena, const SolFooter *footer, const char *path);

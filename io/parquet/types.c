@@ -96,6 +96,10 @@ const SolType *sol_parquet_field_type(SolArena *arena, const SolParquetField *fi
         const SolType *type = sol_leaf_type(&field->leaf);
         return type ? type : sol_type(SOL_BINARY);
     }
+    return field->leaf.logical == SOL_LOGICAL_VARIANT ? sol_type_variant() : sol_parquet_members_type(arena, field);
+}
+
+const SolType *sol_parquet_members_type(SolArena *arena, const SolParquetField *field) {
     SolField *members = SOL_NEW_ARRAY(arena, SolField, field->child_count);
     for (size_t i = 0; i < field->child_count; i++) {
         const SolParquetField *child = &field->children[i];

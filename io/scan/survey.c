@@ -59,6 +59,8 @@ SolBinding sol_data_file_bind(SolFileTable *table, const SolContext *context, So
     SolBinding binding =
         sol_bind_column(&source, arena, &table->table.schema->fields[field], field,
                         table->mappings ? &table->mappings[field] : NULL, request->bound_types.items[column]);
+    if (binding.is_shredded && type->is_variant)
+        return binding;
     while (binding.type != type && binding.children)
         binding = binding.children[0];
     binding.type = type;

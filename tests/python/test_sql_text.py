@@ -22,7 +22,7 @@ def test_untidy_scripts_run_like_clean_ones():
         ("WITH orders AS (SELECT 1) SELECT * FROM oders", "Did you mean `orders`?"),
         ("SELECT 1\nFROM range(1)\nWHERE id + array(1) > 0", "line 3"),
         ("MERGE INTO t USING u ON true", "MERGE statement is not supported"),
-        ("SELECT 'a' COLLATE UTF8_LCASE", "COLLATE is not supported"),
+        ("SELECT 'a' COLLATE UTF8_LCASE", "COLLATE UTF8_LCASE is supported only"),
         ("SELECT 'open", "no closing '"),
         ("SELECT 1 /* open", "no closing */"),
     ],
