@@ -1,6 +1,8 @@
 /* One worker's packed rows, sorted into a lane for each partition. */
 #include "runtime/aggregate/lanes.h"
 
+#include "kernels/prefetch.h"
+
 /* Chunks are cut from slabs that start small and double. */
 #define FIRST_SLAB_BYTES (16 * (size_t)SOL_CHUNK_BYTES)
 #define MAX_SLAB_BYTES (2 * SOL_MIB)
@@ -134,7 +136,16 @@ SOL_INLINE void append_words(SolLanes *lanes, SolWordRows rows, const uint32_t *
         append_row(lanes, cursors, targets[row], rows.words + row * rows.stride, width, 0);
 }
 
-static void append_with_strings(SolLanes *lanes, SolWordRows rows, const uint32_t *targets) {
+/* Fetches where the lane's next string will go, if it is of the same length. */
+SOL_INLINE const char *append_string(Cursor *cursor, const SolString *view) {
+    size_t length = view->length;
+    char *bytes = cursor->end -= length;
+    __builtin_prefetch((const void *)((uintptr_t)bytes - length - SOL_STREAM_LINE), 1);
+    __builtin_prefetch((const void *)((uintptr_t)bytes - length / 2 - SOL_STREAM_LINE), 1);
+    return memcpy(bytes, view->pointer, length);
+}
+
+SOL_INLINE void append_with_strings(SolLanes *lanes, SolWordRows rows, const uint32_t *targets, size_t width) {
     const SolRowFormat format = *lanes->format;
     for (size_t row = 0; row < rows.count; row++) {
         const uint64_t *source = rows.words + row * rows.stride;
@@ -143,15 +154,12 @@ static void append_with_strings(SolLanes *lanes, SolWordRows rows, const uint32_
             uint32_t length = ((const SolString *)(source + format.views.items[i]))->length;
             string_bytes += length > SOL_STRING_INLINE ? length : 0;
         }
-        uint64_t *copy = append_row(lanes, lanes->cursors, targets[row], source, format.width, string_bytes);
+        uint64_t *copy = append_row(lanes, lanes->cursors, targets[row], source, width, string_bytes);
         Cursor *cursor = &lanes->cursors[targets[row]];
         for (size_t i = 0; string_bytes && i < format.views.count; i++) {
-            SolString *view = (SolString *)(copy + format.views.items[i]);
-            if (view->length > SOL_STRING_INLINE) {
-                cursor->end -= view->length;
-                view->pointer = memcpy(cursor->end, view->pointer, view->length);
-                __builtin_prefetch((const void *)((uintptr_t)cursor->end - view->length), 1);
-            }
+            const SolString *view = (const SolString *)(source + format.views.items[i]);
+            if (view->length > SOL_STRING_INLINE)
+                ((SolString *)(copy + format.views.items[i]))->pointer = append_string(cursor, view);
         }
     }
 }
@@ -162,7 +170,12 @@ SolIndexList sol_lanes_append(SolLanes *lanes, const SolRowFormat *format, SolWo
         close_chunk(lanes, lane);
     lanes->format = format;
     switch (format->views.count ? 0 : format->width) {
-    case 0: append_with_strings(lanes, rows, targets); break;
+    case 0:
+        if (format->width == 3)
+            append_with_strings(lanes, rows, targets, 3);
+        else
+            append_with_strings(lanes, rows, targets, format->width);
+        break;
     case 1: append_words(lanes, rows, targets, 1); break;
     case 2: append_words(lanes, rows, targets, 2); break;
     case 3: append_words(lanes, rows, targets, 3); break;
