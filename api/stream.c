@@ -115,6 +115,10 @@ void sol_stream_export(SolResult *result, struct ArrowArrayStream *stream) {
     *stream = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release, export.stream};
 }
 
+const SolType *sol_stream_schema(const struct ArrowArrayStream *stream) {
+    return ((const Stream *)stream->private_data)->schema;
+}
+
 static void raise_stream_error(void *argument) {
     const struct ArrowArrayStream *self = argument;
     if (!self || self->release != release)

@@ -231,6 +231,16 @@ static int64_t finish_script(soliton_script *script, struct ArrowArrayStream *ou
     return (int64_t)rows;
 }
 
+/* A parameter's value can decide a type, as the scale of round() does. Columns are named after values too. */
+static void require_same_columns(SolArena *scratch, const SolType *first, const SolType *later) {
+    bool are_same = first->field_count == later->field_count;
+    for (size_t i = 0; are_same && i < first->field_count; i++)
+        are_same = sol_type_equal(first->fields[i].type, later->fields[i].type);
+    if (!are_same)
+        sol_raise(SOL_INVALID_ARGUMENT, "One row of parameters gives %s and another %s, which cannot be one result.",
+                  sol_type_name(scratch, first), sol_type_name(scratch, later));
+}
+
 /* Runs the statement once for each row of parameters. */
 static int64_t run_query(Statement *statement, SolArena *scratch, struct ArrowArrayStream *out) {
     const Bound *bound = &statement->bound;
@@ -245,6 +255,8 @@ static int64_t run_query(Statement *statement, SolArena *scratch, struct ArrowAr
             struct ArrowArrayStream *result = out ? sol_arrow_hold_stream(sol_arena_memory(scratch)) : NULL;
             rows += finish_script(start_script(statement, statement->sql, *batch, row), result);
             SOL_PUSH(scratch, &results, result);
+            if (out)
+                require_same_columns(scratch, sol_stream_schema(results.items[0]), sol_stream_schema(result));
         }
     if (out)
         sol_adbc_chain(results, out);

@@ -85,12 +85,9 @@ static Progress compute_entries(const SolFrame *frame, SolNode *node, const SolD
     Attempt attempt = {sol_frame_root(frame->evaluator, frame->scratch, NULL, count), .node = node};
     SolVector entries = source ? source->values : list_days(frame->scratch, node->entries);
     attempt.frame.entries = &entries;
-    SolError error;
-    bool succeeded = sol_try(attempt_entries, &attempt, &error);
+    bool succeeded = sol_succeeds(attempt_entries, &attempt);
     if (succeeded)
         keep_results(arena, node->entries, &attempt.result, count);
-    else if (sol_error_is_fatal(&error))
-        sol_rethrow(&error);
     if (frame->scratch != arena)
         sol_arena_rewind(frame->scratch, mark);
     return succeeded ? READY : RAISED;

@@ -50,11 +50,8 @@ static void attempt_all_rows(void *argument) {
 /* An operand whose errors count only on the `valid` rows. They are so rare that all rows are tried first. */
 static SolVector evaluate_guarded(const SolFrame *frame, SolNode *node, const uint8_t *valid) {
     Attempt attempt = {frame, .node = node};
-    SolError error;
-    if (sol_try(attempt_all_rows, &attempt, &error))
+    if (sol_succeeds(attempt_all_rows, &attempt))
         return attempt.result;
-    if (sol_error_is_fatal(&error))
-        sol_rethrow(&error);
     Rows wanted = all_rows(frame);
     keep(frame, &wanted, valid, true);
     return wanted.count ? evaluate_where(frame, node, wanted)

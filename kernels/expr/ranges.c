@@ -150,13 +150,8 @@ static void run_probe(void *argument) {
 
 /* The function's value with `first` as its first argument; false if it raises. */
 static bool probe_at(Probe *probe, SolValue first) {
-    SolError error;
     probe->args[0] = first;
-    if (sol_try(run_probe, probe, &error))
-        return true;
-    if (sol_error_is_fatal(&error))
-        sol_rethrow(&error);
-    return false;
+    return sol_succeeds(run_probe, probe);
 }
 
 static bool is_single(const SolType *type, const SolBounds *bounds) {

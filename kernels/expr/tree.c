@@ -71,12 +71,7 @@ static const SolExpr *fold_node(void *context, const SolExpr *expr) {
     if (!expr->is_foldable)
         return NULL;
     Folding folding = {.context = context, .expr = expr};
-    SolError error;
-    if (sol_try(evaluate_folding, &folding, &error))
-        return sol_expr_computed(context, expr->type, folding.value);
-    if (sol_error_is_fatal(&error))
-        sol_rethrow(&error);
-    return expr;
+    return sol_succeeds(evaluate_folding, &folding) ? sol_expr_computed(context, expr->type, folding.value) : expr;
 }
 
 const SolExpr *sol_expr_fold(SolContext *context, const SolExpr *expr) {

@@ -46,6 +46,15 @@ def test_rows_of_parameters_give_one_result(cursor):
     assert fetch(cursor, "SELECT n * 10 FROM t WHERE n = ?", parameters) == [(20,), (10,)]
 
 
+def test_rows_of_parameters_must_give_the_same_types(cursor):
+    def rounded(*scales):
+        return fetch(cursor, "SELECT round(1.25, ?)", pa.record_batch({"n": pa.array(scales, pa.int32())}))
+
+    assert [str(value) for (value,) in rounded(1, 1)] == ["1.3", "1.3"]
+    with pytest.raises(dbapi.ProgrammingError, match="cannot be one result"):
+        rounded(1, 2)
+
+
 def test_polars_reads(connection):
     assert pl.read_database("SELECT sum(n) AS total FROM t", connection).to_dicts() == [{"total": 3}]
 
