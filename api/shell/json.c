@@ -1,6 +1,7 @@
 /* The json format: one line for each result. */
 #include "api/escape.h"
 #include "api/shell/text_rows.h"
+#include "kernels/functions/variant/variant.h"
 
 #include <math.h>
 
@@ -46,6 +47,8 @@ static bool is_json_literal(const SolType *type, const SolValue *value) {
 static void write_json_cell(const SolContext *context, SolText *text, const SolType *type, const SolValue *value) {
     if (value->is_null || is_json_literal(type, value)) {
         sol_spell_cell(context, text, type, value);
+    } else if (type->is_variant) {
+        sol_variant_write_json(text, sol_zone_session(context), sol_variant_of(&value->nested));
     } else if (sol_type_is_nested(type)) {
         write_json_nested(context, text, type, &value->nested);
     } else if (type->layout == SOL_LAYOUT_STRING) {

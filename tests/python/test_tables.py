@@ -314,6 +314,17 @@ def test_partition_columns_and_values_may_hold_any_character(tmp_path, name):
     assert table_rows(tmp_path / "delta") == table_rows(tmp_path / "iceberg") == [[1, "a\0b"], [2, "é/ %"]]
 
 
+def test_iceberg_variants(tmp_path):
+    seven = {"metadata": b"\x01\x00\x00", "value": b"\x0c\x07"}
+    write_iceberg(tmp_path / "t", pa.table({"v": [seven, None]}), [])
+    path = max((tmp_path / "t/metadata").glob("*.metadata.json"))
+    metadata = json.loads(path.read_text())
+    metadata["format-version"] = 3
+    metadata["schemas"][0]["fields"][0]["type"] = "variant"
+    path.write_text(json.dumps(metadata))
+    assert table_rows(path, "SELECT CAST(v AS INT) FROM t ORDER BY 1") == [[None], [7]]
+
+
 def test_iceberg_initial_defaults(tmp_path):
     write_iceberg(tmp_path / "t", pa.table({"n": [1]}), [])
     point = [{"id": 101, "name": "x", "type": "int", "initial-default": 7}, {"id": 102, "name": "y", "type": "int"}]

@@ -218,6 +218,17 @@ def test_tables_read_in_deltalake(tmp_path, partitioning):
     assert run("SELECT * FROM T ORDER BY id", warehouse=tmp_path) == run("SELECT * FROM s", tables)
 
 
+def test_variants_are_written_and_their_feature_stays(tmp_path):
+    documents = ['{"a":[1,"x",null]}', "null", None]
+    source = "VALUES (1, '{}'), (2, '{}'), (3, NULL) v(n, text)".format(*documents)
+    run(f"CREATE TABLE t AS SELECT n, array(parse_json(text)) a, parse_json(text) v FROM {source}", warehouse=tmp_path)
+    found = rows("SELECT to_json(v), to_json(a[0]), v FROM t ORDER BY n", warehouse=tmp_path)
+    assert found == [[text, text, text and json.loads(text)] for text in documents]
+
+    run("CREATE OR REPLACE TABLE t AS SELECT TIMESTAMP_NTZ '2020-01-01 00:00:00' x", warehouse=tmp_path)
+    assert "variantType" in DeltaTable(tmp_path / "t").protocol().reader_features
+
+
 def test_table_lifecycle(tmp_path):
     def query(sql):
         return rows(sql, warehouse=tmp_path)

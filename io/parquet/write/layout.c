@@ -58,10 +58,10 @@ static void put_annotations(SolThriftWriter *element, const SolType *type) {
         [SOL_ARRAY] = {SOL_LOGICAL_LIST, SOL_CONVERTED_LIST},
         [SOL_MAP] = {SOL_LOGICAL_MAP, SOL_CONVERTED_MAP},
     };
-    SolLogicalType logical = annotations[type->id].logical;
+    SolLogicalType logical = type->is_variant ? SOL_LOGICAL_VARIANT : annotations[type->id].logical;
     if (logical == SOL_LOGICAL_NONE)
         return;
-    if (annotations[type->id].converted != NONE)
+    if (!type->is_variant && annotations[type->id].converted != NONE)
         sol_thrift_put_i32(element, 6, annotations[type->id].converted);
     if (logical == SOL_LOGICAL_DECIMAL) {
         sol_thrift_put_i32(element, 7, type->scale);
@@ -77,6 +77,8 @@ static void put_annotations(SolThriftWriter *element, const SolType *type) {
         sol_thrift_put_bool(&annotation, 2, true);
     } else if (logical == SOL_LOGICAL_TIME || logical == SOL_LOGICAL_TIMESTAMP) {
         put_time_annotation(&annotation, type);
+    } else if (logical == SOL_LOGICAL_VARIANT) {
+        sol_thrift_put_i8(&annotation, 1, 1);
     }
     sol_thrift_put_end(&annotation);
     sol_thrift_put_end(&choices);
@@ -151,7 +153,7 @@ static void add_children(SolFileLayout *layout, const SolLeafLayout *parent) {
         if (type->id == SOL_MAP)
             add_node(layout, child, i ? "value" : "key", !i);
         else
-            add_node(layout, child, type->id == SOL_ARRAY ? "element" : type->fields[i].name, false);
+            add_node(layout, child, type->id == SOL_ARRAY ? "element" : type->fields[i].name, type->is_variant);
     }
 }
 

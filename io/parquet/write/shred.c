@@ -47,7 +47,7 @@ static void shred_values(Shredder *shredder, const SolVector *vector, size_t off
 
 static void shred_nested(Shredder *shredder, const SolType *type, const SolNested *nested, Place place) {
     size_t field = shredder->leaf->fields.items[++place.depth];
-    place.is_required = type->id == SOL_MAP && field == 0;
+    place.is_required = (type->id == SOL_MAP && field == 0) || type->is_variant;
     if (type->id == SOL_STRUCT) {
         shred_values(shredder, &nested->fields[field], nested->offset, 1, place);
     } else if (nested->length) {

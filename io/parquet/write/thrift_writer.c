@@ -15,12 +15,15 @@ void sol_put_zigzag(SolText *bytes, int64_t number) {
     sol_put_varint(bytes, (uint64_t)number << 1 ^ (uint64_t)(number >> 63));
 }
 
-/* Fields are written in order, and no struct of Parquet's skips more than a nibble of ids. */
+/* Fields are written in order. An id is given as a step from the last, if a nibble holds that. */
 static void put_header(SolThriftWriter *writer, int id, SolThriftType type) {
     if (id == SOL_THRIFT_ELEMENT)
         return;
-    SOL_ASSERT(id > writer->last_id && id - writer->last_id <= MAX_NIBBLE);
-    sol_text_putc(writer->bytes, (char)((id - writer->last_id) << 4 | (int)type));
+    SOL_ASSERT(id > writer->last_id);
+    int step = id - writer->last_id <= MAX_NIBBLE ? id - writer->last_id : 0;
+    sol_text_putc(writer->bytes, (char)(step << 4 | (int)type));
+    if (!step)
+        sol_put_zigzag(writer->bytes, id);
     writer->last_id = id;
 }
 

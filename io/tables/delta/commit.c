@@ -29,7 +29,7 @@ bool sol_delta_is_managed(const SolDeltaSnapshot *snapshot) {
 /* Another writer may have added a rule to the table that we would not enforce. */
 static void check_writable(const SolDeltaSnapshot *snapshot, SolWriteMode mode) {
     const char *root = snapshot->root;
-    static const char *const supported[] = {"appendOnly", "invariants", "timestampNtz", NULL};
+    static const char *const supported[] = {"appendOnly", "invariants", "timestampNtz", "variantType", NULL};
     int64_t version = sol_member_integer(snapshot->protocol, "minWriterVersion");
     if (version > 2 && version != 7)
         sol_raise(SOL_UNSUPPORTED, "'%s' needs Delta writer version %lld.", root, (long long)version);
@@ -47,14 +47,33 @@ static void check_writable(const SolDeltaSnapshot *snapshot, SolWriteMode mode) 
 
 static long long now_millis(const SolWrite *write) { return write->target.context->now_micros / 1000; }
 
+static bool holds_variant(const SolType *type) {
+    for (size_t i = 0; i < type->field_count; i++)
+        if (holds_variant(type->fields[i].type))
+            return true;
+    return type->is_variant;
+}
+
+/* Delta lets no commit take a feature away, so each of these protocols includes those below it. */
+static void put_protocol(SolText *json, const SolWrite *write, const Commit *commit) {
+    bool had_variant = false;
+    SolDocumentItems declared = sol_member_items(commit->base.protocol, "writerFeatures");
+    SOL_EACH (feature, declared)
+        had_variant |= !strcmp(feature->text, "variantType");
+    bool needs_variant = had_variant || holds_variant(write->schema);
+    const char *features = needs_variant ? "\"timestampNtz\",\"variantType\"" : "\"timestampNtz\"";
+    if (needs_variant || strstr(commit->schema_text, "\"timestamp_ntz\""))
+        sol_text_printf(json,
+                        "{\"protocol\":{\"minReaderVersion\":3,\"minWriterVersion\":7,\"readerFeatures\":[%s],"
+                        "\"writerFeatures\":[%s,\"appendOnly\",\"invariants\"]}}\n",
+                        features, features);
+    else if (commit->base.version < 0)
+        sol_text_puts(json, "{\"protocol\":{\"minReaderVersion\":1,\"minWriterVersion\":2}}\n");
+}
+
 static void put_definition(SolText *json, const SolWrite *write, const Commit *commit) {
     const SolDeltaSnapshot *base = &commit->base;
-    if (strstr(commit->schema_text, "\"timestamp_ntz\""))
-        sol_text_puts(
-            json, "{\"protocol\":{\"minReaderVersion\":3,\"minWriterVersion\":7,\"readerFeatures\":[\"timestampNtz\"],"
-                  "\"writerFeatures\":[\"timestampNtz\",\"appendOnly\",\"invariants\"]}}\n");
-    else if (base->version < 0)
-        sol_text_puts(json, "{\"protocol\":{\"minReaderVersion\":1,\"minWriterVersion\":2}}\n");
+    put_protocol(json, write, commit);
     sol_text_puts(json, "{\"metaData\":{\"id\":");
     sol_json_put_text(json, base->version < 0 ? sol_changes_id(write->target.changes)
                                               : sol_member_text(base->metadata, "id"));

@@ -19,9 +19,8 @@ static const SolType *parse_primitive(const SolDocument *name) {
         return sol_decimal_type_parse(name->text, name->source);
     if (sol_starts_with(name->text, "char(") || sol_starts_with(name->text, "varchar("))
         return sol_type(SOL_STRING);
-    /* No file's column has this type, so only queries that use it fail. */
     if (!strcmp(name->text, "variant"))
-        return sol_type(SOL_BINARY);
+        return sol_type_variant();
     if (!strcmp(name->text, "void"))
         return sol_type(SOL_VOID);
     sol_raise(SOL_UNSUPPORTED, "The Delta type '%s' in '%s' is not supported.", name->text, name->source);
@@ -87,7 +86,9 @@ static void put_struct(SolText *json, const SolType *type) {
 }
 
 void sol_delta_schema_put(SolText *json, const SolType *type) {
-    if (type->id == SOL_STRUCT) {
+    if (type->is_variant) {
+        sol_text_puts(json, "\"variant\"");
+    } else if (type->id == SOL_STRUCT) {
         put_struct(json, type);
     } else if (type->id == SOL_ARRAY) {
         sol_text_puts(json, "{\"type\":\"array\",\"elementType\":");

@@ -31,12 +31,13 @@ static const SolType *parse_primitive(const SolDocument *name) {
         {"fixed", SOL_BINARY},
         {"geometry", SOL_BINARY},
         {"geography", SOL_BINARY},
-        {"variant", SOL_BINARY}, /* no file's column has this type, so only queries that use it fail */
     };
     size_t length = strcspn(name->text, "([");
     for (size_t i = 0; i < SOL_COUNT_OF(types); i++)
         if (strlen(types[i].name) == length && sol_starts_with(name->text, types[i].name))
             return sol_type(types[i].id);
+    if (!strcmp(name->text, "variant"))
+        return sol_type_variant();
     if (sol_starts_with(name->text, "decimal"))
         return sol_decimal_type_parse(name->text, name->source);
     sol_raise(SOL_UNSUPPORTED, "The Iceberg type '%s' in '%s' is not supported.", name->text, name->source);
@@ -103,6 +104,8 @@ static SolValue parse_default(SolContext *context, const SolType *type, const So
                               const SolDocument *json) {
     if (json->kind == SOL_DOCUMENT_NULL)
         return SOL_NULL_VALUE;
+    if (type->is_variant)
+        sol_raise_damaged(json->source, "a variant has a default");
     if (sol_type_is_nested(type))
         return parse_nested_default(context, type, children, json);
     if (json->kind != SOL_DOCUMENT_TEXT)
