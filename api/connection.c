@@ -1,6 +1,11 @@
 /* Connections: opening, settings, and the names of paths. */
 #include "api/connection.h"
 
+#include "core/pages.h"
+
+/* Idle huge pages that stay with the process after a connection that needed more. */
+#define KEPT_AFTER_CLOSE (16 * SOL_MIB)
+
 static void *allocate_connection(SolArena *arena, SOL_UNUSED const void *argument) {
     soliton_connection *connection = SOL_NEW(arena, soliton_connection);
     connection->references = 1;
@@ -27,7 +32,10 @@ void sol_connection_release(soliton_connection *connection) {
     if (atomic_fetch_sub(&connection->references, 1) > 1)
         return;
     sol_history_clear(&connection->history);
+    bool was_large = sol_memory_peak(connection->memory) > KEPT_AFTER_CLOSE;
     sol_memory_destroy(connection->memory);
+    if (was_large)
+        sol_pages_trim(KEPT_AFTER_CLOSE);
     sol_free_arena_destroy(connection->arena);
 }
 

@@ -7,9 +7,8 @@
 #include <stdlib.h>
 #include <sys/queue.h>
 
-/* Idle huge pages that stay with the process between statements, and after a connection closes. */
+/* Idle huge pages that the kernel may not take between statements. */
 #define KEPT_BETWEEN_STATEMENTS SOL_GIB
-#define KEPT_AFTER_CLOSE (16 * SOL_MIB)
 
 _Atomic int64_t sol_fault_countdown[SOL_FAULT_COUNT];
 
@@ -114,8 +113,8 @@ void sol_memory_destroy(SolMemory *memory) {
         LIST_REMOVE(memory, sibling);
         sol_unlock(&parent->mutex);
     }
-    if ((!parent || parent == memory->root) && memory->peak > KEPT_AFTER_CLOSE)
-        sol_pages_trim(parent ? KEPT_BETWEEN_STATEMENTS : KEPT_AFTER_CLOSE);
+    if (parent == memory->root)
+        sol_pages_offer(KEPT_BETWEEN_STATEMENTS);
     free(memory);
 }
 

@@ -11,6 +11,7 @@ enum { UNITS_PER_PAGE = 64, PAGES_PER_REGION = 512 };
 typedef struct Page {
     uint64_t taken; /* a bit for each unit */
     bool resident;
+    bool is_offered; /* idle, and the kernel may take it */
 } Page;
 
 /* Address space, reserved once and never unmapped. */
@@ -92,6 +93,7 @@ static size_t mark_taken(Region *region, size_t first, size_t end) {
         }
         pool.resident_pages += !page->resident;
         page->resident = true;
+        page->is_offered = false;
         page->taken |= units_in_page(index, first, end);
     }
     return (dirty_end - first) * SOL_PAGE_UNIT;
@@ -162,5 +164,18 @@ void sol_pages_give(void *start, size_t size) {
 void sol_pages_trim(size_t keep) {
     lock_pool();
     release_idle(keep / HUGE_PAGE);
+    unlock_pool();
+}
+
+void sol_pages_offer(size_t keep) {
+    lock_pool();
+    size_t kept = 0;
+    for (Region *region = pool.regions; region && pool.idle_pages > keep / HUGE_PAGE; region = region->next) {
+        for (size_t index = 0; index < region->page_count; index++) {
+            Page *page = &region->pages[index];
+            if (is_idle(page) && kept++ >= keep / HUGE_PAGE && !page->is_offered)
+                page->is_offered = !madvise(region->base + index * HUGE_PAGE, HUGE_PAGE, MADV_FREE);
+        }
+    }
     unlock_pool();
 }

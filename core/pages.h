@@ -12,3 +12,5 @@ void *sol_pages_take(size_t size, size_t ceiling, size_t *dirty);
 void sol_pages_give(void *start, size_t size);
 /* Returns idle pages to the system, but for `keep` bytes of them. */
 void sol_pages_trim(size_t keep);
+/* Lets the kernel take all but `keep` bytes of idle pages when it needs them. Until then they cost nothing to reuse. */
+void sol_pages_offer(size_t keep);
