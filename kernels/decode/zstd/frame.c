@@ -65,7 +65,7 @@ bool sol_zstd_decompress(SolZstd *zstd, SolBytes source, uint8_t *target, size_t
     if (!sol_sequence_kernels()->run || size > SOL_ZSTD_MAX_SIZE || !read_frame_header(&source, size))
         return false;
     sol_zstd_begin_sequences(&zstd->sequences);
-    zstd->literals.huffman.has_codes = false;
+    zstd->literals.has_table = false;
     SolZstdOutput output = {target, 0, (uint32_t)size};
     for (bool is_last = false; !is_last;) {
         SolBytes header;
