@@ -21,7 +21,7 @@ static void low_halves(const SolInt128 *restrict wide, size_t rows, int64_t *res
 
 /* The greatest of the first word of each `stride`, which divides the lanes of a vector. */
 SOL_INLINE uint32_t greatest_word(const uint32_t *words, size_t stride, size_t count) {
-    enum { BLOCK = 32 };
+    enum { BLOCK = SOL_LANES32 };
     uint32_t lanes[BLOCK] = {0};
     size_t done = 0;
     for (; done + BLOCK <= count * stride; done += BLOCK) {

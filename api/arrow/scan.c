@@ -12,14 +12,14 @@ enum { BATCHES_PER_MORSEL = 32, MOST_BATCHES_PER_STEP = 8, SPARSE_RATIO = 6 };
  * columns in place, and the second has the rest. */
 enum { STAGE_COUNT = 2 };
 
-/* What a stage gives for each row that it passes: the row's position in the batch. */
+/* What a stage gives for each row that it passes: the row's position in the step. */
 #define POSITION_ID UINT32_MAX
 
 typedef struct Cursor {
     _Alignas(64) const Chunk *chunk;
     size_t row, end_row;
     size_t thinning;       /* the last step's rows for each that passed; 0 before the first */
-    SolBatch unread;       /* of those rows */
+    SolBatch unread;       /* of the rows that passed */
     SolArena *arena;       /* holds them; NULL until the first morsel */
     SolBatchFilter *whole; /* all the stages at once */
     SolBatchFilter *filters[STAGE_COUNT];

@@ -269,14 +269,16 @@ static double add_lanes(const double *lanes) {
 }
 
 static double sum_doubles(const double *values, size_t rows) {
-    double lanes[DOUBLE_LANES] = {0};
+    SolF64s sums[DOUBLE_LANES / SOL_LANES64] = {{0}};
     size_t row = 0;
     for (; row + DOUBLE_LANES <= rows; row += DOUBLE_LANES) {
-        sol_prefetch_ahead(values + row, sizeof lanes);
-        for (size_t lane = 0; lane < DOUBLE_LANES; lane++)
-            lanes[lane] += values[row + lane];
+        sol_prefetch_ahead(values + row, sizeof sums);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < SOL_COUNT_OF(sums); i++)
+            sums[i] += SOL_LOAD(SolF64s, values + row + i * SOL_LANES64);
     }
-    double total = add_lanes(lanes);
+    double lanes[DOUBLE_LANES];
+    double total = add_lanes(memcpy(lanes, sums, sizeof lanes));
     for (; row < rows; row++)
         total += values[row];
     return total;
@@ -366,12 +368,43 @@ DEFINE_SLOT_RANGE(range_i64, int64_t, int64_t, (int64_t), INT64_MIN, INT64_MAX)
 DEFINE_SLOT_RANGE(range_f32, float, int64_t, order_double, INT64_MIN, INT64_MAX)
 DEFINE_SLOT_RANGE(range_f64, double, int64_t, order_double, INT64_MIN, INT64_MAX)
 
+/* The processor's own minimum and maximum are faster, but know neither NaN nor the sign of zero. An extreme of zero
+ * means that no other value has one of the signs, so the sign bits tell which zeros there are. */
+static SolWordRange range_doubles(const double *slots, size_t rows) {
+    enum { LANES = SOL_LANES64 };
+    double mins[LANES];
+    double maxes[LANES];
+    int64_t any_bits[LANES] = {0};
+    int64_t lacking_bits[LANES] = {0};
+    double zeros[LANES] = {0}; /* NaN after a NaN or an infinity */
+    for (size_t lane = 0; lane < LANES; lane++)
+        mins[lane] = maxes[lane] = slots[0];
+    REDUCE_ROWS(slots, {
+        mins[lane] = SOL_MIN(mins[lane], slots[row]);
+        maxes[lane] = SOL_MAX(maxes[lane], slots[row]);
+        any_bits[lane] |= ((const int64_t *)slots)[row];
+        lacking_bits[lane] |= ~((const int64_t *)slots)[row];
+        zeros[lane] += slots[row] * 0;
+    });
+    for (size_t lane = 1; lane < LANES; lane++) {
+        mins[0] = SOL_MIN(mins[0], mins[lane]);
+        maxes[0] = SOL_MAX(maxes[0], maxes[lane]);
+        any_bits[0] |= any_bits[lane];
+        lacking_bits[0] |= lacking_bits[lane];
+        zeros[0] += zeros[lane];
+    }
+    if (zeros[0] != 0)
+        return range_f64(slots, rows);
+    return (SolWordRange){order_double(__builtin_copysign(mins[0], any_bits[0] < 0 ? -1 : 1)),
+                          order_double(__builtin_copysign(maxes[0], lacking_bits[0] < 0 ? 1 : -1))};
+}
+
 static SolWordRange slot_range(const void *slots, SolLayout layout, size_t rows) {
     switch (layout) {
     case SOL_LAYOUT_I32: return range_i32(slots, rows);
     case SOL_LAYOUT_I64: return range_i64(slots, rows);
     case SOL_LAYOUT_F32: return range_f32(slots, rows);
-    case SOL_LAYOUT_F64: return range_f64(slots, rows);
+    case SOL_LAYOUT_F64: return range_doubles(slots, rows);
     default: SOL_UNREACHABLE();
     }
 }

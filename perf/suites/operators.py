@@ -103,7 +103,7 @@ QUERIES: dict[str, str | tuple[str, str]] = {
 
 def make(rows: int, folder: Path) -> None:
     for name, query in TABLES.items():
-        duckdb.sql(query.format(rows=rows)).write_parquet(str(folder / f"{name}.parquet"))
+        duckdb.execute(f"COPY ({query.format(rows=rows)}) TO ?", [str(folder / f"{name}.parquet")])
 
 
 def cases(options: Options) -> Iterator[Case]:

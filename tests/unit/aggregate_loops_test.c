@@ -211,7 +211,18 @@ static void check_slot_ranges(const SolAggregateLoops *loops, const Input *input
     }
 }
 
-static void slots_are_ranged_as_their_words(SOL_UNUSED void **state) { for_each_input(64, check_slot_ranges); }
+static void slots_are_ranged_as_their_words(SOL_UNUSED void **state) {
+    static const double special[] = {0.0, -0.0, 1, -1, __builtin_inf(), __builtin_nan("")};
+    for_each_input(64, check_slot_ranges);
+    for (size_t choice = 0; choice < 6 * 6 * 6; choice++) {
+        Input input = {.rows = 19};
+        const size_t picks[] = {choice % 6, choice / 6 % 6, choice / 36};
+        for (size_t row = 0; row < input.rows; row++)
+            input.words[row] = sol_double_bits(special[picks[row % 3]]);
+        FOR_EACH_ISA (isa)
+            check_slot_ranges(sol_aggregate_loops_kernels(), &input);
+    }
+}
 
 int main(void) {
     const struct CMUnitTest tests[] = {
