@@ -18,6 +18,10 @@ add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wno-psabi
     "$<$<C_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>"
     "$<$<BOOL:${SOLITON_WERROR}>:-Werror>")
 add_link_options(LINKER:--gc-sections)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    # GCC 12 may move a value through an MMX register and never free it. The thread's next long double is then NaN.
+    add_compile_options(-mno-mmx)
+endif()
 
 if(SOLITON_SANITIZE)
     set(CMAKE_C_FLAGS_RELEASE "-O1 -g1")

@@ -130,6 +130,13 @@ static bool floats_kernel(SolCall *call, const SolVector *args, size_t rows, Sol
     return true;
 }
 
+/* Spark makes both operands DOUBLE when a decimal meets a DOUBLE or a string, and otherwise leaves them as they are. */
+const char *sol_operator_error(const SolType *left, const SolType *right) {
+    const SolType *other = left->id == SOL_DECIMAL ? right : right->id == SOL_DECIMAL ? left : NULL;
+    bool are_alike = sol_type_equal(left, right) || (other && (other->id == SOL_DOUBLE || other->id == SOL_STRING));
+    return are_alike ? "DATATYPE_MISMATCH.BINARY_OP_WRONG_TYPE" : "DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES";
+}
+
 /* Casts the operands as Spark does, and returns the type that they are combined in; for decimals, either one's. */
 static const SolType *coerce_numbers(SolBinding *binding, SolOperator operation) {
     const SolExpr **args = binding->args.items;
@@ -144,7 +151,7 @@ static const SolType *coerce_numbers(SolBinding *binding, SolOperator operation)
         type = sol_type(operation == SOL_QUOTIENT ? SOL_BIGINT : SOL_DOUBLE);
     if (!type || !sol_type_is_numeric(type) || (operation == SOL_QUOTIENT && sol_type_is_floating(type))) {
         SolArena *arena = binding->context->arena;
-        sol_raise(type ? "DATATYPE_MISMATCH.BINARY_OP_WRONG_TYPE" : "DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES",
+        sol_raise(sol_operator_error(args[0]->type, args[1]->type),
                   "The operator `%s` cannot combine \"%s\" and \"%s\".", binding->function->name,
                   sol_type_label(arena, args[0]->type), sol_type_label(arena, args[1]->type));
     }

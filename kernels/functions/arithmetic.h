@@ -20,3 +20,6 @@ SolValue sol_fail_division(SolCall *call) __attribute__((cold));
 
 /* The number as a value of the call's type, which has an integer layout; or an overflow. */
 SolValue sol_checked_integer(SolCall *call, SolInt128 number);
+
+/* The error class for an operator that cannot take operands of these types. */
+const char *sol_operator_error(const SolType *left, const SolType *right);

@@ -33,9 +33,9 @@ static void bind_bitwise(SolBinding *binding) {
     const SolType *right = sol_bind_type(binding, 1);
     const SolType *type = sol_common_type(binding->context, left, right);
     if (!type || !(sol_type_is_integer(type) || type->id == SOL_VOID))
-        sol_raise(type ? "DATATYPE_MISMATCH.BINARY_OP_WRONG_TYPE" : "DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES",
-                  "The operator `%s` takes integers, not \"%s\" and \"%s\".", binding->function->name,
-                  sol_type_label(binding->context->arena, left), sol_type_label(binding->context->arena, right));
+        sol_raise(sol_operator_error(left, right), "The operator `%s` takes integers, not \"%s\" and \"%s\".",
+                  binding->function->name, sol_type_label(binding->context->arena, left),
+                  sol_type_label(binding->context->arena, right));
     binding->type = type->id == SOL_VOID ? sol_type(SOL_INT) : type;
     sol_bind_coerce(binding, 0, binding->type);
     sol_bind_coerce(binding, 1, binding->type);

@@ -210,6 +210,9 @@ static bool bind_move(SolBinding *binding, Operation *operation) {
             sol_expr_cast(context, sol_expr_call(context, binding->function->name, binding->args), point);
         return true;
     }
+    bool subtracts_months = operation->sign < 0 && interval->id == SOL_INTERVAL_MONTHS;
+    if (point->id == SOL_STRING || (sol_type_is_interval(point) && subtracts_months))
+        return false;
     if (!sol_type_is_datetime(point))
         sol_bind_mismatch(binding, 0, "TIMESTAMP");
     const SolType *type =
@@ -253,7 +256,7 @@ static bool bind_sum(SolBinding *binding, Operation *operation) {
         return bind_move(binding, operation);
     if (!is_addition && bind_difference(binding, operation))
         return true;
-    if (sol_type_is_interval(args[0]->type))
+    if (sol_type_is_interval(args[0]->type) && sol_type_is_datetime(args[1]->type))
         sol_bind_mismatch(binding, 1, sol_type_label(binding->context->arena, args[0]->type));
     if (args[0]->type->id == SOL_DATE)
         binding->instead = sol_expr_call(binding->context, is_addition ? "date_add" : "date_sub", binding->args);

@@ -33,6 +33,13 @@ typedef enum SolClause {
     SOL_IN_FROM,
 } SolClause;
 
+/* A call of a SQL function, whose body is being bound. */
+typedef struct SolActiveFunction {
+    const struct SolActiveFunction *caller;
+    const char *name;
+    SolExprList args;
+} SolActiveFunction;
+
 typedef enum SolDeferredKind {
     SOL_DEFERRED_SCALAR,
     SOL_DEFERRED_EXISTS,
@@ -47,7 +54,8 @@ typedef struct SolDeferred {
     SolColumn column;
     long position;
     SolPlan *subquery;
-    const char *text; /* of the subquery; NULL if equal text need not mean equal rows */
+    const char *text;                  /* of the subquery; NULL if equal text need not mean equal rows */
+    const SolActiveFunction *function; /* the call in whose body it is written, or NULL */
     SolExprList args;
     bool is_negated;
     const SolExpr *placed; /* what stands for it in the block's plan, once it is there */
@@ -113,12 +121,6 @@ typedef struct SolSpelling {
     const SolSyntax *syntax;
     const char *pattern;
 } SolSpelling;
-
-/* A SQL function whose body is being bound. */
-typedef struct SolActiveFunction {
-    const struct SolActiveFunction *caller;
-    const char *name;
-} SolActiveFunction;
 
 typedef struct SolBinder {
     SolContext *context;
@@ -282,6 +284,7 @@ bool sol_is_generator(const char *name);
 /* Adds a generator to the block, and returns its columns. */
 SolNamedList sol_bind_generator(SolBinder *binder, const SolSyntax *call, bool outer);
 void sol_place_generators(SolBinder *binder);
+bool sol_generators_read_window(SolBinder *binder);
 
 /* select.c */
 SolSource sol_bind_select(SolBinder *binder, const SolSyntax *syntax);

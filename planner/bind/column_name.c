@@ -167,8 +167,16 @@ static void print_name(Printer *printer, const SolSyntax *name) {
 static void print_star(Printer *printer, const SolSyntax *star) {
     SolNamedList columns = {0};
     sol_expand_star(printer->binder, star, &columns);
-    SOL_EACH (column, columns)
-        sol_text_printf(&printer->text, "%s%s", column == columns.items ? "" : ", ", column->name);
+    size_t used;
+    bool is_of_struct = star->names.count && sol_lookup_name(printer->binder, star, &used);
+    SOL_EACH (column, columns) {
+        put(printer, column == columns.items ? "" : ", ");
+        if (is_of_struct) {
+            print_name(printer, star);
+            sol_text_printf(&printer->text, ".%s AS ", column->name);
+        }
+        put(printer, column->name);
+    }
 }
 
 static void print_lambda(Printer *printer, const SolSyntax *lambda) {
@@ -386,19 +394,21 @@ static void print(Printer *printer, const SolSyntax *syntax) {
     }
 }
 
-static bool is_cast(const SolSyntax *syntax) {
+/* What is under one CAST, or under any number of the functions that stand for one. */
+static const SolSyntax *without_cast(const SolSyntax *syntax) {
     static const char *const cast_functions = "boolean tinyint smallint int bigint float double decimal date timestamp "
                                               "binary string";
-    return syntax->kind == SOL_SYNTAX_CAST ||
-           (syntax->kind == SOL_SYNTAX_CALL && syntax->args.count == 1 && lists(cast_functions, syntax->name));
+    if (syntax->kind == SOL_SYNTAX_CAST)
+        return syntax->args.items[0];
+    while (syntax->kind == SOL_SYNTAX_CALL && syntax->args.count == 1 && lists(cast_functions, syntax->name))
+        syntax = syntax->args.items[0];
+    return syntax;
 }
 
 const char *sol_column_name(SolBinder *binder, const SolSyntax *syntax) {
     if (sol_syntax_is_call(syntax, "identifier") && !syntax->clauses.count)
         syntax = sol_bind_identifier(binder, syntax->args.items[0]);
-    const SolSyntax *inner = syntax;
-    while (is_cast(inner))
-        inner = inner->args.items[0];
+    const SolSyntax *inner = without_cast(syntax);
     size_t used;
     if (inner->kind == SOL_SYNTAX_NAME && sol_lookup_name(binder, inner, &used) &&
         (inner == syntax || used == inner->names.count))

@@ -118,7 +118,8 @@ static const SolExpr *bind_subquery(SolBinder *binder, const SolSyntax *syntax, 
     deferred.is_negated = binder->block->is_negated;
     binder->block->is_negated = false;
     deferred.subquery = sol_bind_query(binder, syntax->args.items[0]);
-    deferred.text = binder->function || sol_plan_is_volatile(deferred.subquery) ? NULL : syntax->text;
+    deferred.text = sol_plan_is_volatile(deferred.subquery) ? NULL : syntax->text;
+    deferred.function = binder->function;
     deferred.args = bind_operands(binder, syntax, 1);
     if (kind == SOL_DEFERRED_IN)
         check_in_subquery(binder, syntax, &deferred);
@@ -156,12 +157,21 @@ static const SolExpr *bind_by_kind(SolBinder *binder, const SolSyntax *syntax) {
     }
 }
 
+/* Spark makes `x = false` a NOT. */
+static bool negates(const SolSyntax *syntax) {
+    bool compares_with_false = false;
+    SOL_EACH (arg, syntax->args)
+        compares_with_false |= (*arg)->kind == SOL_SYNTAX_LITERAL && (*arg)->type->id == SOL_BOOLEAN &&
+                               !(*arg)->value.boolean && sol_syntax_is_call(syntax, "=");
+    return compares_with_false || sol_syntax_is_call(syntax, "not");
+}
+
 const SolExpr *sol_bind_expression(SolBinder *binder, const SolSyntax *syntax) {
     SolBlock *block = binder->block;
     bool was_negated = block->is_negated;
     sol_check_stack();
     binder->position = syntax->position;
-    if (sol_syntax_is_call(syntax, "not"))
+    if (negates(syntax))
         block->is_negated = !was_negated;
     else if (syntax->kind != SOL_SYNTAX_IN_SUBQUERY && !sol_syntax_is_call(syntax, "and") &&
              !sol_syntax_is_call(syntax, "or"))

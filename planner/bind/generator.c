@@ -111,3 +111,10 @@ void sol_place_generators(SolBinder *binder) {
     }
     block->generators.count = 0;
 }
+
+bool sol_generators_read_window(SolBinder *binder) {
+    SOL_EACH (generator, binder->block->generators)
+        if (sol_reads_window(binder, generator->collection))
+            return true;
+    return false;
+}

@@ -101,9 +101,7 @@ const SolExpr *sol_find_written_key(SolBinder *binder, const SolSyntax *syntax) 
         return NULL;
     Trial *trial = SOL_NEW(binder->arena, Trial);
     *trial = (Trial){*binder, *binder->block, .syntax = syntax};
-    SolError error;
-    if (!sol_try(bind_over_input, trial, &error) && sol_error_is_fatal(&error))
-        sol_rethrow(&error);
+    sol_succeeds(bind_over_input, trial);
     SOL_EACH (key, binder->block->grouping.keys)
         if (trial->value && sol_same_meaning(*key, trial->value))
             return *key;

@@ -2,12 +2,14 @@
 #include "planner/bind/binder.h"
 #include "planner/bind/correlation.h"
 
+static bool is_same_call(const SolActiveFunction *a, const SolActiveFunction *b) {
+    return a && b ? !strcmp(a->name, b->name) && sol_same_exprs(a->args, b->args) : a == b;
+}
+
 static bool is_repeat(const SolDeferred *known, const SolDeferred *added) {
-    bool same = known->text && added->text && known->kind == added->kind && known->is_negated == added->is_negated &&
-                known->args.count == added->args.count && !strcmp(known->text, added->text);
-    for (size_t i = 0; same && i < known->args.count; i++)
-        same = sol_expr_equal(known->args.items[i], added->args.items[i]);
-    return same;
+    return known->text && added->text && known->kind == added->kind && known->is_negated == added->is_negated &&
+           !strcmp(known->text, added->text) && sol_same_exprs(known->args, added->args) &&
+           is_same_call(known->function, added->function);
 }
 
 /* A subquery that is written twice is one value: it is joined once, and matches itself in GROUP BY. */

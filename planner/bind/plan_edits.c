@@ -16,6 +16,13 @@ SolColumnList sol_columns_among(SolContext *context, SolColumnList columns, SolC
     return common;
 }
 
+bool sol_same_exprs(SolExprList a, SolExprList b) {
+    bool same = a.count == b.count;
+    for (size_t i = 0; same && i < a.count; i++)
+        same = sol_expr_equal(a.items[i], b.items[i]);
+    return same;
+}
+
 SolExprList sol_null_safe_equalities(SolContext *context, SolColumnList left, SolColumnList right) {
     SolExprList equalities = {0};
     for (size_t i = 0; i < left.count; i++)

@@ -7,6 +7,7 @@
 SolColumnList sol_fresh_columns(SolContext *context, SolColumnList columns);
 /* Those of `columns` that are also in `others`. */
 SolColumnList sol_columns_among(SolContext *context, SolColumnList columns, SolColumnList others);
+bool sol_same_exprs(SolExprList a, SolExprList b);
 /* left[i] <=> right[i] */
 SolExprList sol_null_safe_equalities(SolContext *context, SolColumnList left, SolColumnList right);
 

@@ -210,9 +210,11 @@ SolSource sol_bind_select(SolBinder *binder, const SolSyntax *syntax) {
         SOL_FAIL(sol_syntax_clause(syntax, SOL_SYNTAX_HAVING), "UNSUPPORTED_EXPR_FOR_OPERATOR",
                  "HAVING cannot use a window function. Use QUALIFY.");
     place_filter(binder, select->having, SOL_SYNTAX_HAVING, SOL_IN_HAVING);
+    if (!sol_generators_read_window(binder))
+        sol_place_generators(binder);
     sol_place_windows(binder);
-    place_filter(binder, select->qualify, SOL_SYNTAX_QUALIFY, SOL_IN_QUALIFY);
     sol_place_generators(binder);
+    place_filter(binder, select->qualify, SOL_SYNTAX_QUALIFY, SOL_IN_QUALIFY);
     SolSource result = sol_source_of(binder, place_output(binder, select));
     sol_leave_block(binder);
     sol_merge_twins(result.columns, select->item_values);

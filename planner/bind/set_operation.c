@@ -30,6 +30,19 @@ SolPlan *sol_cast_columns(SolBinder *binder, SolPlan *input, SolColumnList wante
     return sol_source_plan(binder, source);
 }
 
+static bool differ_only_in_names(const SolType *a, const SolType *b) {
+    if (!sol_type_is_nested(a) || a->is_variant || b->is_variant)
+        return sol_type_equal(a, b);
+    bool same = a->id == b->id && a->field_count == b->field_count;
+    for (size_t i = 0; same && i < a->field_count; i++)
+        same = differ_only_in_names(a->fields[i].type, b->fields[i].type);
+    return same;
+}
+
+static const SolType *union_type(SolBinder *binder, const SolType *first, const SolType *next) {
+    return differ_only_in_names(first, next) ? first : sol_common_type(binder->context, first, next);
+}
+
 static bool keeps_values(const SolType *from, const SolType *to) {
     return from->id == SOL_VOID || sol_type_equal(from, to) || sol_cast_is_lossless(from, to);
 }
@@ -47,7 +60,7 @@ static SolColumnList common_columns(SolBinder *binder, const SolSyntax *operatio
         bool is_lossless = true;
         bool has_changed = false;
         for (size_t i = 0; i < columns.count; i++) {
-            const SolType *common = sol_common_type(binder->context, columns.items[i].type, next.items[i].type);
+            const SolType *common = union_type(binder, columns.items[i].type, next.items[i].type);
             if (!common)
                 SOL_FAIL(query, "INCOMPATIBLE_COLUMN_TYPE", "Column %zu is %s here, but %s before.", i + 1,
                          sol_type_name(binder->arena, next.items[i].type),

@@ -66,23 +66,24 @@ static void bind_table_body(void *state) {
 static void bind_body(Use *use, const SolSyntax *call) {
     SolBinder *binder = use->binder;
     const char *name = use->definition->name;
-    for (const SolActiveFunction *active = binder->function; active; active = active->caller)
-        if (!strcmp(active->name, name))
+    for (const SolActiveFunction *outer = binder->function; outer; outer = outer->caller)
+        if (!strcmp(outer->name, name))
             SOL_FAIL(call, "CYCLIC_FUNCTION_REFERENCE", "The function `%s` would call itself.", name);
     sol_check_interrupt(binder->context);
     SolBlock *block = binder->block;
     SolBlock caller = *block;
     SolDefinition *ctes = binder->ctes;
-    SolActiveFunction active = {binder->function, name};
+    SolActiveFunction *active = SOL_NEW(binder->arena, SolActiveFunction);
+    *active = (SolActiveFunction){binder->function, name, use->args};
     block->outer = NULL;
     block->columns = block->items = block->lambda_parameters = (SolNamedList){0};
     SOL_EACH (parameter, caller.lambda_parameters)
         SOL_PUSH(binder->arena, &block->lambda_parameters, (SolNamed){.name = "", .value = parameter->value});
     binder->ctes = NULL;
-    binder->function = &active;
+    binder->function = active;
     sol_bind_kept(call, "function", name,
                   use->definition->flags & SOL_FLAG_TABLE_VALUED ? bind_table_body : bind_scalar_body, use);
-    binder->function = active.caller;
+    binder->function = active->caller;
     binder->ctes = ctes;
     block->outer = caller.outer;
     block->columns = caller.columns;

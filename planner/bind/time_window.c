@@ -85,13 +85,6 @@ static const SolExpr *place_sessions(SolBinder *binder, const SolSyntax *call, S
     return sol_expr_column(context, column);
 }
 
-static bool are_equal(SolExprList a, SolExprList b) {
-    bool same = a.count == b.count;
-    for (size_t i = 0; same && i < a.count; i++)
-        same = sol_expr_equal(a.items[i], b.items[i]);
-    return same;
-}
-
 void sol_bind_time_window(SolBinder *binder) {
     SolBlock *block = binder->block;
     const SolSyntax *group_by = sol_syntax_clause(block->select, SOL_SYNTAX_GROUP_BY);
@@ -104,8 +97,8 @@ void sol_bind_time_window(SolBinder *binder) {
     const SolSyntax *call = calls.items[0];
     SolExprList args = sol_bind_expressions(binder, call->args);
     SOL_EACH (other, calls)
-        if (*other != call &&
-            (!sol_syntax_is_call(*other, call->name) || !are_equal(args, sol_bind_expressions(binder, (*other)->args))))
+        if (*other != call && (!sol_syntax_is_call(*other, call->name) ||
+                               !sol_same_exprs(args, sol_bind_expressions(binder, (*other)->args))))
             SOL_FAIL(*other, "MULTIPLE_TIME_WINDOWS", "A SELECT can use only one time window.");
     block->time_window =
         sol_syntax_is_call(call, "window") ? place_fixed_windows(binder, args) : place_sessions(binder, call, args);

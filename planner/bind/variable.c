@@ -1,7 +1,7 @@
 /* Session variables and EXECUTE IMMEDIATE. To a statement, a variable is a constant. */
 #include "kernels/expr/build.h"
+#include "kernels/functions/scanner.h"
 #include "planner/bind/binder.h"
-#include "planner/sql/lexer.h"
 
 static const SolVariable *find(SolBinder *binder, const char *name) {
     const SolNamespace *names = binder->names;
@@ -80,15 +80,16 @@ static void assign(SolBinder *binder, const SolSyntax *syntax, SolNameList names
         sol_limit(binder->context, sol_cast_columns(binder, statement->query, wanted), (SolLimit){.count = 2});
 }
 
-/* The assignment itself, unless it is of the word DEFAULT. */
+/* A select item under the variable's name, so that later assignments see the new value. */
 static const SolSyntax *assigned_value(SolBinder *binder, const SolSyntax *assignment) {
     const SolSyntax *value = assignment->args.items[0];
     const SolVariable *variable = require(binder, assignment, assignment->names.items[0]);
-    if (value->kind != SOL_SYNTAX_NAME || value->flags & SOL_FLAG_QUOTED ||
-        !sol_name_equal(sol_names_join(binder->arena, value->names), "default"))
-        return sol_syntax_alias(binder->arena, value, "");
-    const char *text = sol_sprintf(binder->arena, "SELECT %s", variable->default_sql);
-    return sol_parse_statement(binder->arena, text, strlen(text), &(size_t){0})->args.items[0];
+    if (value->kind == SOL_SYNTAX_NAME && !(value->flags & SOL_FLAG_QUOTED) &&
+        sol_name_equal(sol_names_join(binder->arena, value->names), "default")) {
+        const char *text = sol_sprintf(binder->arena, "SELECT %s", variable->default_sql);
+        value = sol_parse_statement(binder->arena, text, strlen(text), &(size_t){0})->args.items[0];
+    }
+    return sol_syntax_alias(binder->arena, value, sol_variable_name(assignment, assignment->names.items[0]));
 }
 
 void sol_bind_set_variables(SolBinder *binder, const SolSyntax *syntax, SolStatement *statement) {

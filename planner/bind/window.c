@@ -197,9 +197,7 @@ const SolExpr *sol_bind_window(SolBinder *binder, const SolSyntax *call) {
 }
 
 static bool same_window(const SolBoundWindow *a, const SolBoundWindow *b) {
-    bool same = a->partition_keys.count == b->partition_keys.count && a->order_keys.count == b->order_keys.count;
-    for (size_t i = 0; same && i < a->partition_keys.count; i++)
-        same = sol_expr_equal(a->partition_keys.items[i], b->partition_keys.items[i]);
+    bool same = sol_same_exprs(a->partition_keys, b->partition_keys) && a->order_keys.count == b->order_keys.count;
     for (size_t i = 0; same && i < a->order_keys.count; i++) {
         const SolSortKey *first = &a->order_keys.items[i];
         const SolSortKey *second = &b->order_keys.items[i];

@@ -99,14 +99,11 @@ static void skip_characteristics(SolParser *parser) {
 }
 
 static SolSyntax *parse_body(SolParser *parser) {
-    SolSyntax *body = sol_parse_node(parser, SOL_SYNTAX_LIST);
-    if (sol_token_in(sol_peek(parser, 0), "SELECT WITH VALUES FROM"))
-        sol_syntax_add(
-            parser->arena, body,
-            sol_syntax_new(parser->arena, SOL_SYNTAX_SUBQUERY, body->position, sol_parse_query(parser), NULL));
-    else
-        sol_syntax_add(parser->arena, body, sol_parse_expression(parser));
-    return body;
+    if (!sol_token_in(sol_peek(parser, 0), "SELECT WITH VALUES FROM"))
+        return sol_parse_expression(parser);
+    SolSyntax *subquery = sol_parse_node(parser, SOL_SYNTAX_SUBQUERY);
+    sol_syntax_add(parser->arena, subquery, sol_parse_query(parser));
+    return subquery;
 }
 
 SolSyntax *sol_parse_create_function(SolParser *parser, SolSyntax *create) {
@@ -126,7 +123,7 @@ SolSyntax *sol_parse_create_function(SolParser *parser, SolSyntax *create) {
     parse_result_type(parser, create);
     skip_characteristics(parser);
     sol_expect(parser, "RETURN");
-    sol_syntax_add(parser->arena, create, sol_parse_kept(parser, parse_body)->args.items[0]);
+    sol_syntax_add(parser->arena, create, sol_parse_kept(parser, parse_body));
     return create;
 }
 

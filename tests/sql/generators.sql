@@ -46,3 +46,32 @@ WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 100) SE
 
 WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 101) SELECT max(n) FROM r;
 --! RECURSION_LEVEL_LIMIT_EXCEEDED
+
+-- A window sees the rows that a generator makes, unless the generator reads it.
+SELECT id, count(*) OVER () c, explode(array(1, 2)) x FROM range(2);
+--> id bigint | c bigint | x int
+--> 0 | 4 | 1
+--> 0 | 4 | 2
+--> 1 | 4 | 1
+--> 1 | 4 | 2
+SELECT 1 LATERAL VIEW explode(array(1, 2)) t AS x;
+--> 1 int
+--> 1
+--> 1
+
+CREATE TEMP VIEW visits AS SELECT k, TIMESTAMP'2024-01-01' + make_dt_interval(0, 0, m) ts
+FROM VALUES (1, 0), (1, 5), (1, 5), (1, 11), (2, 7), (2, NULL), (NULL, 30) AS t(k, m);
+SELECT k, session_window, count(*) FROM visits GROUP BY k, session_window(ts, '5 minutes');
+--> k int | session_window struct<start:timestamp,end:timestamp> | count(1) bigint
+--> NULL | {2024-01-01 00:30:00, 2024-01-01 00:35:00} | 1
+--> 1 | {2024-01-01 00:00:00, 2024-01-01 00:10:00} | 3
+--> 1 | {2024-01-01 00:11:00, 2024-01-01 00:16:00} | 1
+--> 2 | {2024-01-01 00:07:00, 2024-01-01 00:12:00} | 1
+SELECT session_window.end, count(*) FROM visits GROUP BY session_window(ts, if(k = 2, '1 hour', '1 minute'));
+--> end timestamp | count(1) bigint
+--> 2024-01-01 00:01:00 | 1
+--> 2024-01-01 00:06:00 | 2
+--> 2024-01-01 01:07:00 | 3
+SELECT window_time(window) FROM (SELECT window FROM visits GROUP BY window(ts, '1 hour'));
+--> window_time(window) timestamp
+--> 2024-01-01 00:59:59.999999

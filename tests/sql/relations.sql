@@ -310,3 +310,11 @@ SELECT * FROM json_tuple('{"a": 1, "b": {"c": [true]}, "d": null}', 'a', 'b', 'd
 --> c0 string | c1 string | c2 string | c3 string
 --> 1 | {"c":[true]} | NULL | NULL
 
+
+SELECT named_struct('a', 1) UNION ALL SELECT named_struct('b', 2);
+--> named_struct(a, 1) struct<a:int>
+--> {1}
+--> {2}
+SELECT a::string::int, struct(s.*), a * INTERVAL 1 DAY, 1 left FROM VALUES (1, struct(2 x)) AS t(a, s);
+--> CAST(CAST(a AS STRING) AS INT) int | struct(s.x AS x) struct<x:int> | (INTERVAL '1' DAY * a) interval day to second | left int
+--> 1 | {2} | INTERVAL '1 00:00:00' DAY TO SECOND | 1

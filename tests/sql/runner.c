@@ -11,6 +11,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { MOST_LINES_SHOWN = 12 };
 
@@ -270,6 +271,10 @@ int main(int argc, char **argv) {
     char **paths = argc > 1 ? argv + 1 : found.gl_pathv;
     int failures = 0;
     for (; *paths; paths++) {
+        if (access(*paths, R_OK)) {
+            perror(*paths);
+            return EXIT_FAILURE;
+        }
         const struct CMUnitTest tests[] = {{.name = *paths, .test_func = run_file, .initial_state = *paths}};
         failures += cmocka_run_group_tests_name(*paths, tests, NULL, NULL);
     }

@@ -369,3 +369,6 @@ SELECT dept IN (SELECT dept FROM dept) AS known, count(*) AS n FROM emp GROUP BY
 --> known boolean | n bigint
 --> true | 3
 --> false | 2
+
+SELECT a FROM VALUES 1, 2 AS t(a) WHERE (a IN (SELECT * FROM VALUES 1, NULL)) = false;
+--> a int

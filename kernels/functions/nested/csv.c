@@ -72,7 +72,8 @@ static SolSpan next_field(Record *record) {
     const SolRecordOptions *options = record->options;
     if (options->trims_start)
         skip_blanks(record);
-    bool is_quoted = options->quote && sol_scan_char(&record->scanner, options->quote);
+    bool is_quoted =
+        options->quote && sol_scan_left(&record->scanner) > 1 && sol_scan_char(&record->scanner, options->quote);
     SolSpan field = is_quoted ? read_quoted(record) : read_plain(record);
     record->has_ended = !sol_scan_text(&record->scanner, options->separator);
     return field;

@@ -218,7 +218,7 @@ static SOL_NOINLINE void skip_container(SolJson *json, char bracket) {
         sol_json_skip(json);
 }
 
-SolSpan sol_json_skip(SolJson *json) {
+static SOL_NOINLINE SolSpan skip_in_full(SolJson *json) {
     char first = sol_json_peek(json);
     const char *start = json->at;
     if (sol_json_at_string(json))
@@ -228,6 +228,44 @@ SolSpan sol_json_skip(SolJson *json) {
     else
         skip_scalar(json);
     return (SolSpan){start, json->failed ? 0 : (size_t)(json->at - start)};
+}
+
+/* The end of the digits at `at`, if it is within the next word; else `at`. */
+SOL_INLINE const char *end_of_few_digits(const char *at, const char *end) {
+    if (end - at < (ptrdiff_t)sizeof(uint64_t)) {
+        const char *stop = at;
+        while (stop < end && sol_is_digit(*stop))
+            stop++;
+        return stop < end ? stop : at;
+    }
+    uint64_t word = sol_load64(at) ^ 0x3030303030303030U;
+    uint64_t others = (word | (word + 0x7676767676767676U)) & 0x8080808080808080U;
+    return others ? at + __builtin_ctzll(others) / 8 : at;
+}
+
+/* The end of the value at `at`, if it is a short number or a string without escapes; else NULL. */
+SOL_INLINE const char *end_of_plain_value(const char *at, const char *end) {
+    if (at == end)
+        return NULL;
+    if (*at == '"') {
+        const char *stop = find_special(at + 1, end, '"');
+        return stop < end && *stop == '"' ? stop + 1 : NULL;
+    }
+    const char *stop = end_of_few_digits(at, end);
+    if (stop == at || (*at == '0' && stop > at + 1))
+        return NULL;
+    if (*stop == '.')
+        stop = end_of_few_digits(stop + 1, end);
+    return stop[-1] != '.' && (*stop == ',' || *stop == '}' || *stop == ']') ? stop : NULL;
+}
+
+SolSpan sol_json_skip(SolJson *json) {
+    const char *start = json->at;
+    const char *stop = end_of_plain_value(start, json->end);
+    if (!stop)
+        return skip_in_full(json);
+    json->at = stop;
+    return (SolSpan){start, (size_t)(stop - start)};
 }
 
 bool sol_json_is_number(SolSpan text) {

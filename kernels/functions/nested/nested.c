@@ -275,7 +275,7 @@ void sol_bind_with_member(SolBinding *binding, size_t index) {
 
 const SolType *sol_bind_map_type(const SolBinding *binding, const SolType *key, const SolType *value) {
     if (!sol_type_is_orderable(key))
-        sol_raise("DATATYPE_MISMATCH.INVALID_MAP_KEY_TYPE", "A map's key cannot hold a map.");
+        sol_raise("DATATYPE_MISMATCH.INVALID_MAP_KEY_TYPE", "A map's key cannot hold a map or a VARIANT.");
     return sol_type_map(binding->context->arena, key, value);
 }
 
