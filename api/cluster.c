@@ -37,14 +37,29 @@ static SolResult *list_tasks(SolRun *run, SolPlan *query) {
     return sol_result_of_values(run, fields, SOL_COUNT_OF(fields), values.items, values.count);
 }
 
+/* Whether all that the statement leaves behind becomes a part of later queries' plans. */
+static bool only_defines(const SolSyntax *syntax) {
+    if (syntax->kind != SOL_SYNTAX_STATEMENT)
+        return false;
+    switch (syntax->variant) {
+    case SOL_STATEMENT_SET: return syntax->args.count;
+    case SOL_STATEMENT_RESET:
+    case SOL_STATEMENT_NOTHING:
+    case SOL_STATEMENT_CREATE_VIEW:
+    case SOL_STATEMENT_CREATE_FUNCTION:
+    case SOL_STATEMENT_DROP_FUNCTION:
+    case SOL_STATEMENT_DECLARE:
+    case SOL_STATEMENT_DROP_VARIABLE: return true;
+    default: return false;
+    }
+}
+
 static SolResult *distribute_statement(SolRun *run, const SolSyntax *syntax) {
     if (sol_syntax_is_query(syntax))
         return list_tasks(run, sol_run_bind(run, syntax).query);
-    bool changes_setting =
-        syntax->variant == SOL_STATEMENT_RESET || (syntax->variant == SOL_STATEMENT_SET && syntax->args.count);
-    if (!changes_setting && syntax->variant != SOL_STATEMENT_CREATE_VIEW)
+    if (!only_defines(syntax))
         sol_raise_at(syntax->position, SOL_UNSUPPORTED,
-                     "Only queries, SET, RESET and CREATE TEMP VIEW can run on a cluster.");
+                     "Only queries, settings, and temporary views, functions and variables can be used on a cluster.");
     return sol_run_statement(run, syntax);
 }
 

@@ -1,3 +1,4 @@
+/* Reads a task's description, and makes a table of the blocks of each exchange that it reads. */
 #include "runtime/task.h"
 
 #include "io/blocks.h"

@@ -3,9 +3,6 @@
 
 #include <math.h>
 
-/* More tasks than this are taken to run in waves, or to compete for the storage that they all read. */
-#define TASKS_AT_ONCE 16.0
-
 /* How many stages run one after another to give the plan's rows, not counting the one that it is in. */
 static size_t count_waits(SolPlanMap *of_shared, const SolPlan *plan) {
     sol_check_stack();
@@ -22,11 +19,11 @@ static size_t count_waits(SolPlanMap *of_shared, const SolPlan *plan) {
 }
 
 static bool pays_to_repeat(const SolClusterPlanner *planner, SolPlanMap *waits, SolPlan *broadcast) {
-    double tasks = (double)planner->partitions;
     double work = sol_whole_cost(planner, broadcast);
     double moving = broadcast->estimated_rows * SOL_MOVED_ROW_COST;
-    double waiting = work / tasks + moving + SOL_STAGE_COST * (double)count_waits(waits, broadcast);
-    return work * fmax(1, tasks / TASKS_AT_ONCE) <= waiting;
+    /* Collecting the rows and sending them out again takes about as long as one more stage. */
+    double waiting = SOL_STAGE_COST * (double)(count_waits(waits, broadcast) + 1);
+    return sol_time_repeated(planner, work) <= sol_time_divided(planner, work) + moving + waiting;
 }
 
 static void repeat_inputs(const SolClusterPlanner *planner, SolPlanMap *waits, SolPlan *plan) {
@@ -74,7 +71,7 @@ static double survey_stage(const SolClusterPlanner *planner, SolPlan *plan, SolP
 static bool gather_inputs(const SolClusterPlanner *planner, SolPlan *stage) {
     SolPlanList shuffles = {0};
     double rows = survey_stage(planner, stage, &shuffles);
-    if (isinf(rows) || rows * SOL_MOVED_ROW_COST * sol_divided_saving(planner) > SOL_STAGE_COST)
+    if (isinf(rows) || sol_time_saved(planner, rows * SOL_MOVED_ROW_COST) > SOL_STAGE_COST)
         return false;
     SOL_EACH (shuffle, shuffles)
         (*shuffle)->exchange = (SolExchangePlan){.kind = SOL_EXCHANGE_SINGLE};

@@ -81,10 +81,10 @@ static SolPlan *semi_join(SolContext *context, const Descent *descent, SolShared
 static bool pays(const SolClusterPlanner *planner, const SolPlan *semi, double shuffled_rows) {
     SolPlan *keys = sol_join_right(semi);
     double share = sol_estimate_match_share(planner->estimator, semi, 0);
-    double saved = shuffled_rows * (1 - share) * SOL_MOVED_ROW_COST / (double)planner->partitions;
+    double saved = sol_time_divided(planner, shuffled_rows * (1 - share) * SOL_MOVED_ROW_COST);
     double sending = SOL_STAGE_COST + keys->estimated_rows * SOL_MOVED_ROW_COST;
     return share <= MAX_MATCH_SHARE && sol_join_broadcasts(planner->context, semi) &&
-           saved > fmin(sending, sol_whole_cost(planner, keys));
+           saved > fmin(sending, sol_time_repeated(planner, sol_whole_cost(planner, keys)));
 }
 
 static void filter_probe_side(const SolClusterPlanner *planner, SolPlan *join) {

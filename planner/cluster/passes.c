@@ -4,28 +4,44 @@
 #include "io/file_table.h"
 #include "planner/rules/partial_aggregates.h"
 
+/* More tasks than this are taken to run in waves, or to compete for the storage and the network. */
+#define TASKS_AT_ONCE 16
 #define FILE_COST 2e5
+#define FETCHED_BYTE_COST 0.15 /* for each byte once decoded */
 
 SolPlanSlotList sol_cluster_roots(SolClusterPlanner *planner) {
     return sol_plan_roots(planner->context->arena, (SolPlanList){&planner->query, 1, 1});
 }
 
-double sol_divided_saving(const SolClusterPlanner *planner) { return 1 - 1 / (double)planner->partitions; }
+double sol_time_divided(const SolClusterPlanner *planner, double work) {
+    return work / (double)SOL_MIN(planner->partitions, TASKS_AT_ONCE);
+}
 
-static size_t count_files(const SolPlan *plan) {
+double sol_time_saved(const SolClusterPlanner *planner, double work) { return work - sol_time_divided(planner, work); }
+
+double sol_time_repeated(const SolClusterPlanner *planner, double work) {
+    return sol_time_divided(planner, work * (double)planner->partitions);
+}
+
+/* Of fetching files from shared storage, which a key filter seldom makes less. */
+static double storage_cost(SolEstimator *estimator, const SolPlan *plan) {
     sol_check_stack();
     const SolFileTable *table = plan->kind == SOL_PLAN_SCAN ? sol_as_file_table(plan->scan.table) : NULL;
-    size_t count = table ? table->files.count : 0;
+    if (table) {
+        double bytes = sol_scan_rows_read(estimator, plan) * sol_estimate_width(plan->scan.request.columns);
+        return FILE_COST * (double)table->files.count + FETCHED_BYTE_COST * bytes;
+    }
+    double cost = 0;
     SOL_EACH (input, plan->inputs)
-        count += count_files(*input);
-    return count;
+        cost += storage_cost(estimator, *input);
+    return cost;
 }
 
 double sol_whole_cost(const SolClusterPlanner *planner, SolPlan *plan) {
     double cost = 0;
     SolPlanSlotList roots = sol_plan_roots(planner->context->arena, (SolPlanList){&plan, 1, 1});
     SOL_EACH (root, roots)
-        cost += sol_plan_cost(planner->estimator, **root) + FILE_COST * (double)count_files(**root);
+        cost += sol_plan_cost(planner->estimator, **root) + storage_cost(planner->estimator, **root);
     return cost;
 }
 

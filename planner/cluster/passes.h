@@ -45,9 +45,11 @@ SOL_INLINE bool sol_goes_to_every_task(const SolPlan *plan) {
 }
 
 SolPlanSlotList sol_cluster_roots(SolClusterPlanner *planner);
-/* The share of some work that is saved, in time, by dividing it among the tasks. */
-double sol_divided_saving(const SolClusterPlanner *planner);
-/* The cost of running the plan in one task, with its shared subplans, and opening their files. */
+/* How long work takes if the tasks divide it; how much sooner that is than in one task; and if each does all of it. */
+double sol_time_divided(const SolClusterPlanner *planner, double work);
+double sol_time_saved(const SolClusterPlanner *planner, double work);
+double sol_time_repeated(const SolClusterPlanner *planner, double work);
+/* The cost of running the plan in one task, with its shared subplans, and fetching their files. */
 double sol_whole_cost(const SolClusterPlanner *planner, SolPlan *plan);
 /* Whether the plan gives the same set of rows however its work is divided or ordered. */
 bool sol_plan_is_settled(const SolClusterPlanner *planner, SolPlan *plan);

@@ -36,7 +36,7 @@ void sol_sort_by_ranges(SolClusterPlanner *planner) {
         return;
     SolPlan *exchange = sol_plan_input(sort);
     SolExprList keys = sol_plan_exprs(context->arena, sort);
-    double saved = exchange->estimated_rows * SORTED_ROW_COST * sol_divided_saving(planner);
+    double saved = sol_time_saved(planner, exchange->estimated_rows * SORTED_ROW_COST);
     if (!sol_is_exchange(exchange, SOL_EXCHANGE_SINGLE) || !keys.count || sol_exprs_are_volatile(keys) ||
         saved <= SOL_STAGE_COST)
         return;

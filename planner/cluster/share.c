@@ -1,3 +1,4 @@
+/* Copies a stage for one task, with that task's part of each scan, range and partition join. */
 #include "planner/cluster/share.h"
 
 #include "io/blocks.h"

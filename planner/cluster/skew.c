@@ -26,7 +26,7 @@ static bool is_worth_sampling(const SolClusterPlanner *planner, const SolPlan *j
     if (!sol_plan_is_join(join, SOL_JOIN_INNER) && !sol_plan_is_join(join, SOL_JOIN_LEFT))
         return false;
     const SolPlan *probe = sol_join_left(join);
-    double at_stake = probe->estimated_rows * SOL_MOVED_ROW_COST * sol_divided_saving(planner);
+    double at_stake = sol_time_saved(planner, probe->estimated_rows * SOL_MOVED_ROW_COST);
     return sol_is_exchange(probe, SOL_EXCHANGE_HASH) && sol_is_exchange(sol_join_right(join), SOL_EXCHANGE_HASH) &&
            streams(sol_plan_input(probe)) && at_stake >= LEAST_RETURN * SOL_STAGE_COST;
 }

@@ -77,7 +77,7 @@ static void spread_aggregates(const SolClusterPlanner *planner, SolPlan **slot) 
     if (!can_spread(planner->context->arena, *slot))
         return;
     double rows = sol_estimate_rows(planner->estimator, sol_plan_input(*slot));
-    if (rows * SOL_MOVED_ROW_COST * sol_divided_saving(planner) > SOL_STAGE_COST)
+    if (sol_time_saved(planner, rows * SOL_MOVED_ROW_COST) > SOL_STAGE_COST)
         sol_replace_plan(slot, spread(planner->context, *slot));
 }
 

@@ -277,6 +277,18 @@ def test_what_exists_only_here_is_refused(sql):
         plan(connection, sql, 2)
 
 
+def test_definitions_travel_inside_the_plan():
+    sql = """DECLARE step = 3; CREATE TEMP FUNCTION twice(x BIGINT) RETURN 2 * x; SET time_zone = 'UTC';
+             SELECT sum(twice(id) + step) FROM range(4)"""
+    assert run(plan(connect({}), sql, 2))["0"].to_pylist() == [24]
+
+
+@pytest.mark.parametrize("sql", ["DECLARE v = 1; SET VAR v = (SELECT 2)", "EXECUTE IMMEDIATE 'SELECT 1'"])
+def test_statements_that_would_run_a_query_on_the_driver_are_refused(sql):
+    with pytest.raises(soliton.Unsupported, match="on a cluster"):
+        plan(connect({}), sql, 2)
+
+
 def test_a_damaged_description_is_refused():
     [task] = plan(connect({}), "SELECT 1", 1)
     with pytest.raises(soliton.Error, match="INVALID_TASK"):

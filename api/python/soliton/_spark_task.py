@@ -24,9 +24,6 @@ BLOCKS = pyarrow.schema(
 
 Batches = Iterator[pyarrow.RecordBatch]
 
-_TASKS_A_CONNECTION = 32  # its history of them takes memory
-_tasks_run = itertools.count()
-
 
 @dataclass
 class StageRunner:
@@ -49,8 +46,7 @@ class StageRunner:
         shuffled = itertools.chain([first] if is_shuffled else [], rows)
         inputs = itertools.chain(shuffled, *(blocks.value.to_batches() for blocks in self.broadcasts))
         blocks = pyarrow.RecordBatchReader.from_batches(BLOCKS, (_conform(batch, BLOCKS) for batch in inputs))
-        generation = next(_tasks_run) // _TASKS_A_CONNECTION
-        connection = _connection(generation, tuple({"threads": context.cpus(), **self.settings}.items()))
+        connection = _warm_connection().for_task({"threads": context.cpus(), **self.settings})
         for batch in connection._run_task(self.descriptions[number], blocks).batches():
             yield _conform(batch, self.schema)
         if number == 0 and self.summons is not None:
@@ -62,10 +58,24 @@ def _conform(batch: pyarrow.RecordBatch, schema: pyarrow.Schema) -> pyarrow.Reco
     return batch.rename_columns(schema.names).cast(schema)
 
 
-@functools.lru_cache(maxsize=1)
-def _connection(_generation: int, settings: tuple[tuple[str, Setting], ...]) -> Connection:
+class _WarmConnection:
     """Kept between tasks, since closing it would give back the memory that the next one must then touch afresh."""
-    return connect(**dict(settings))
+
+    _MOST_TASKS = 32  # its history of them takes memory
+
+    def __init__(self) -> None:
+        self._connection = connect()
+        self._settings: Mapping[str, Setting] = {}
+        self._tasks = 0
+
+    def for_task(self, settings: Mapping[str, Setting]) -> Connection:
+        if settings != self._settings or self._tasks == self._MOST_TASKS:
+            self._connection, self._settings, self._tasks = connect(**settings), settings, 0
+        self._tasks += 1
+        return self._connection
+
+
+_warm_connection = functools.cache(_WarmConnection)
 
 
 def _acknowledge_now() -> None:

@@ -43,10 +43,10 @@ def sql(
     partitions: int | None = None,
     **settings: Setting,
 ) -> DataFrame:
-    """The rows of the script's last query. SET and CREATE TEMP VIEW may come before it.
+    """The rows of the script's last query. Settings and temporary definitions may come before it.
 
     Every executor must see `tables` at the same paths. `partitions` is the most tasks in a stage, by default Spark's
-    default parallelism. The small sides of broadcast joins are computed now, and the rest when the rows are asked for.
+    default parallelism. Broadcasts and samples are computed now, and the rest when the rows are asked for.
     """
     zone = str(spark.conf.get("spark.sql.session.timeZone"))
     with connect(**{"time_zone": zone, **settings}) as connection:
@@ -115,6 +115,7 @@ class _Wiring:
         return rows.mapInArrow(lambda batches: runner.run(iter(batches)), schema)
 
     def _summons(self, writer: _Stage) -> pyarrow.RecordBatch | None:
+        """An empty block for each task of the stages whose first shuffle `writer` writes."""
         blocks = [
             {"exchange": stage.shuffled[0], "reader": reader, "position": 0, "bytes": b""}
             for stage in self.stages
