@@ -25,11 +25,9 @@ void sol_end(SolOperator *op) { post(op->node, (SolEvent){SOL_EVENT_END, op->nod
 
 void sol_schedule(SolOperator *op, size_t morsel_count) {
     SolNode *node = op->node;
+    node->seed_base += node->morsel_count;
     node->morsel_count = morsel_count;
     node->next_morsel = 0;
-    /* Seeds are set aside for all morsels, as how many run before a LIMIT is met depends on timing. */
-    node->seed_base = node->execution->next_seed;
-    node->execution->next_seed += morsel_count;
     node->execution->morsels_scheduled += morsel_count;
     SOL_PUSH(node->execution->arena, &node->execution->ready, node);
 }
@@ -109,8 +107,9 @@ static void begin_verb(SolNode *node) {
     SolExecution *execution = node->execution;
     for (size_t i = 0; i < execution->options.threads; i++) {
         execution->workers[i].worker.order = execution->next_order;
-        execution->workers[i].worker.seed = ~(execution->next_order * execution->options.threads + i);
+        execution->workers[i].worker.seed = ~(node->seed_base + (node->verb_count << 16) + i);
     }
+    node->verb_count++;
     execution->next_order++;
     sol_charge_time_to(&node->lanes[0].nanos);
 }

@@ -79,6 +79,18 @@ static SolNode *build(SolExecution *execution, const SolPlan *plan) {
     return node;
 }
 
+/* Each node has seeds of its own, since how many morsels the others run can depend on timing. Those of the first
+ * source start at 0, like Spark's partitions. */
+static void assign_seeds(SolExecution *execution) {
+    bool has_source = false;
+    SOL_EACH (each, execution->nodes) {
+        SolNode *node = *each;
+        bool is_source = !node->inputs.count && !node->tee;
+        node->seed_base = is_source && !has_source ? 0 : (node->rank + 1) * 0xD6E8FEB86659FD93U;
+        has_source |= is_source;
+    }
+}
+
 void sol_graph_build(SolExecution *execution, const SolPlan *const *plans, const SolSink *sinks, size_t count) {
     for (size_t i = 0; i < count; i++) {
         SolNode *node = new_node(execution, &sink_class, plans[i]);
@@ -86,4 +98,5 @@ void sol_graph_build(SolExecution *execution, const SolPlan *const *plans, const
         add_input(node, build(execution, plans[i]));
         SOL_PUSH(execution->arena, &execution->sinks, node);
     }
+    assign_seeds(execution);
 }

@@ -31,7 +31,8 @@ struct SolNode {
     /* Of the nodes with morsels to run, the one of the lowest tier goes first, and then of the lowest rank. */
     size_t tier, rank;
     size_t morsel_count, next_morsel;
-    uint64_t order_base, seed_base;
+    uint64_t order_base;
+    uint64_t seed_base, verb_count; /* from which its morsels and verbs get their seeds */
     /* The consumer wants no rows from morsels of this order on. */
     _Atomic uint64_t unwanted_from;
 };
@@ -54,7 +55,7 @@ struct SolExecution {
     SolNodeList ready; /* have morsels scheduled */
     SOL_LIST(SolEvent) events;
     SolWorkerState *workers;
-    uint64_t next_order, next_seed;
+    uint64_t next_order;
     atomic_bool interrupted; /* no further morsel may start before the driving thread has looked */
     atomic_bool paused;
     atomic_bool satisfied; /* some operator has called sol_enough */

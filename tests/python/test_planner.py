@@ -149,7 +149,9 @@ def test_seeded_numbers_do_not_depend_on_other_statements(tables):
 
 def test_seeded_numbers_do_not_depend_on_where_a_limit_stopped_a_scan():
     sql = "SELECT rand(1) FROM range(3) WHERE EXISTS (SELECT 1 FROM range(9000000) WHERE id % 7 = 6)"
-    assert rows(sql, threads=1) == rows(sql, threads=4) == rows(sql, threads=4)
+    expected = results("SELECT rand(1) FROM range(3)")
+    assert results(f"{sql};", threads=1) == expected
+    assert results(f"{sql};" * 50, threads=4) == expected * 50
 
 
 def test_queries_after_a_random_one_still_share_a_scan(tables):
