@@ -52,10 +52,18 @@ def write_tables(folder):
     return [(table, path) for table, place in places.items() for path in sorted((folder / table / place).iterdir())]
 
 
+def write_frames(folder):
+    text = (TESTS.parent / "README.md").read_bytes()
+    numbers = b"".join((n * n % 1009).to_bytes(8, "little") for n in range(2000))
+    for number, data in enumerate([text, text[:300], numbers, text[:2000] * 90 + numbers]):
+        for level in (-1, 1, 5, 19):
+            (folder / f"{number}_{level}").write_bytes(pa.Codec("zstd", level).compress(data, asbytes=True))
+
+
 def main():
     folder = Path(sys.argv[1]).resolve()
     shutil.rmtree(folder, ignore_errors=True)
-    for target in ("sql", "parquet", "tables"):
+    for target in ("sql", "parquet", "tables", "zstd"):
         (folder / target).mkdir(parents=True)
 
     pq.write_table(ROWS, folder / "sql.parquet")
@@ -65,6 +73,7 @@ def main():
         (folder / "sql" / str(number)).write_text(statement)
 
     seed_files(folder / "parquet")
+    write_frames(folder / "zstd")
 
     metadata = write_tables(folder)
     (folder / "metadata_files.txt").write_text("".join(f"{t} {path.relative_to(folder)}\n" for t, path in metadata))

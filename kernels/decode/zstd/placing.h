@@ -96,7 +96,7 @@ SOL_INLINE void resolve_offsets(Batch *batch, size_t count, uint32_t *recent_off
              derived &= derived - 1) {
             SolU32s before = sol_slide_up32(origins, 1) | (SolU32s){FIRST_RECENT};
             SolU32s latest = look_up_offsets(before, recent, new_offsets);
-            new_offsets = SOL_SELECT(sol_iota32() == (uint32_t)__builtin_ctz(derived), latest - 1, new_offsets);
+            new_offsets |= (latest - 1) & (SolU32s)(sol_iota32() == (uint32_t)__builtin_ctz(derived));
         }
         SOL_STORE(batch->offsets + i, look_up_offsets(origins, recent, new_offsets));
         recent = look_up_offsets(sol_last_lane32(origins) >> sol_iota32() % 4 * 8, recent, new_offsets);
