@@ -298,7 +298,8 @@ SOLITON_API soliton_status soliton_script_from_plan(soliton_connection *connecti
 /* ---- Clusters, for hosts that schedule tasks and move bytes between processes of one build ---- */
 
 /* Makes each query of the script give its tasks in place of its rows, with at most `partitions` in a stage. Besides
- * queries, the script may hold only SET, RESET and CREATE TEMP VIEW. The result has a row for each task:
+ * queries, the script may only change settings and define temporary views, functions and variables.
+ * The result has a row for each task:
  *     stage        INT         each stage comes after those that it reads
  *     description  BINARY      for soliton_task_create
  *     writes       ARRAY<INT>  the exchanges that it gives blocks for; none in the last stage, which gives the rows
@@ -308,7 +309,8 @@ SOLITON_API soliton_status soliton_script_from_plan(soliton_connection *connecti
 SOLITON_API soliton_status soliton_script_distribute(soliton_script *script, size_t partitions, soliton_error *error);
 
 /* A script whose one result is the task's blocks or rows. A block is a row (exchange INT, reader INT, position BIGINT,
- * bytes BINARY). `blocks` is taken even on failure, is read when the script runs, and must not use the connection. */
+ * bytes BINARY). `blocks` is taken even on failure, is read when the script runs, and must not use the connection.
+ * Blocks with no bytes are ignored. */
 SOLITON_API soliton_status soliton_task_create(soliton_connection *connection, const void *description, size_t size,
                                                struct ArrowArrayStream *blocks, soliton_script **script,
                                                soliton_error *error);
