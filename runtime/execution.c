@@ -13,6 +13,34 @@ SolExecutionOptions sol_execution_options(const SolContext *context, SolProfile 
 
 static void post(SolNode *node, SolEvent event) { SOL_PUSH(node->execution->arena, &node->execution->events, event); }
 
+static bool is_more_urgent(const SolNode *a, const SolNode *b) {
+    return a->tier != b->tier ? a->tier < b->tier : a->rank < b->rank;
+}
+
+/* `ready` is a heap, as a UNION may have thousands of inputs in it. */
+static void make_ready(SolNode *node) {
+    SolNodeList *ready = &node->execution->ready;
+    size_t place = ready->count;
+    SOL_PUSH(node->execution->arena, ready, node);
+    for (; place && is_more_urgent(node, ready->items[(place - 1) / 2]); place = (place - 1) / 2)
+        ready->items[place] = ready->items[(place - 1) / 2];
+    ready->items[place] = node;
+}
+
+static SolNode *take_most_urgent(SolNodeList *ready) {
+    SolNode *taken = ready->items[0];
+    SolNode *moved = ready->items[--ready->count];
+    size_t place = 0;
+    for (size_t child = 1; child < ready->count; place = child, child = 2 * place + 1) {
+        child += child + 1 < ready->count && is_more_urgent(ready->items[child + 1], ready->items[child]);
+        if (!is_more_urgent(ready->items[child], moved))
+            break;
+        ready->items[place] = ready->items[child];
+    }
+    ready->items[place] = moved;
+    return taken;
+}
+
 void sol_node_request_start(SolNode *node) {
     if (node->state != SOL_NODE_WAITING)
         return;
@@ -29,7 +57,7 @@ void sol_schedule(SolOperator *op, size_t morsel_count) {
     node->morsel_count = morsel_count;
     node->next_morsel = 0;
     node->execution->morsels_scheduled += morsel_count;
-    SOL_PUSH(node->execution->arena, &node->execution->ready, node);
+    make_ready(node);
 }
 
 SolWorker *sol_operator_worker(SolOperator *op, size_t index) {
@@ -198,16 +226,6 @@ static void settle_events(SolExecution *execution) {
     execution->events.count = 0;
 }
 
-static SolNode *take_most_urgent(SolNodeList *ready) {
-    SolNode **best = ready->items;
-    SOL_EACH (node, *ready)
-        if ((*node)->tier != (*best)->tier ? (*node)->tier < (*best)->tier : (*node)->rank < (*best)->rank)
-            best = node;
-    SolNode *node = *best;
-    *best = ready->items[--ready->count];
-    return node;
-}
-
 static void run_morsels(SolNode *node) {
     SolExecution *execution = node->execution;
     SolOperator *op = node->op;
@@ -218,7 +236,7 @@ static void run_morsels(SolNode *node) {
                                            &task, &execution->interrupted);
     execution->next_order = node->order_base + node->next_morsel;
     if (node->next_morsel < node->morsel_count || node->unwanted_from != UINT64_MAX) {
-        SOL_PUSH(execution->arena, &execution->ready, node);
+        make_ready(node);
     } else if (op->class->produced) {
         begin_verb(node);
         op->class->produced(op);

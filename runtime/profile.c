@@ -1,10 +1,9 @@
 #include "runtime/profile.h"
 
-enum { BUCKET_BITS = 7 };
-
+/* Entries form a tree, in which the bits of a hash choose the way down. They never move. */
 typedef struct Entry {
     const SolPlan *plan;
-    struct Entry *next;
+    struct Entry *children[4];
     SolMetrics metrics;
 } Entry;
 
@@ -12,7 +11,7 @@ struct SolProfile {
     _Atomic uint64_t task_nanos;
     SolMutex mutex; /* guards the rest */
     SolArena *arena;
-    Entry *buckets[1 << BUCKET_BITS];
+    Entry *root;
 };
 
 SolProfile *sol_profile_create(const SolContext *context) {
@@ -24,9 +23,9 @@ SolProfile *sol_profile_create(const SolContext *context) {
 
 SolMetrics *sol_profile_metrics(SolProfile *profile, const SolPlan *plan) {
     sol_lock(&profile->mutex);
-    Entry **link = &profile->buckets[(uintptr_t)plan * 0x9E3779B97F4A7C15U >> (64 - BUCKET_BITS)];
-    while (*link && (*link)->plan != plan)
-        link = &(*link)->next;
+    Entry **link = &profile->root;
+    for (uint64_t hash = (uintptr_t)plan * 0x9E3779B97F4A7C15U; *link && (*link)->plan != plan; hash <<= 2)
+        link = &(*link)->children[hash >> 62];
     if (!*link) {
         *link = SOL_NEW(profile->arena, Entry);
         (*link)->plan = plan;

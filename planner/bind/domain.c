@@ -190,7 +190,7 @@ SolUnnested sol_unnest_by_domain(const SolCorrelation *correlation, SolPlan *out
     SOL_EACH (column, correlation->outer_columns)
         if (!sol_type_is_orderable(column->type))
             sol_raise("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_CORRELATED_REFERENCE_DATA_TYPE",
-                      "This subquery cannot read `%s`, since it holds a map.", column->name);
+                      "This subquery cannot read `%s`, since its values cannot be compared.", column->name);
     Unnesting unnesting = {correlation, context, sol_plan_is_closed(context, outer) ? share(context, outer) : outer};
     Pushed pushed = push(&unnesting, inner);
     return (SolUnnested){unnesting.outer, pushed.plan,

@@ -212,8 +212,10 @@ static SolSyntax *parse_postfix(SolParser *parser) {
         } else if (sol_take(parser, "[")) {
             value = sol_syntax_new(parser->arena, SOL_SYNTAX_SUBSCRIPT, position, value, sol_parse_operand(parser));
             sol_expect(parser, "]");
-        } else if (sol_take(parser, "::")) {
+        } else if (sol_at(parser, "::") || sol_at(parser, "? ::")) {
             value = sol_syntax_new(parser->arena, SOL_SYNTAX_CAST, position, value, NULL);
+            value->flags = sol_take(parser, "?") ? SOL_FLAG_TRY : 0;
+            sol_advance(parser);
             value->type = sol_parse_type(parser);
         } else if (sol_take(parser, ":")) {
             value = parse_path(parser, position, value);

@@ -208,6 +208,7 @@ def test_delta_inline_deletion_vector(tmp_path):
     add_commit(tmp_path, 1, protocol("deletionVectors"), {"add": {**add, "deletionVector": vector}}, {"remove": add})
     kept = set(range(200_000)) - set(deleted)
     assert table_rows(tmp_path, "SELECT count(*), min(n), sum(n) FROM t") == [[len(kept), 1, sum(kept)]]
+    assert table_rows(tmp_path, "SELECT _metadata.file_name, count(*) FROM t GROUP BY 1") == [[add["path"], len(kept)]]
 
 
 def test_delta_binary_partition_values_are_the_bytes_of_their_text(tmp_path):

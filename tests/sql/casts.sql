@@ -149,3 +149,9 @@ SELECT CAST('1' AS INTERVAL DAY TO HOUR);
 SELECT to_json(CAST(named_struct('a', 1) AS STRUCT<A: INT>)) AS renamed;
 --> renamed string
 --> {"A":1}
+
+-- @spark SELECT try_cast(s AS INT) FROM VALUES '1', 'x' AS t(s)
+SELECT s?::int FROM VALUES '1', 'x' AS t(s);
+--> s int
+--> 1
+--> NULL
