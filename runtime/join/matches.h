@@ -5,12 +5,13 @@
 #include "runtime/join/code_cache.h"
 #include "runtime/join/engine.h"
 
+typedef struct SolWildcards SolWildcards;
+
 typedef struct SolVectorTables {
     SolBuildSide side;
     const SolJoinTable *exact;
-    const SolBand *band; /* over `exact`; may be NULL */
-    /* For null-aware keys, indexed by the other keys alone: the rows with a NULL among them, and all rows. */
-    const SolJoinTable *with_nulls, *all;
+    const SolBand *band;     /* over `exact`; may be NULL */
+    SolWildcards *wildcards; /* for null-aware keys; else NULL */
 } SolVectorTables;
 
 typedef struct SolProber {
@@ -57,3 +58,10 @@ bool sol_matches_emit(const SolProbe *probe, const SolMatches *pairs);
 
 /* The positions of the flags that are set, or of those that are clear. */
 size_t sol_select_flags(SolArena *scratch, const uint8_t *flags, size_t count, bool set, uint32_t *positions);
+
+/* vector_engine.c: for a table of `rows` that is indexed by the first `key_count` keys. */
+SolJoinTableRequest sol_join_table_request(const SolBuildSide *side, SolBatch rows, size_t key_count);
+
+/* wildcards.c. Probing sets the state of each row that has no match, but might have one through a NULL. */
+SolWildcards *sol_wildcards_create(const SolJoinBuilder *builder, const SolBuildSide *side);
+void sol_wildcards_probe(SolWildcards *wildcards, SolProbe probe);

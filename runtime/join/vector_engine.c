@@ -4,20 +4,7 @@
 
 /* Building. */
 
-static SolBatch rows_with_null_keys(SolArena *arena, const SolBuildSide *side) {
-    const SolBatch *rows = &side->rows;
-    SOL_LIST(uint32_t) found = {0};
-    for (size_t row = 0; row < rows->rows; row++) {
-        bool has_null = false;
-        for (size_t key = side->shape->plain_key_count; key < side->shape->key_count; key++)
-            has_null |= !sol_vector_is_valid(&rows->columns[key], row);
-        if (has_null)
-            SOL_PUSH(arena, &found, (uint32_t)row);
-    }
-    return found.count ? sol_batch_take(arena, rows, found.items, found.count) : (SolBatch){0};
-}
-
-static SolJoinTableRequest table_request(const SolBuildSide *side, SolBatch rows, size_t key_count) {
+SolJoinTableRequest sol_join_table_request(const SolBuildSide *side, SolBatch rows, size_t key_count) {
     const SolJoinShape *shape = side->shape;
     /* A NULL in a lone null-aware key stands for any value, so nothing is left to compare. */
     bool compares_keys = shape->key_count - key_count > 1;
@@ -34,16 +21,12 @@ static const SolBuildSide *build(const SolJoinBuilder *builder, const SolBuildSi
     const SolJoinShape *shape = side->shape;
     SolVectorTables *tables = SOL_NEW(builder->arena, SolVectorTables);
     tables->side = *side;
-    SolJoinTableRequest request = table_request(side, side->rows, shape->key_count);
+    SolJoinTableRequest request = sol_join_table_request(side, side->rows, shape->key_count);
     tables->exact = sol_join_table_build(builder, &request);
     tables->band = sol_band_build(builder, shape, request, &tables->exact);
     tables->side.method = tables->band ? "range search" : sol_join_index_describe(&tables->exact->index);
-    if (shape->plain_key_count < shape->key_count) {
-        request = table_request(side, side->rows, shape->plain_key_count);
-        tables->all = sol_join_table_build(builder, &request);
-        request = table_request(side, rows_with_null_keys(builder->arena, side), shape->plain_key_count);
-        tables->with_nulls = request.rows.rows ? sol_join_table_build(builder, &request) : NULL;
-    }
+    if (shape->plain_key_count < shape->key_count)
+        tables->wildcards = sol_wildcards_create(builder, &tables->side);
     return &tables->side;
 }
 
@@ -58,30 +41,6 @@ static void *open_prober(SolOperator *op, SolArena *arena, const SolBuildSide *s
         prober->conditions =
             sol_evaluator_create(op->context, arena, shape->conditions, shape->condition_input.columns);
     return prober;
-}
-
-/* Null-aware keys. */
-
-/* Looks for rows of `table` that might match the unsettled probe rows; if `needs_null`, only those with a NULL key. */
-static void probe_wildcards(SolProbe probe, const SolJoinTable *table, bool needs_null) {
-    size_t rows = probe.batch->rows;
-    uint8_t *is_open = memset(SOL_BUFFER(probe.scratch, uint8_t, rows), !needs_null, rows);
-    for (size_t key = probe.shape->plain_key_count; needs_null && key < probe.shape->key_count; key++) {
-        if (!sol_vector_may_have_nulls(&probe.batch->columns[key]))
-            continue;
-        SolVector flat = sol_vector_flatten(probe.scratch, &probe.batch->columns[key], rows);
-        for (size_t row = 0; row < rows; row++)
-            is_open[row] |= !sol_vector_is_valid(&flat, row);
-    }
-    if (!memchr(is_open, 1, rows))
-        return;
-    uint32_t *entries = SOL_BUFFER(probe.scratch, uint32_t, rows);
-    sol_join_index_find(&table->index, probe.scratch, probe.batch->columns, rows, entries);
-    for (size_t row = 0; row < rows; row++)
-        entries[row] |= -(uint32_t)(!is_open[row] | (probe.states[row] != 0));
-    probe.table = table;
-    probe.outcome = SOL_ROW_MAYBE_MATCHED;
-    sol_probe_join_entries(&probe, entries);
 }
 
 /* Probing. */
@@ -141,10 +100,8 @@ static bool join_by_states(SolProbe *probe, const uint32_t *entries, SolProbePas
         sol_join_kernels()->flag_matches(entries, rows, probe->states);
     else if (!sol_probe_join_entries(probe, entries))
         return false;
-    if (tables->with_nulls)
-        probe_wildcards(*probe, tables->with_nulls, false);
-    if (tables->all)
-        probe_wildcards(*probe, tables->all, true);
+    if (tables->wildcards)
+        sol_wildcards_probe(tables->wildcards, *probe);
     return !concludes || !pass.is_last || conclude(probe);
 }
 

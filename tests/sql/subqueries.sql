@@ -372,3 +372,22 @@ SELECT dept IN (SELECT dept FROM dept) AS known, count(*) AS n FROM emp GROUP BY
 
 SELECT a FROM VALUES 1, 2 AS t(a) WHERE (a IN (SELECT * FROM VALUES 1, NULL)) = false;
 --> a int
+
+-- NOT IN on several columns, with every pattern of NULLs on either side.
+CREATE TEMP VIEW sparse AS SELECT id, if(id % 11 = 0, NULL, id % 50) a, if(id % 13 = 0, NULL, 'b' || id * 7 % 61) b,
+    if(id % 17 = 0, NULL, id % 23) c FROM range(600);
+SELECT count(*), sum(id) FROM sparse WHERE (a, b) NOT IN (SELECT a, b FROM sparse WHERE id BETWEEN 1 AND 40);
+--> count(1) bigint | sum(id) bigint
+--> 414 | 132272
+SELECT count(*), sum(id) FROM sparse WHERE (a, b) NOT IN (SELECT a, b FROM sparse WHERE id BETWEEN 1 AND 10);
+--> count(1) bigint | sum(id) bigint
+--> 567 | 172795
+SELECT count(*), sum(id) FROM sparse WHERE (a, b) NOT IN (SELECT a, b FROM sparse WHERE id IN (1, 143));
+--> count(1) bigint | sum(id) bigint
+--> 0 | NULL
+SELECT count(*), sum(id) FROM sparse WHERE (a, b, c) NOT IN (SELECT a, b, c FROM sparse WHERE id BETWEEN 140 AND 230);
+--> count(1) bigint | sum(id) bigint
+--> 363 | 116514
+SELECT count(*), sum(id) FROM sparse WHERE (a, b, c) NOT IN (SELECT a, b, c FROM sparse WHERE id < 0);
+--> count(1) bigint | sum(id) bigint
+--> 600 | 179700
