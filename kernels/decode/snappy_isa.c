@@ -1,5 +1,5 @@
 /* A Snappy stream is a chain of elements, literals and copies, in which each one's tag says where the next starts.
- * Here every byte of a window is decoded at once as if it were a tag, and the chain is then followed by permutes. */
+ * Here every byte of a window is decoded at once as if it were a tag, and the chain is then followed by shuffles. */
 #include "kernels/decode/copies.h"
 #include "kernels/decode/snappy.h"
 #include "kernels/simd/simd.h"
@@ -58,8 +58,8 @@ static bool decode_element(Decoder *decoder) {
 /* The queue is short enough for its output to be counted in 15 bits. */
 enum { WINDOW = SOL_LANES8, QUEUE_LENGTH = 448, QUEUE_ROOM = QUEUE_LENGTH + 2 * SOL_LANES16 };
 enum { SHORT_MOVE = 16, IS_LITERAL = 0x80, AWKWARD = 0x8000 };
-/* A longer literal has more length bytes, or could span a whole window. */
-enum { MAX_COMMON_LITERAL = SOL_MIN(MAX_SHORT_LITERAL, WINDOW - 1) };
+/* Shuffles work within blocks. A position is relative to one, unless it is AT_RARE plus a place in the window. */
+enum { BLOCK = 16, BLOCKS = WINDOW / BLOCK, AT_RARE = 0x80, POSITIONS = AT_RARE + WINDOW };
 /* 16-bit lanes become addresses without a permute, by taking each fourth. */
 enum { QUARTERS = 4 };
 
@@ -73,6 +73,19 @@ typedef struct Queue {
     const uint8_t *sources[QUARTERS][QUEUE_ROOM / QUARTERS];
 } Queue;
 
+/* For each block of a window, by the position at which its first element starts. Past the block, they never change. */
+typedef struct Crossings {
+    _Alignas(BLOCK) uint8_t exits[BLOCKS][POSITIONS]; /* the position for the next block */
+    uint8_t counts[BLOCKS][POSITIONS];                /* of its elements */
+} Crossings;
+
+static void begin_crossings(Crossings *crossings) {
+    memset(crossings->counts, 0, sizeof crossings->counts);
+    for (size_t block = 0; block < BLOCKS; block++)
+        for (size_t position = 0; position < POSITIONS; position++)
+            crossings->exits[block][position] = (uint8_t)(position < AT_RARE ? position - BLOCK : position);
+}
+
 /* What each byte of a window would mean if an element started there. `low` and `high` spell its number. */
 typedef struct Fields {
     SolU8s next;
@@ -82,60 +95,106 @@ typedef struct Fields {
     SolI8s is_rare;
 } Fields;
 
+/* A look-up, since on AVX-512 a comparison goes by way of a mask register. */
+SOL_INLINE SolI8s has_kind(SolU8s kinds, unsigned kind) {
+    return (SolI8s)sol_shuffle8((SolU8s)SOL_SPLAT(SolU32s, 0xFFU << 8 * kind), kinds);
+}
+
 SOL_INLINE Fields decode_as_tags(const uint8_t *window, size_t offset, SolU8s lanes) {
     SolU8s tags = SOL_LOAD(SolU8s, window);
     SolU8s kinds = tags & 3;
     SolU8s upper = tags >> 2;
-    SolI8s is_literal = kinds == LITERAL;
-    SolI8s is_short_copy = kinds == COPY_1;
+    SolI8s is_literal = has_kind(kinds, LITERAL);
+    SolI8s is_short_copy = has_kind(kinds, COPY_1);
     SolU8s high = SOL_SELECT(is_short_copy, tags >> 5, SOL_LOAD(SolU8s, window + 2));
     return (Fields){
-        .next = lanes + 1 + SOL_SELECT(is_literal, upper + 1, kinds),
+        .next = lanes % BLOCK + 1 + SOL_SELECT(is_literal, upper + 1, kinds),
         .length = SOL_SELECT(is_short_copy, (upper & 7) + 4, upper + 1) | ((SolU8s)is_literal & IS_LITERAL),
         .low = SOL_SELECT(is_literal, lanes + (uint8_t)offset, SOL_LOAD(SolU8s, window + 1)),
         .high = SOL_SELECT(is_literal, SOL_SPLAT(SolU8s, offset >> 8), high),
-        .is_rare = (kinds == COPY_4) | (is_literal & (upper >= MAX_COMMON_LITERAL)),
+        .is_rare = has_kind(kinds, COPY_4) | (is_literal & ((SolI8s)upper >= MAX_SHORT_LITERAL)),
     };
 }
 
-/* Queues elements, and returns false if it stopped near the end of the input, or at a rare element: a long literal
- * or a distance of four bytes. An element takes two bytes or more, so those of a window fit in 16-bit lanes. */
-SOL_INLINE bool parse_elements(const Decoder *decoder, Queue *queue) {
-    const SolU8s lanes = (SolU8s)(sol_iota32() * 0x04040404 + 0x03020100);
-    SolU8s entry = {0}; /* in every lane, where the window's first element starts */
-    const uint8_t *in = decoder->in;
-    size_t count = 0;
-    bool is_rare = false;
-    for (const uint8_t *end = decoder->in_end; end - in >= 2 * WINDOW && count < QUEUE_LENGTH; in += WINDOW) {
-        Fields fields = decode_as_tags(in, (size_t)(in - decoder->in), lanes);
-        /* The chain ends at an element that is rare or leaves the window, which leads to itself. */
-        SolU8s jump = SOL_SELECT((fields.next >= WINDOW) | fields.is_rare, lanes, fields.next);
-        SolU8s starts = entry;
-#pragma GCC unroll 5
-        for (uint8_t hops = 1; hops < SOL_LANES16; hops *= 2) {
-            starts = SOL_SELECT((lanes >> 1 & hops) != 0, sol_permute8(jump, starts), starts);
-            jump = sol_permute8(jump, jump);
-        }
-        SolU8s last = sol_permute8(jump, entry);
+/* Where 1, 2 and 4 elements lead from each byte. A chain ends at an element that is rare or leaves the block, which
+ * leads to itself. */
+typedef struct Jumps {
+    SolU8s by[3];
+} Jumps;
 
-        SOL_STORE(queue->lengths + count, (SolU16s)sol_permute8(fields.length, starts) & 0xFF);
-        SOL_STORE(queue->numbers + count,
-                  SOL_SELECT((lanes & 1) != 0, sol_permute8(fields.high, starts), sol_permute8(fields.low, starts)));
+SOL_INLINE void store_block(void *target, SolU8s vector, size_t block) {
+    memcpy(target, (const uint8_t *)&vector + block * BLOCK, BLOCK);
+}
 
-        count += (size_t)__builtin_ctzll(sol_bits8(starts == last)) / 2;
-        is_rare = sol_bits8(fields.is_rare) >> last[0] & 1;
-        if (is_rare) {
-            entry = last;
-            break;
-        }
-        count++;
-        entry = sol_permute8(fields.next, last) - WINDOW;
+SOL_INLINE Jumps follow_chains(const Fields *fields, SolU8s lanes, Crossings *crossings) {
+    SolI8s ends = ((SolI8s)fields->next >= BLOCK) | fields->is_rare;
+    SolU8s jump = SOL_SELECT(ends, lanes % BLOCK, fields->next);
+    SolU8s counts = (SolU8s)ends + 1;
+    Jumps jumps;
+#pragma GCC unroll 3
+    for (size_t i = 0; i < SOL_COUNT_OF(jumps.by); i++) {
+        jumps.by[i] = jump;
+        counts += sol_shuffle8(counts, jump);
+        jump = sol_shuffle8(jump, jump);
     }
+    SolU8s exits = sol_shuffle8(SOL_SELECT(fields->is_rare, lanes | AT_RARE, fields->next - BLOCK), jump);
+    counts += sol_shuffle8(SOL_SPLAT(SolU8s, 1), exits & AT_RARE); /* for the last, unless it is rare */
+#pragma GCC unroll 4
+    for (size_t block = 0; block < BLOCKS; block++) {
+        store_block(crossings->exits[block], exits, block);
+        store_block(crossings->counts[block], counts, block);
+    }
+    return jumps;
+}
+
+/* Queues a window's elements, from the one at `*position`. An element takes two bytes or more, so those of a block fit
+ * in its 16-bit lanes. */
+SOL_INLINE size_t parse_window(const uint8_t *window, size_t offset, Crossings *crossings, Queue *queue, size_t count,
+                               size_t *position) {
+    const SolU8s lanes = (SolU8s)(sol_iota32() * 0x04040404 + 0x03020100);
+    Fields fields = decode_as_tags(window, offset, lanes);
+    Jumps jumps = follow_chains(&fields, lanes, crossings);
+    uint32_t entries = 0;
+    size_t firsts[BLOCKS];
+#pragma GCC unroll 4
+    for (size_t block = 0; block < BLOCKS; block++) {
+        entries |= (uint32_t)*position << 8 * block;
+        firsts[block] = count;
+        count += crossings->counts[block][*position];
+        *position = crossings->exits[block][*position];
+    }
+    SolU8s starts = sol_shuffle8((SolU8s)SOL_SPLAT(SolU32s, entries & 0x0F0F0F0F), lanes / BLOCK);
+#pragma GCC unroll 3
+    for (size_t i = 0; i < SOL_COUNT_OF(jumps.by); i++)
+        starts = SOL_SELECT((lanes & (uint8_t)(2 << i)) != 0, sol_shuffle8(jumps.by[i], starts), starts);
+    SolU8s evens = starts | (SolU8s)SOL_SPLAT(SolU16s, 0x8000);
+    SolU8s odds = starts | (SolU8s)SOL_SPLAT(SolU16s, 0x0080);
+    SolU8s lengths = sol_shuffle8(fields.length, evens);
+    SolU8s numbers = sol_shuffle8(fields.low, evens) | sol_shuffle8(fields.high, odds);
+#pragma GCC unroll 4
+    for (size_t block = 0; block < BLOCKS; block++) {
+        store_block(queue->lengths + firsts[block], lengths, block);
+        store_block(queue->numbers + firsts[block], numbers, block);
+    }
+    return count;
+}
+
+/* Queues elements, and returns false if it stopped near the end of the input, or at a rare element: a long literal
+ * or a distance of four bytes. */
+SOL_INLINE bool parse_elements(const Decoder *decoder, Crossings *crossings, Queue *queue) {
+    const uint8_t *const start = decoder->in;
+    const size_t size = (size_t)(decoder->in_end - start);
+    size_t offset = 0;
+    size_t position = 0;
+    size_t count = 0;
+    for (; offset + WINDOW + MAX_SHORT_LITERAL < size && count < QUEUE_LENGTH && position < AT_RARE; offset += WINDOW)
+        count = parse_window(start + offset, offset, crossings, queue, count, &position);
+    bool is_rare = position >= AT_RARE;
     /* Empty literals fill the last vector. */
     SOL_STORE(queue->lengths + count, SOL_SPLAT(SolU16s, IS_LITERAL));
     SOL_STORE(queue->numbers + count, SOL_SPLAT(SolU16s, 0));
     queue->count = count;
-    queue->in_next = in + entry[0];
+    queue->in_next = start + offset + position - (is_rare ? AT_RARE + WINDOW : 0);
     return !is_rare && count >= QUEUE_LENGTH;
 }
 
@@ -157,12 +216,17 @@ SOL_INLINE SolU16s bypass_recent_copies(SolU16s distances, SolU16s targets, SolU
     return distances;
 }
 
+/* Fills each four lanes with one of them. */
+SOL_INLINE SolU64s repeat_quarter(SolU16s vector, unsigned quarter) {
+    SolU16s bytes = (SolU16s)(sol_iota64() % 2 * 0x0808080808080808U) + (uint16_t)(quarter * 0x0202 + 0x0100);
+    return (SolU64s)sol_shuffle8((SolU8s)vector, (SolU8s)bytes);
+}
+
 /* Lane i is the sum of lanes 0 to i: first within each four, and then across them. */
 SOL_INLINE SolU16s prefix_sum16(SolU16s lengths) {
     SolU64s within = (SolU64s)lengths + ((SolU64s)lengths << 16);
     within += within << 32;
-    SolU64s totals =
-        (SolU64s)sol_shuffle8((SolU8s)within, (SolU8s)(0x0706070607060706U + sol_iota64() % 2 * 0x0808080808080808U));
+    SolU64s totals = repeat_quarter((SolU16s)within, QUARTERS - 1);
     return (SolU16s)(within - totals + sol_prefix_sum64(totals));
 }
 
@@ -177,7 +241,7 @@ SOL_INLINE size_t place_elements(const Decoder *decoder, Queue *queue) {
     for (size_t i = 0, count = queue->count; i < count; i += SOL_LANES16) {
         SolU16s lengths = SOL_LOAD(SolU16s, queue->lengths + i);
         SolU16s numbers = SOL_LOAD(SolU16s, queue->numbers + i);
-        SolI16s is_copy = lengths < IS_LITERAL;
+        SolI16s is_copy = ((SolI16s)lengths - IS_LITERAL) >> 15;
         lengths &= IS_LITERAL - 1;
         SolU16s ends = prefix_sum16(lengths);
         SolU16s targets = total + ends - lengths;
@@ -187,14 +251,14 @@ SOL_INLINE size_t place_elements(const Decoder *decoder, Queue *queue) {
         if (__builtin_popcount(sol_bits16(is_near_copy)) > SOL_LANES16 / 4)
             numbers = bypass_recent_copies(numbers, targets, lengths, is_near_copy);
 
-        SolI16s is_awkward = (lengths > SHORT_MOVE) | (is_copy & (numbers < lengths));
+        SolI16s is_awkward = ((SolI16s)lengths > SHORT_MOVE) | (is_copy & (numbers < lengths));
         SOL_STORE(queue->targets + i, targets | ((SolU16s)is_awkward & AWKWARD));
         /* A source is a base plus two offsets, of which a literal's second is zero. */
         SolU64s first = (SolU64s)(numbers ^ (SolU16s)is_copy);
         SolU64s second = (SolU64s)(targets & (SolU16s)is_copy);
 #pragma GCC unroll 4
         for (unsigned quarter = 0; quarter < QUARTERS; quarter++) {
-            SolU64s bases = SOL_SELECT(((SolU64s)is_copy & (uint64_t)1 << 16 * quarter) != 0, copies, literals);
+            SolU64s bases = literals + ((copies - literals) & repeat_quarter((SolU16s)is_copy, quarter));
             SOL_STORE(queue->sources[quarter] + i / QUARTERS,
                       bases + (first >> 16 * quarter & UINT16_MAX) + (second >> 16 * quarter & UINT16_MAX));
         }
@@ -225,10 +289,10 @@ SOL_INLINE void move_elements(uint8_t *out, const Queue *queue) {
     }
 }
 
-static bool decode_common_elements(Decoder *decoder) {
+static bool decode_common_elements(Decoder *decoder, Crossings *crossings) {
     Queue queue;
     for (bool has_more = true; has_more;) {
-        has_more = parse_elements(decoder, &queue);
+        has_more = parse_elements(decoder, crossings, &queue);
         size_t size = place_elements(decoder, &queue);
         if (size > (size_t)(decoder->out_end - decoder->out))
             return false;
@@ -244,8 +308,10 @@ static bool decompress(SolBytes source, uint8_t *target, size_t size) {
     if (!sol_bytes_varint(&source, &declared_size) || declared_size != size)
         return false;
     Decoder decoder = {source.cursor, source.end, target, target, target + size};
+    Crossings crossings;
+    begin_crossings(&crossings);
     while (decoder.in < decoder.in_end) {
-        if (!decode_common_elements(&decoder) || !decode_element(&decoder))
+        if (!decode_common_elements(&decoder, &crossings) || !decode_element(&decoder))
             return false;
     }
     return decoder.out == decoder.out_end;

@@ -25,7 +25,8 @@ SOL_INLINE SolU8s sol_shuffle8(SolU8s vector, SolU8s indexes) {
 SOL_INLINE SolU8s sol_permute8(SolU8s vector, SolU8s indexes) {
     SolU8s low = (SolU8s)simde_mm256_permute4x64_epi64((simde__m256i)vector, 0x44);
     SolU8s high = (SolU8s)simde_mm256_permute4x64_epi64((simde__m256i)vector, 0xEE);
-    return SOL_SELECT((SolI8s)indexes > 15, sol_shuffle8(high, indexes), sol_shuffle8(low, indexes));
+    /* An index for the other half gets its top bit set, and so gives zero. */
+    return sol_shuffle8(low, indexes + 0x70) | sol_shuffle8(high, indexes - 0x10);
 }
 
 SOL_INLINE SolU32s sol_permute32(SolU32s vector, SolU32s indexes) {
