@@ -3,6 +3,7 @@
 #include "kernels/aggregate/bind.h"
 #include "kernels/aggregate/count.h"
 #include "kernels/aggregate/total.h"
+#include "kernels/expr/build.h"
 #include "kernels/functions/decimal.h"
 
 enum { SUM_EXTRA_DIGITS = 10, AVERAGE_EXTRA_DIGITS = 4 };
@@ -219,6 +220,8 @@ static const SolAggregateFunction try_averages[] = {TOTALLING("try_avg", Average
 
 /* Returns the argument's type. */
 static const SolType *bind_total(SolAggregateBinding *binding) {
+    if (sol_type_is_instant(sol_argument_type(&binding->call, 0)))
+        sol_binding_cast(binding, 0, sol_type(SOL_DOUBLE));
     sol_binding_need_number(binding, 0, true);
     if (sol_type_is_floating(sol_argument_type(&binding->call, 0))) {
         sol_binding_cast(binding, 0, sol_type(SOL_DOUBLE));

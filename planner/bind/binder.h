@@ -227,6 +227,10 @@ const char *sol_variable_name(const SolSyntax *statement, const char *name);
 void sol_bind_declare(SolBinder *binder, const SolSyntax *syntax, SolStatement *statement);
 void sol_bind_set_variables(SolBinder *binder, const SolSyntax *syntax, SolStatement *statement);
 SolStatement sol_bind_execute(SolBinder *binder, const SolSyntax *execute);
+/* SET and RESET of a name that is the user's own, such as `etl.day`, and a statement that may use it as ${etl.day}. */
+bool sol_is_user_setting(const char *name);
+SolStatement sol_bind_user_setting(SolBinder *binder, const SolSyntax *syntax);
+SolStatement sol_bind_template(SolBinder *binder, const SolSyntax *syntax);
 
 /* statement.c */
 SolStatement sol_bind_any(SolBinder *binder, const SolSyntax *syntax);

@@ -2,6 +2,7 @@
  */
 #include "kernels/expr/build.h"
 #include "planner/bind/binder.h"
+#include "planner/sql/parser.h"
 
 /* One use of a function. */
 typedef struct Use {
@@ -15,7 +16,7 @@ typedef struct Use {
 const SolSyntax *sol_find_sql_function(SolBinder *binder, const char *name) {
     const SolNamespace *names = binder->names;
     const char *text = names->find_function_sql ? names->find_function_sql(names->state, binder->context, name) : NULL;
-    return text ? sol_parse_statement(binder->arena, text, strlen(text), &(size_t){0}) : NULL;
+    return text ? sol_parse_lone_statement(binder->arena, text) : NULL;
 }
 
 static SolNamedList bind_parameters(const Use *use) {

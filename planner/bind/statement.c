@@ -198,7 +198,12 @@ static SolStatement bind_command(SolBinder *binder, const SolSyntax *syntax) {
 SolStatement sol_bind_any(SolBinder *binder, const SolSyntax *syntax) {
     if (sol_syntax_is_query(syntax))
         return (SolStatement){.query = sol_bind_query(binder, syntax)};
-    return syntax->kind == SOL_SYNTAX_EXECUTE ? sol_bind_execute(binder, syntax) : bind_command(binder, syntax);
+    if (syntax->kind != SOL_SYNTAX_STATEMENT)
+        return (syntax->kind == SOL_SYNTAX_EXECUTE ? sol_bind_execute : sol_bind_template)(binder, syntax);
+    bool is_setting = syntax->variant == SOL_STATEMENT_SET || syntax->variant == SOL_STATEMENT_RESET;
+    if (is_setting && syntax->name && sol_is_user_setting(syntax->name))
+        return sol_bind_user_setting(binder, syntax);
+    return bind_command(binder, syntax);
 }
 
 typedef struct Job {

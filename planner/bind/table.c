@@ -1,6 +1,6 @@
 /* What a table's name may stand for: a CTE, a view, a table or a path. */
 #include "planner/bind/binder.h"
-#include "planner/sql/lexer.h"
+#include "planner/sql/parser.h"
 
 const char *sol_local_name(const char *name) {
     static const char *const prefixes[] = {"spark_catalog.default.", "default."};
@@ -63,7 +63,7 @@ static SolPlan *read_definition(SolBinder *binder, const SolSyntax *table, SolDe
 void sol_bind_kept(const SolSyntax *reader, const char *kind, const char *name, void (*bind)(void *), void *state) {
     SolError error;
     if (!sol_try(bind, state, &error))
-        SOL_FAIL(reader, error.error_class, "%s (in the %s `%s`)", error.message, kind, name);
+        SOL_FAIL(reader, error.error_class, "%s (in the %s `%.300s`)", error.message, kind, name);
 }
 
 typedef struct ViewBinding {
@@ -74,10 +74,7 @@ typedef struct ViewBinding {
 
 static void bind_view_text(void *state) {
     ViewBinding *view = state;
-    const char *text = view->relation.view_sql;
-    size_t offset = 0;
-    const SolSyntax *query = sol_parse_statement(view->binder.arena, text, strlen(text), &offset);
-    SOL_ASSERT(query);
+    const SolSyntax *query = sol_parse_lone_statement(view->binder.arena, view->relation.view_sql);
     view->plan = bind_renamed(&view->binder, query, view->relation.view_columns);
 }
 

@@ -1,7 +1,7 @@
-/* Session variables and EXECUTE IMMEDIATE. To a statement, a variable is a constant. */
+/* Session variables, EXECUTE IMMEDIATE and ${name}. To a statement, a variable is a constant. */
 #include "kernels/expr/build.h"
-#include "kernels/functions/scanner.h"
 #include "planner/bind/binder.h"
+#include "planner/sql/parser.h"
 
 static const SolVariable *find(SolBinder *binder, const char *name) {
     const SolNamespace *names = binder->names;
@@ -87,7 +87,7 @@ static const SolSyntax *assigned_value(SolBinder *binder, const SolSyntax *assig
     if (value->kind == SOL_SYNTAX_NAME && !(value->flags & SOL_FLAG_QUOTED) &&
         sol_name_equal(sol_names_join(binder->arena, value->names), "default")) {
         const char *text = sol_sprintf(binder->arena, "SELECT %s", variable->default_sql);
-        value = sol_parse_statement(binder->arena, text, strlen(text), &(size_t){0})->args.items[0];
+        value = sol_parse_lone_statement(binder->arena, text)->args.items[0];
     }
     return sol_syntax_alias(binder->arena, value, sol_variable_name(assignment, assignment->names.items[0]));
 }
@@ -112,11 +112,7 @@ typedef struct Execution {
 
 static void bind_executed_text(void *state) {
     Execution *execution = state;
-    size_t length = strlen(execution->text);
-    size_t offset = 0;
-    const SolSyntax *syntax = sol_parse_statement(execution->binder.arena, execution->text, length, &offset);
-    if (!syntax || sol_parse_statement(execution->binder.arena, execution->text, length, &offset))
-        sol_raise("PARSE_SYNTAX_ERROR", "The text must be one statement.");
+    const SolSyntax *syntax = sol_parse_lone_statement(execution->binder.arena, execution->text);
     execution->statement = sol_bind_any(&execution->binder, syntax);
 }
 
@@ -149,5 +145,47 @@ SolStatement sol_bind_execute(SolBinder *binder, const SolSyntax *execute) {
         SOL_FAIL(execute, "INVALID_STATEMENT_FOR_EXECUTE_INTO", "INTO needs a query.");
     if (execute->names.count)
         assign(binder, execute, execute->names, &execution.statement);
+    return execution.statement;
+}
+
+bool sol_is_user_setting(const char *name) {
+    SolScanner scanner = sol_scanner(name, strlen(name));
+    return strchr(name, '.') && !sol_scan_word(&scanner, "spark.");
+}
+
+/* It is kept as a STRING variable under its whole name, which no DECLARE can take. */
+SolStatement sol_bind_user_setting(SolBinder *binder, const SolSyntax *syntax) {
+    SolArena *arena = binder->arena;
+    if (syntax->variant == SOL_STATEMENT_RESET)
+        return (SolStatement){SOL_STATEMENT_DROP_VARIABLE, .name = syntax->name, .if_exists = true};
+    if (syntax->args.count) {
+        const SolSyntax *text = sol_syntax_string(arena, syntax->position, syntax->args.items[0]->text);
+        SolStatement declare = {SOL_STATEMENT_DECLARE, select_values(binder, syntax, (SolSyntaxList){&text, 1, 1}),
+                                .value = "NULL", .or_replace = true};
+        SOL_PUSH(arena, &declare.variables, syntax->name);
+        return declare;
+    }
+    const SolVariable *variable = find(binder, syntax->name);
+    SolNamed pair[] = {{"key", .value = sol_expr_string(binder->context, syntax->name)},
+                       {"value", .value = variable ? sol_expr_constant(binder->context, variable->type, variable->value)
+                                                   : sol_expr_string(binder->context, "<undefined>")}};
+    return (SolStatement){.query = sol_project_named(binder, sol_source_of_nothing(binder).plan,
+                                                     (SolNamedList){pair, SOL_COUNT_OF(pair), 0})};
+}
+
+SolStatement sol_bind_template(SolBinder *binder, const SolSyntax *syntax) {
+    SolText text = {.arena = binder->arena};
+    for (SolSpan rest = sol_span_of(syntax->text); rest.length;) {
+        SolSpan name;
+        SolSpan reference = sol_find_reference(rest, &name);
+        const SolVariable *variable =
+            reference.length ? find(binder, sol_strndup(binder->arena, name.data, name.length)) : NULL;
+        size_t before = (size_t)(reference.data - rest.data);
+        sol_text_append(&text, rest.data, before);
+        sol_text_add(&text, variable ? sol_span(&variable->value) : reference);
+        rest = sol_span_from(rest, before + reference.length);
+    }
+    Execution execution = {*binder, .text = sol_text_string(&text)};
+    sol_bind_kept(syntax, "text", execution.text, bind_executed_text, &execution);
     return execution.statement;
 }

@@ -36,7 +36,14 @@ static const char *parse_raw_text(SolParser *parser, const char *stop) {
     return sol_parse_source(parser, first->start);
 }
 
-/* The value is held as a string literal. */
+/* As a string literal, whose `text` still has any quotes. */
+static SolSyntax *parse_setting_value(SolParser *parser) {
+    long start = sol_here(parser);
+    SolSyntax *value = sol_syntax_string(parser->arena, start, parse_raw_text(parser, ""));
+    value->text = sol_parse_source(parser, (size_t)start);
+    return value;
+}
+
 static SolSyntax *parse_set(SolParser *parser) {
     if (sol_take_any(parser, "VAR VARIABLE"))
         return sol_parse_set_variable(parser);
@@ -48,7 +55,7 @@ static SolSyntax *parse_set(SolParser *parser) {
     if (is_zone && sol_take(parser, "LOCAL"))
         set->variant = SOL_STATEMENT_RESET;
     else if (is_zone || sol_take(parser, "="))
-        sol_syntax_add(parser->arena, set, sol_syntax_string(parser->arena, set->position, parse_raw_text(parser, "")));
+        sol_syntax_add(parser->arena, set, parse_setting_value(parser));
     return set;
 }
 
@@ -319,16 +326,55 @@ static SolSyntax *parse_any(SolParser *parser) {
     return sol_parse_query(parser);
 }
 
-const SolSyntax *sol_parse_statement(SolArena *arena, const char *text, size_t length, size_t *offset) {
-    while (*offset < length) {
-        SolParser parser = {.arena = arena, .text = text, .tokens = sol_tokenize(arena, text, length, offset)};
+SolSpan sol_find_reference(SolSpan text, SolSpan *name) {
+    const char *end = text.data + text.length;
+    for (const char *at = text.data; (at = memmem(at, (size_t)(end - at), "${", 2)); at++) {
+        SolScanner scanner = {at + 2, end};
+        if (!sol_scan_text(&scanner, "hiveconf:") && !sol_scan_text(&scanner, "hivevar:"))
+            sol_scan_text(&scanner, "spark:");
+        const char *start = scanner.at;
+        while (!sol_scan_done(&scanner) &&
+               (sol_digit_value(*scanner.at) < 36 || *scanner.at == '_' || *scanner.at == '.'))
+            scanner.at++;
+        *name = (SolSpan){start, (size_t)(scanner.at - start)};
+        if (memchr(start, '.', name->length) && sol_scan_char(&scanner, '}'))
+            return (SolSpan){at, (size_t)(scanner.at - at)};
+    }
+    return (SolSpan){end, 0};
+}
+
+static bool take_template(SolParser *parser) {
+    size_t start = parser->tokens.items[0].start;
+    size_t end = parser->tokens.items[parser->tokens.count - 1].end;
+    bool found = sol_find_reference((SolSpan){parser->text + start, end - start}, &(SolSpan){0}).length;
+    parser->at = found ? parser->tokens.count - 1 : 0;
+    return found;
+}
+
+static const SolSyntax *parse_next(SolArena *arena, SolSpan text, size_t *offset, bool may_be_template) {
+    while (*offset < text.length) {
+        SolParser parser = {arena, text.data, .tokens = sol_tokenize(arena, text.data, text.length, offset)};
         if (sol_at_end(&parser))
             continue;
-        SolSyntax *statement = parse_any(&parser);
+        SolSyntax *statement = sol_parse_node(&parser, SOL_SYNTAX_TEMPLATE);
+        if (!may_be_template || !take_template(&parser))
+            statement = parse_any(&parser);
         if (!sol_at_end(&parser))
             sol_parse_fail(&parser, "the end of the statement");
         statement->text = sol_parse_source(&parser, parser.tokens.items[0].start);
         return statement;
     }
     return NULL;
+}
+
+const SolSyntax *sol_parse_statement(SolArena *arena, const char *text, size_t length, size_t *offset) {
+    return parse_next(arena, (SolSpan){text, length}, offset, true);
+}
+
+const SolSyntax *sol_parse_lone_statement(SolArena *arena, const char *text) {
+    size_t offset = 0;
+    const SolSyntax *statement = parse_next(arena, sol_span_of(text), &offset, false);
+    if (!statement || parse_next(arena, sol_span_of(text), &offset, false))
+        sol_raise("PARSE_SYNTAX_ERROR", "The text must be one statement.");
+    return statement;
 }

@@ -2,6 +2,7 @@
  * such as "GROUP BY". As in Spark, almost no word is reserved: it is a keyword only where one may stand. */
 #pragma once
 
+#include "kernels/functions/text.h"
 #include "planner/sql/lexer.h"
 #include "planner/sql/syntax.h"
 #include "planner/statement.h"
@@ -99,6 +100,10 @@ SolSyntax *sol_parse_table_name(SolParser *parser);
 SolSyntax *sol_parse_relation_suffixes(SolParser *parser, SolSyntax *relation);
 
 /* parse_statement.c */
+/* A text that is just one statement, and in which ${name} has no meaning. */
+const SolSyntax *sol_parse_lone_statement(SolArena *arena, const char *text);
+/* The first ${name} whose name has a dot in it; or an empty span at the end. */
+SolSpan sol_find_reference(SolSpan text, SolSpan *name);
 SolSyntax *sol_parse_new_statement(SolParser *parser, SolStatementKind kind);
 void sol_parse_flag(SolParser *parser, SolSyntax *statement, const char *phrase, SolSyntaxFlag flag);
 void sol_parse_object_name(SolParser *parser, SolSyntax *statement);

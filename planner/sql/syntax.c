@@ -118,13 +118,13 @@ const char *sol_syntax_text(const SolSyntax *syntax) { return syntax->text ? syn
 bool sol_syntax_is_query(const SolSyntax *syntax) { return syntax->kind < SOL_SYNTAX_STATEMENT; }
 
 static const char *const kind_names[SOL_SYNTAX_KIND_COUNT] = {
-    "Literal", "Parameter",    "Name",      "Star",          "Field",     "Subscript",  "Call",
-    "Cast",    "Case",         "Lambda",    "Subquery",      "Exists",    "InSubquery", "Alias",
-    "SortKey", "List",         "Table",     "TableFunction", "Values",    "Rename",     "Join",
-    "Select",  "SetOperation", "Limit",     "With",          "Sample",    "Pivot",      "Unpivot",
-    "From",    "Where",        "GroupBy",   "GroupingSets",  "Having",    "Qualify",    "OrderBy",
-    "Count",   "Offset",       "Window",    "Frame",         "FrameEdge", "Cte",        "Hint",
-    "AsOf",    "Columns",      "Partition", "Declaration",   "Using",     "Statement",  "Execute"};
+    "Literal", "Parameter",     "Name",     "Star",    "Field",      "Subscript",   "Call",         "Cast",
+    "Case",    "Lambda",        "Subquery", "Exists",  "InSubquery", "Alias",       "SortKey",      "List",
+    "Table",   "TableFunction", "Values",   "Rename",  "Join",       "Select",      "SetOperation", "Limit",
+    "With",    "Sample",        "Pivot",    "Unpivot", "From",       "Where",       "GroupBy",      "GroupingSets",
+    "Having",  "Qualify",       "OrderBy",  "Count",   "Offset",     "Window",      "Frame",        "FrameEdge",
+    "Cte",     "Hint",          "AsOf",     "Columns", "Partition",  "Declaration", "Using",        "Statement",
+    "Execute", "Template"};
 
 static void print_heading(SolText *text, const SolSyntax *node) {
     static const char *const joins[] = {"inner", "left", "right", "full", "semi", "anti"};

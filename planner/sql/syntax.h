@@ -78,7 +78,8 @@ typedef enum SolSyntaxKind {
      * or else `names` and a query. CREATE FUNCTION has the body as its arg, perhaps a `type`, and
      * DECLARATIONs; flag TABLE_VALUED. */
     SOL_SYNTAX_STATEMENT,
-    SOL_SYNTAX_EXECUTE, /* EXECUTE IMMEDIATE args[0] INTO `names`; clause USING */
+    SOL_SYNTAX_EXECUTE,  /* EXECUTE IMMEDIATE args[0] INTO `names`; clause USING */
+    SOL_SYNTAX_TEMPLATE, /* a statement whose `text` holds ${name}, and is parsed when it is bound */
     SOL_SYNTAX_KIND_COUNT
 } SolSyntaxKind;
 

@@ -320,3 +320,7 @@ SELECT bitmap_construct_agg(32768);
 -- @manual
 SELECT hll_sketch_agg(i) FROM t;
 --! UNSUPPORTED_FEATURE
+
+SELECT avg(t), sum(t), avg(t)::timestamp m FROM VALUES TIMESTAMP'2024-01-01 00:00:00', TIMESTAMP'2024-01-02 00:00:01' AS v(t);
+--> avg(t) double | sum(t) double | m timestamp
+--> 1.7041104005E9 | 3.408220801E9 | 2024-01-01 12:00:00.5

@@ -140,3 +140,7 @@ SELECT from_json('{"a":"1,000.5","t":"2024-01-01 01:02:03","d":"2024-01-01T10:00
 SELECT to_json(named_struct('a', 1e-7, 'b', 1.5F, 'c', 0.00000001, 'd', 100BD, 'e', array(), 'f', NULL, 'g', '/\u007f', 'h', named_struct('x', NULL))) AS j;
 --> j string
 --> {"a":1.0E-7,"b":1.5,"c":1E-8,"d":100,"e":[],"g":"/\x7F","h":{}}
+
+SELECT to_json(map(INTERVAL 1 DAY, 1)) a, to_json(map(INTERVAL 1 YEAR, 1)) b;
+--> a string | b string
+--> {"86400000000":1} | {"12":1}

@@ -170,3 +170,19 @@ CREATE OR REPLACE GLOBAL TEMP VIEW everyone AS SELECT 2 y;
 SELECT * FROM kept, global_temp.everyone;
 --> x int | y int
 --> 1 | 2
+
+-- Text substitution.
+SET etl.name = 'Ann';
+SET etl.source=emp;
+SET etl.filter = name = ${etl.name};
+CREATE TEMP VIEW chosen AS SELECT id, "${etl.name}" quoted FROM ${hiveconf:etl.source} WHERE ${etl.filter};
+RESET etl.name;
+SELECT * FROM chosen;
+--> id int | quoted string
+--> 1 | 'Ann'
+SET etl.filter;
+--> key string | value string
+--> etl.filter | name = 'Ann'
+SET etl.name;
+--> key string | value string
+--> etl.name | <undefined>

@@ -15,12 +15,12 @@ void sol_spell_big_decimal(SolText *text, const SolType *type, const SolValue *v
         sol_text_printf(text, "E%d", exponent);
 }
 
-/* As in Spark, a date or timestamp key is written as the number that holds it. */
+/* As in Spark, a date, timestamp or interval key is written as the number that holds it. */
 static void write_key(SolCall *call, SolText *text, const SolType *type, const SolValue *key) {
     SolText spelled = {.arena = call->arena};
+    bool is_count = type->id >= SOL_DATE && type->id <= SOL_INTERVAL_MICROS;
     if (type->id != SOL_STRING)
-        sol_value_spell(call->context, &spelled,
-                        !sol_type_is_datetime(type) ? type : sol_type(type->id == SOL_DATE ? SOL_INT : SOL_BIGINT),
+        sol_value_spell(call->context, &spelled, is_count ? sol_type(type->width == 4 ? SOL_INT : SOL_BIGINT) : type,
                         key);
     sol_json_quote(text, type->id == SOL_STRING ? sol_span(key) : sol_span_of(sol_text_string(&spelled)));
 }
