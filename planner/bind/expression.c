@@ -77,7 +77,7 @@ static const SolExpr *bind_subscript(SolBinder *binder, const SolSyntax *syntax,
     const char *name = sol_constant_text(binder, args.items[1]);
     if (type->id == SOL_MAP)
         return sol_expr_call(binder->context, "element_at", args);
-    if (type->id == SOL_ARRAY && !(name && type->fields[0].type->id == SOL_STRUCT))
+    if (type->id == SOL_ARRAY && !(name && sol_type_is_struct(type->fields[0].type)))
         return sol_expr_call(binder->context, "[]", args);
     if (!name && sol_type_is_struct(type))
         sol_raise("INVALID_EXTRACT_FIELD_TYPE", "A struct's field must be named by a string literal.");
@@ -94,7 +94,7 @@ static SolExprList bind_operands(SolBinder *binder, const SolSyntax *syntax, siz
 
 static void check_in_subquery(SolBinder *binder, const SolSyntax *syntax, SolDeferred *in) {
     SolColumnList columns = in->subquery->output;
-    if (in->args.count > 1 && columns.count == 1 && columns.items[0].type->id == SOL_STRUCT) {
+    if (in->args.count > 1 && columns.count == 1 && sol_type_is_struct(columns.items[0].type)) {
         SolNamedList fields = {0};
         SOL_EACH (value, in->args)
             SOL_PUSH(binder->arena, &fields, (SolNamed){.name = "value", .value = *value});

@@ -27,7 +27,7 @@ static const SolExpr *bind_pivot_value(SolBinder *binder, SolExprList columns, c
         SOL_FAIL(syntax, "NON_LITERAL_PIVOT_VALUES", "A pivot value must be a constant.");
     SolExprList tests = {0};
     for (size_t i = 0; i < columns.count; i++) {
-        bool is_row = value->type->id == SOL_STRUCT && value->type->field_count == columns.count;
+        bool is_row = sol_type_is_struct(value->type) && value->type->field_count == columns.count;
         const SolExpr *part = columns.count > 1 && is_row ? sol_expr_field(context, value, i) : value;
         if ((columns.count > 1 && !is_row) || !sol_can_cast(part->type, columns.items[i]->type))
             SOL_FAIL(syntax, "PIVOT_VALUE_DATA_TYPE_MISMATCH", "This value does not fit the pivot columns.");

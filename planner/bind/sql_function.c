@@ -158,8 +158,9 @@ void sol_check_sql_function(SolBinder *binder, const SolSyntax *definition) {
     SolBlock block;
     sol_enter_block(binder, &block, sol_source_of_nothing(binder), SOL_IN_SELECT);
     bind_body(&use, definition);
+    bool is_complex = use.value && (sol_reads_aggregate(binder, use.value) || sol_reads_window(binder, use.value));
     sol_leave_block(binder);
-    if (block.aggregates.count || block.windows.count)
+    if (is_complex)
         SOL_FAIL(definition, "USER_DEFINED_FUNCTIONS.CANNOT_CONTAIN_COMPLEX_FUNCTIONS",
                  "A function can hold an aggregate or a window only inside a query.");
 }

@@ -87,6 +87,10 @@ static void apply_edit(SolBinder *binder, SolNamedList *columns, const SolSyntax
 
 void sol_expand_star(SolBinder *binder, const SolSyntax *star, SolNamedList *values) {
     SolNamedList columns = star_columns(binder, star);
+    if (star->variant < 0 || (size_t)star->variant > columns.count)
+        SOL_FAIL(star, "GROUP_BY_POS_OUT_OF_RANGE", "This position is not among the %zu columns.", columns.count);
+    if (star->variant)
+        columns = (SolNamedList){&columns.items[star->variant - 1], 1, 1};
     SOL_EACH (edit, star->args)
         apply_edit(binder, &columns, *edit);
     SOL_EACH (column, columns)

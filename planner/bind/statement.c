@@ -172,6 +172,8 @@ static SolStatement bind_command(SolBinder *binder, const SolSyntax *syntax) {
         statement.name = sol_names_join(binder->arena, sol_bind_identifier(binder, identifier)->names);
     if (statement.kind >= SOL_STATEMENT_CREATE_VIEW && statement.kind != SOL_STATEMENT_INSERT_DIRECTORY)
         statement.name = sol_local_name(statement.name);
+    if (syntax->flags & SOL_FLAG_GLOBAL)
+        statement.name = sol_sprintf(binder->arena, "global_temp.%s", statement.name);
     if (statement.kind == SOL_STATEMENT_CREATE_VIEW)
         bind_create_view(binder, syntax, &statement);
     else if (statement.kind == SOL_STATEMENT_CREATE_TABLE)

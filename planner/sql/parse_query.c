@@ -217,6 +217,20 @@ static SolSyntax *parse_order_and_limit(SolParser *parser, SolSyntax *query) {
     return limit;
 }
 
+/* A position is among the input's columns, so it selects that one, and the key is then its place in the list. */
+static void parse_pipe_key(SolParser *parser, SolSyntax *select, SolSyntax *group) {
+    if (sol_at(parser, "ROLLUP (") || sol_at(parser, "CUBE (") || sol_at(parser, "GROUPING SETS"))
+        sol_parse_refuse(parser, "A grouping set after |>");
+    SolSyntax *item = sol_parse_named_expression(parser);
+    if (item->kind == SOL_SYNTAX_STAR)
+        sol_raise_at(item->position, "INVALID_USAGE_OF_STAR_OR_REGEX", "A * cannot stand here.");
+    if (item->kind == SOL_SYNTAX_LITERAL && item->type->id == SOL_INT)
+        *item = (SolSyntax){SOL_SYNTAX_STAR, item->value.i32 ? item->value.i32 : -1, .position = item->position};
+    sol_syntax_add(parser->arena, select, item);
+    SolValue place = {.i32 = (int32_t)select->args.count};
+    sol_syntax_add(parser->arena, group, sol_syntax_literal(parser->arena, item->position, sol_type(SOL_INT), place));
+}
+
 /* AGGREGATE items GROUP BY keys, which gives the keys and then the items. */
 static SolSyntax *parse_pipe_aggregate(SolParser *parser, const SolSyntax *input) {
     SolSyntax *select = sol_syntax_select(parser->arena, input);
@@ -225,12 +239,9 @@ static SolSyntax *parse_pipe_aggregate(SolParser *parser, const SolSyntax *input
     if (!sol_at(parser, "GROUP BY"))
         sol_parse_list(parser, items, sol_parse_named_expression);
     if (sol_take(parser, "GROUP BY"))
-        sol_parse_list(parser, select, sol_parse_named_expression);
-    SOL_EACH (key, select->args) {
-        if ((*key)->kind == SOL_SYNTAX_LITERAL)
-            sol_parse_refuse(parser, "A GROUP BY position after |>");
-        sol_syntax_add(parser->arena, group, (*key)->kind == SOL_SYNTAX_ALIAS ? (*key)->args.items[0] : *key);
-    }
+        do
+            parse_pipe_key(parser, select, group);
+        while (sol_take(parser, ","));
     SOL_EACH (item, items->args)
         sol_syntax_add(parser->arena, select, *item);
     sol_syntax_add_clause(parser->arena, select, group);

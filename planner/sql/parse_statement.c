@@ -202,7 +202,9 @@ static SolSyntax *parse_table(SolParser *parser, SolSyntax *create) {
 static SolSyntax *parse_create(SolParser *parser) {
     SolSyntax *create = sol_parse_new_statement(parser, SOL_STATEMENT_CREATE_TABLE);
     sol_parse_flag(parser, create, "OR REPLACE", SOL_FLAG_OR_REPLACE);
-    bool is_global = sol_take(parser, "GLOBAL");
+    sol_parse_flag(parser, create, "GLOBAL", SOL_FLAG_GLOBAL);
+    if (create->flags & SOL_FLAG_GLOBAL && !sol_at(parser, "TEMP VIEW") && !sol_at(parser, "TEMPORARY VIEW"))
+        sol_parse_fail(parser, "TEMPORARY VIEW");
     sol_parse_flag(parser, create, "TEMP", SOL_FLAG_TEMPORARY);
     sol_parse_flag(parser, create, "TEMPORARY", SOL_FLAG_TEMPORARY);
     if (sol_take(parser, "FUNCTION"))
@@ -215,8 +217,6 @@ static SolSyntax *parse_create(SolParser *parser) {
     if (!(create->flags & SOL_FLAG_OR_REPLACE))
         sol_parse_flag(parser, create, "IF NOT EXISTS", SOL_FLAG_IF_NOT_EXISTS);
     sol_parse_object_name(parser, create);
-    if (is_global && create->name)
-        create->name = sol_sprintf(parser->arena, "global_temp.%s", create->name);
     return is_view ? parse_view(parser, create) : parse_table(parser, create);
 }
 

@@ -12,8 +12,8 @@ typedef enum SolSyntaxKind {
     SOL_SYNTAX_LITERAL,   /* `type` and `value`; or, if `name` is set, that text read as `type` */
     SOL_SYNTAX_PARAMETER, /* `name`, or the index of a `?` in `variant` */
     SOL_SYNTAX_NAME,      /* `names`: qualifiers, a column, then struct fields */
-    SOL_SYNTAX_STAR,      /* `names` qualify it; args: NAMEs to leave out */
-    SOL_SYNTAX_FIELD,     /* args[0].name */
+    SOL_SYNTAX_STAR,  /* `names` qualify it; args: NAMEs to leave out; `variant`: if not 0, the one position to keep */
+    SOL_SYNTAX_FIELD, /* args[0].name */
     SOL_SYNTAX_SUBSCRIPT, /* args[0][args[1]] */
     /* `name` in lower case. Operators are calls too: "+", "=", "<=>", "and", "not", "in", "between", "isnull".
      * Flags: DISTINCT, IGNORE_NULLS. Clauses: WHERE for FILTER, ORDER_BY for WITHIN GROUP, WINDOW for OVER, and
@@ -108,6 +108,7 @@ typedef enum SolSyntaxFlag {
     SOL_FLAG_EXTENDED = 1 << 21,
     SOL_FLAG_ANALYZE = 1 << 22,
     SOL_FLAG_TABLE_VALUED = 1 << 23,
+    SOL_FLAG_GLOBAL = 1 << 24,
 } SolSyntaxFlag;
 
 typedef enum SolSyntaxJoin {

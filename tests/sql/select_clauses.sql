@@ -507,3 +507,9 @@ SELECT max(r) < 0.5 AS kept FROM (SELECT rand() AS r FROM range(200) QUALIFY r <
 SELECT max(r) < 0.5 AS kept FROM (SELECT id, rand() AS r FROM range(200) GROUP BY id HAVING r < 0.5);
 --> kept boolean
 --> true
+
+FROM VALUES (1, 2), (1, 3) AS t(a, b) |> AGGREGATE sum(b) GROUP BY b > 0 AS z, 1, 7 AS c;
+--> z boolean | a int | c int | sum(b) bigint
+--> true | 1 | 7 | 5
+FROM VALUES (1, 2) AS t(a, b) |> AGGREGATE count(*) GROUP BY 3;
+--! *

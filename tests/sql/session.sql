@@ -166,7 +166,7 @@ SHOW SCHEMAS;
 --> namespace string
 --> default
 CACHE LAZY TABLE kept OPTIONS ('storageLevel' 'DISK_ONLY') AS SELECT 1 x;
-CREATE OR REPLACE GLOBAL TEMP VIEW everyone AS SELECT 2 y;
+CREATE OR REPLACE GLOBAL TEMP VIEW IDENTIFIER('every' || 'one') AS SELECT 2 y;
 SELECT * FROM kept, global_temp.everyone;
 --> x int | y int
 --> 1 | 2
@@ -186,3 +186,6 @@ SET etl.filter;
 SET etl.name;
 --> key string | value string
 --> etl.name | <undefined>
+-- @manual
+CREATE GLOBAL TEMP TABLE t AS SELECT 1;
+--! PARSE_SYNTAX_ERROR

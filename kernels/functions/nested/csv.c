@@ -244,7 +244,10 @@ static void bind_to_csv(SolBinding *binding) {
     const SolType *type = sol_bind_type(binding, 0);
     if (!sol_type_is_struct(type) || sol_type_holds_variant(type))
         sol_raise("DATATYPE_MISMATCH.UNSUPPORTED_INPUT_TYPE", "`to_csv` takes a struct that holds no VARIANT.");
-    binding->data = sol_bind_record_options(binding, 1, SOL_WRITES_CSV);
+    const SolRecordOptions *options = sol_bind_record_options(binding, 1, SOL_WRITES_CSV);
+    if (!options->quote || !options->escape)
+        sol_raise(SOL_UNSUPPORTED, "`to_csv` with no quote or no escape is not supported.");
+    binding->data = options;
 }
 
 /* The first type that the field fits. */

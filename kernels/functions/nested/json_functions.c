@@ -107,7 +107,7 @@ static SolValue get_json_object(SolCall *call, const SolValue *args) {
 
 /* `value:path`, which on JSON text is Databricks' own. */
 static void bind_colon(SolBinding *binding) {
-    if (sol_bind_type(binding, 0)->is_variant) {
+    if (sol_bind_type(binding, 0)->is_variant || sol_bind_type(binding, 0)->id == SOL_VOID) {
         binding->instead = sol_expr_call(binding->context, "variant_get", binding->args);
         return;
     }
