@@ -32,6 +32,15 @@ static bool counts_rows(const SolSyntax *call) {
     return arg->kind == SOL_SYNTAX_STAR && !arg->names.count && !arg->args.count;
 }
 
+/* A collated key is sorted in lower case, which `mode` would give as its result. */
+static SolSortKeyList bind_within_group(SolBinder *binder, const SolSyntax *call) {
+    const SolSyntax *order = sol_syntax_clause(call, SOL_SYNTAX_ORDER_BY);
+    const SolSyntax *key = order ? order->args.items[0] : NULL;
+    if (key && sol_syntax_is_call(call, "mode") && sol_apply_collation(binder, key) != key)
+        SOL_FAIL(key, SOL_UNSUPPORTED, "COLLATE UTF8_LCASE is not supported in `mode`.");
+    return sol_bind_sort_keys(binder, order);
+}
+
 SolAggregateCall sol_bind_aggregate_call(SolBinder *binder, const SolSyntax *call) {
     const SolSyntax *filter = sol_syntax_clause_arg(call, SOL_SYNTAX_WHERE);
     const SolExpr *pivot_filter = binder->block->pivot_filter;
@@ -56,7 +65,7 @@ SolAggregateCall sol_bind_aggregate_call(SolBinder *binder, const SolSyntax *cal
         request.filter = filter
                              ? sol_expr_and(binder->context, SOL_EXPRS(binder->context, pivot_filter, request.filter))
                              : pivot_filter;
-    request.within_group = sol_bind_sort_keys(binder, sol_syntax_clause(call, SOL_SYNTAX_ORDER_BY));
+    request.within_group = bind_within_group(binder, call);
     binder->position = call->position;
     return sol_aggregate_bind(binder->context, &request);
 }

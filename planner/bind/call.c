@@ -100,8 +100,7 @@ static const SolType *bind_schema(SolBinder *binder, const SolSyntax *call, cons
 }
 
 /* from_json and from_csv are given, in place of the schema's text, a NULL of that type. */
-static const SolExpr *bind_record_reader(SolBinder *binder, const SolSyntax *call) {
-    SolExprList args = bind_args(binder, call);
+static const SolExpr *bind_record_reader(SolBinder *binder, const SolSyntax *call, SolExprList args) {
     sol_check_arg_count(call, args.count, 2, 3);
     args.items[1] = sol_expr_null(binder->context, bind_schema(binder, call, args.items[1]));
     sol_note_operands(binder, call, args);
@@ -109,8 +108,7 @@ static const SolExpr *bind_record_reader(SolBinder *binder, const SolSyntax *cal
 }
 
 /* A third argument names the type to cast to. */
-static const SolExpr *bind_variant_get(SolBinder *binder, const SolSyntax *call) {
-    SolExprList args = bind_args(binder, call);
+static const SolExpr *bind_variant_get(SolBinder *binder, const SolSyntax *call, SolExprList args) {
     sol_check_arg_count(call, args.count, 2, 3);
     const SolType *type = args.count > 2 ? bind_schema(binder, call, args.items[--args.count]) : sol_type_variant();
     const SolExpr *part = sol_expr_call(binder->context, call->name, args);
@@ -149,17 +147,12 @@ static SyntacticRule *find_syntactic(const char *name) {
     } functions[] = {
         {"struct", bind_struct},
         {"arrays_zip", bind_arrays_zip},
-        {"from_json", bind_record_reader},
-        {"from_csv", bind_record_reader},
-        {"variant_get", bind_variant_get},
-        {"try_variant_get", bind_variant_get},
         {"identifier", bind_identifier},
         {"grouping", bind_grouping},
         {"grouping_id", bind_grouping},
         {"window", bind_time_window},
         {"session_window", bind_time_window},
         {"collate", sol_bind_collate},
-        {"input_file_name", sol_bind_input_file_name},
     };
     for (size_t i = 0; i < SOL_COUNT_OF(functions); i++)
         if (!strcmp(name, functions[i].name))
@@ -202,6 +195,19 @@ static _Noreturn void raise_unknown_function(SolBinder *binder, const SolSyntax 
              sol_suggest(binder->arena, call->name, names));
 }
 
+/* The functions that one of the host's may hide. */
+static const SolExpr *bind_built_in(SolBinder *binder, const SolSyntax *call, SolExprList args) {
+    if (sol_syntax_is_call(call, "from_json") || sol_syntax_is_call(call, "from_csv"))
+        return bind_record_reader(binder, call, args);
+    if (sol_syntax_is_call(call, "variant_get") || sol_syntax_is_call(call, "try_variant_get"))
+        return bind_variant_get(binder, call, args);
+    if (sol_syntax_is_call(call, "input_file_name"))
+        return sol_bind_input_file_name(binder, call);
+    if (!sol_function_exists(call->name))
+        raise_unknown_function(binder, call);
+    return sol_expr_call(binder->context, call->name, args);
+}
+
 static const SolExpr *bind_scalar(SolBinder *binder, const SolSyntax *call) {
     const SolNamespace *names = binder->names;
     SyntacticRule *rule = find_syntactic(call->name);
@@ -215,14 +221,12 @@ static const SolExpr *bind_scalar(SolBinder *binder, const SolSyntax *call) {
     const SolExpr *result = bind_operator(binder->context, call, args);
     if (!result && names->call_host)
         result = names->call_host(names->state, binder->context, call->name, args);
-    if (!result && !sol_function_exists(call->name))
-        raise_unknown_function(binder, call);
-    return result ? result : sol_expr_call(binder->context, call->name, args);
+    return result ? result : bind_built_in(binder, call, args);
 }
 
 bool sol_is_built_in(const char *function) {
     return sol_function_exists(function) || sol_aggregate_exists(function) || sol_is_window_function(function) ||
-           sol_is_generator(function) || find_syntactic(function);
+           sol_is_generator(function) || find_syntactic(function) || !strcmp(function, "input_file_name");
 }
 
 /* The function of that name takes all the group's values. */

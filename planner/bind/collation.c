@@ -57,13 +57,12 @@ const SolSyntax *sol_apply_collation(SolBinder *binder, const SolSyntax *syntax)
         return syntax;
     if (is_binary)
         SOL_FAIL(syntax, "COLLATION_MISMATCH.EXPLICIT", "The operands have different collations.");
-    bool is_like = sol_syntax_is_call(syntax, "like");
     SolSyntax *applied = sol_arena_copy(binder->arena, syntax, sizeof *syntax);
-    applied->name = is_like ? "ilike" : syntax->name;
     applied->args = (SolSyntaxList){0};
     SOL_EACH (operand, syntax->args) {
         const SolSyntax *text = sol_syntax_is_call(*operand, "collate") ? (*operand)->args.items[0] : *operand;
-        sol_syntax_add(binder->arena, applied, is_like ? text : folded(binder->arena, text));
+        bool is_escape = sol_syntax_is_call(syntax, "like") && applied->args.count == 2;
+        sol_syntax_add(binder->arena, applied, is_escape ? text : folded(binder->arena, text));
     }
     return applied;
 }

@@ -36,13 +36,36 @@ static const SolExpr *place_max(SolBinder *binder, const SolExpr *value, SolWind
     return sol_expr_column(context, call.column);
 }
 
+/* The select item that a key names by its alias, or else the key. The items are bound only after the sessions. */
+static const SolSyntax *without_alias(SolBinder *binder, const SolSyntax *key) {
+    size_t used;
+    if (key->kind != SOL_SYNTAX_NAME || key->names.count > 1 || sol_lookup_name(binder, key, &used))
+        return key;
+    SOL_EACH (item, binder->block->select->args) {
+        const char *name = (*item)->kind == SOL_SYNTAX_ALIAS ? sol_field_name(*item)
+                           : is_time_window(*item)           ? (*item)->name
+                                                             : NULL;
+        if (name && sol_name_equal(name, key->names.items[0]))
+            return (*item)->kind == SOL_SYNTAX_ALIAS ? (*item)->args.items[0] : *item;
+    }
+    return key;
+}
+
 static SolExprList other_keys(SolBinder *binder, const SolSyntax *group_by) {
     SolExprList keys = {0};
-    SOL_EACH (key, group_by->args) {
-        if ((*key)->kind == SOL_SYNTAX_LITERAL || (*key)->kind == SOL_SYNTAX_GROUPING_SETS)
-            SOL_FAIL(*key, SOL_UNSUPPORTED, "session_window beside a position or grouping sets is not supported.");
-        if (!is_time_window(*key))
-            SOL_PUSH(binder->arena, &keys, sol_place(binder, sol_bind_expression(binder, *key)));
+    SOL_EACH (written, group_by->args) {
+        const SolSyntax *key = without_alias(binder, *written);
+        if (is_time_window(key))
+            continue;
+        SolSyntaxList inner_windows = {0};
+        find_time_windows(key, binder->arena, &inner_windows);
+        if (inner_windows.count || (*written)->kind == SOL_SYNTAX_LITERAL || key->kind == SOL_SYNTAX_GROUPING_SETS ||
+            sol_is_all(binder, key))
+            SOL_FAIL(
+                *written, SOL_UNSUPPORTED,
+                "session_window must be a whole key, and is not supported beside positions, ALL or grouping sets.");
+        SOL_PUSH(binder->arena, &keys,
+                 sol_with_sorted_maps(binder, sol_place(binder, sol_bind_expression(binder, key))));
     }
     return keys;
 }

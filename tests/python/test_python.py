@@ -129,6 +129,12 @@ def test_functions(con, engine):
     assert rows == [("AB" * 7, 7.0, 1), (None, 0.0, 1)]
 
 
+@pytest.mark.parametrize("name", ["upper", "parse_json", "from_csv", "variant_get", "input_file_name"])
+def test_a_function_hides_the_built_in_one(con, name):
+    con.register_function(name, pc.utf8_reverse, ["string"], "string")
+    assert con.sql(f"SELECT {name}('ab')").fetchall() == [("ba",)]
+
+
 def test_functions_run_on_workers_while_polars_reads(con):
     con.register_function("twice", lambda x: pc.add(x, x), ["bigint"], "bigint")
     assert pl.DataFrame(con.sql("SELECT twice(id) AS x FROM range(5000000)"))["x"].sum() == 5000000 * 4999999

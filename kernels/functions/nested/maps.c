@@ -37,7 +37,7 @@ static SolValue map_from_arrays(SolCall *call, const SolValue *args) {
 
 static void bind_from_entries(SolBinding *binding) {
     const SolType *entry = sol_element_type(sol_bind_array(binding, 0));
-    if (entry->id != SOL_STRUCT || entry->field_count != 2)
+    if (!sol_type_is_struct(entry) || entry->field_count != 2)
         sol_bind_mismatch(binding, 0, "ARRAY of pair STRUCT");
     binding->type = sol_bind_map_type(binding, entry->fields[0].type, entry->fields[1].type);
 }
