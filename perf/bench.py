@@ -51,7 +51,7 @@ def run_suite(name: str, track: Track, arguments: argparse.Namespace) -> list[Ra
     print(f"\n## {name}")
     races: list[Race] = []
     for case in importlib.import_module(f"perf.suites.{name}").cases(Options(arguments.data.resolve(), arguments.size)):
-        if not re.search(arguments.only, case.name) or (case.in_memory and track.interface != "python"):
+        if not re.search(arguments.only, case.name) or not case.suits(track.interface):
             continue
         race = track.race(case)
         if not races or report.header(race) != report.header(races[-1]):

@@ -52,12 +52,17 @@ class Case:
     """Measures, on one thread, decompression alone. Where that is most of the time, it sets the target."""
     in_memory: bool = False
     """Each engine gets the tables as Arrow data, loaded before the clock starts."""
+    is_bulky: bool = False
+    """The result has so many rows that printing them would be most of the shell's time."""
     fresh: bool = False
     """Each run has a new process, and its time includes importing the engine, connecting and naming the tables."""
     cold: bool = False
     """The tables' files are dropped from the page cache before each run."""
     tolerance: float = 1e-6
     """The relative difference allowed where either answer is not an exact number."""
+
+    def suits(self, interface: str) -> bool:
+        return interface == "python" or not (self.in_memory or (self.is_bulky and interface == "shell"))
 
     def text_for(self, peer: str) -> str:
         if isinstance(self.peer_sql, Mapping):

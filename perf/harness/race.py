@@ -16,6 +16,8 @@ HOPELESS = 2.0
 """A peer whose first run takes this many times the best peer's, and a second more, is not run again."""
 LONG_SECONDS = 20
 """Nor is one whose first run takes this long, since warming up can then matter little."""
+BEATEN = 1.5
+"""A peer whose median so far is this many times the best peer's is not run again either."""
 
 
 @dataclass
@@ -93,6 +95,7 @@ class Track:
         offered = ("spark",) if case.on_cluster and self.peers else self.peers
         variants: dict[str, Settings] = {OURS: {}, **case.variants, **self.variants}
         ours = [Lane(label, our_setup(more), case.sql, False) for label, more in variants.items()]
+        ours = [lane for lane in ours if case.on_cluster or case.suits(lane.setup.engine)]
         peers = [peer for peer in offered if case.peers is None or peer in case.peers]
         return ours + [Lane(peer, setup(peer, {}), case.text_for(peer), True) for peer in peers]
 
@@ -132,6 +135,8 @@ class Track:
         for _ in range(self.runs):
             for lane in runners:
                 lane.times.append(self.run(case, lane, False, None)[0])
+            cutoff = BEATEN * race.fastest_peer.seconds if race.fastest_peer else 0
+            runners = [lane for lane in runners if not lane.is_peer or lane.seconds <= cutoff]
         if self.shows_reading and not race.lanes[0].failure:
             race.reading_share = reading_share(case.sql, case.tables, self.threads, race.lanes[0].setup.settings)
         return race

@@ -10,6 +10,8 @@ import pyarrow.parquet as pq
 
 from perf.harness.case import Case, Options
 
+ARROW_PEERS = ("duckdb", "polars", "datafusion", "chdb")
+"""Hyper gives its rows as Python objects, which would take longer than sorting them."""
 SORTS = {"integer": "wide", "double": "price DESC, id", "string": "label, id", "three keys": "few, many DESC, id"}
 WINDOWS = {
     "row_number": "row_number() OVER (PARTITION BY many ORDER BY wide)",
@@ -44,7 +46,9 @@ def cases(options: Options) -> Iterator[Case]:
         "events": options.dataset(f"ordering-{rows}", lambda folder: make_events(folder, rows)) / "events.parquet"
     }
     for name, keys in SORTS.items():
-        yield Case(f"sort by {name}", f"SELECT id, few FROM events ORDER BY {keys}", tables)
+        yield Case(
+            f"sort by {name}", f"SELECT id, few FROM events ORDER BY {keys}", tables, peers=ARROW_PEERS, is_bulky=True
+        )
         yield Case(f"top 100 by {name}", f"SELECT id, few FROM events ORDER BY {keys} LIMIT 100", tables)
     for name, call in WINDOWS.items():
         yield Case(name, f"SELECT sum(w), count(w) FROM (SELECT {call} AS w FROM events) AS t", tables)
