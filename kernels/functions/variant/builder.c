@@ -9,16 +9,19 @@
 enum { MOST_BYTES = 128 << 20, FIRST_TABLE_SIZE = 64, LONGEST_SHORT_STRING = 63, LONGEST_INSERTION_SORT = 24 };
 
 static void reset_key_table(SolVariantBuilder *builder, size_t size) {
-    if (size > builder->key_table_size)
+    if (size > builder->key_table_capacity) {
         builder->key_table = SOL_BUFFER(builder->value.arena, uint32_t, size);
+        builder->key_table_capacity = size;
+    }
     builder->key_table_size = size;
     memset(builder->key_table, 0, size * sizeof *builder->key_table);
 }
 
+/* A value tends to have about as many keys as the one before. */
 void sol_variant_start(SolVariantBuilder *builder, SolArena *arena) {
     builder->value.arena = arena;
     if (builder->keys.count || !builder->key_table)
-        reset_key_table(builder, SOL_MAX(builder->key_table_size, (size_t)FIRST_TABLE_SIZE));
+        reset_key_table(builder, sol_next_power_of_two(SOL_MAX(2 * builder->keys.count + 1, (size_t)FIRST_TABLE_SIZE)));
     builder->value.length = builder->keys.count = builder->members.count = 0;
 }
 

@@ -12,7 +12,7 @@ typedef struct SolVariantBuilder {
     SolText value;
     SOL_LIST(SolSpan) keys;
     uint32_t *key_table; /* 1 + an index into `keys`, by hash */
-    size_t key_table_size;
+    size_t key_table_size, key_table_capacity;
     SOL_LIST(SolVariantMember) members; /* of the containers that are open */
 } SolVariantBuilder;
 
