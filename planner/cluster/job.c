@@ -54,6 +54,16 @@ static bool divides(const SolPlan *exchange) {
     return !sol_goes_to_every_task(exchange) && !sol_is_exchange(exchange, SOL_EXCHANGE_SINGLE);
 }
 
+static void cut(Cutter *cutter, Stage *stage, SolPlan *plan);
+
+static void cut_in_recursion(Cutter *cutter, Stage *stage, SolPlan *plan) {
+    sol_check_stack();
+    if (sol_reads_gathered_rows(plan))
+        cut(cutter, stage, plan);
+    SOL_EACH (input, plan->inputs)
+        cut_in_recursion(cutter, stage, *input);
+}
+
 static void cut(Cutter *cutter, Stage *stage, SolPlan *plan) {
     SolArena *arena = cutter->context->arena;
     sol_check_stack();
@@ -76,9 +86,8 @@ static void cut(Cutter *cutter, Stage *stage, SolPlan *plan) {
     } else if (plan->kind == SOL_PLAN_RANGE) {
         stage->source_rows += plan->estimated_rows;
     }
-    if (plan->kind != SOL_PLAN_RECURSION)
-        SOL_EACH (input, plan->inputs)
-            cut(cutter, stage, *input);
+    SOL_EACH (input, plan->inputs)
+        (plan->kind == SOL_PLAN_RECURSION ? cut_in_recursion : cut)(cutter, stage, *input);
 }
 
 static Stage *writer_of(const Cutter *cutter, const SolPlan *exchange) {
@@ -172,7 +181,7 @@ static void list_stage(Cutter *cutter, Stage *stage) {
     SOL_PUSH(context->arena, &cutter->job, listed);
 }
 
-/* Returns whether the query has a volatile function. */
+/* Returns whether its tasks must be repeatable. */
 static bool plan_for_cluster(SolClusterPlanner *planner) {
     SolOptimizer *optimizer = planner->optimizer;
     optimizer->for_cluster = true;
@@ -190,19 +199,21 @@ static bool plan_for_cluster(SolClusterPlanner *planner) {
         sol_repeat_small_inputs(planner);
     if (sol_rewrite_enabled(settings, SOL_REWRITE_GATHER_EARLY))
         sol_gather_early(planner);
-    bool is_volatile = sol_prepare_exchanges(planner);
+    bool repeatable = sol_needs_repeatable_tasks(planner);
+    sol_reduce_below_exchanges(planner);
+    sol_fix_shared_rows(planner);
     if (sol_rewrite_enabled(settings, SOL_REWRITE_ADAPTIVE))
         sol_split_heavy_keys(planner);
     sol_sort_by_ranges(planner);
-    return is_volatile;
+    return repeatable;
 }
 
 SolJob sol_job_plan(SolOptimizer *optimizer, SolPlan *query, size_t partitions) {
     if (!partitions || partitions > SOL_MOST_PARTITIONS)
         sol_raise(SOL_LIMIT_EXCEEDED, "A job has from 1 to %d partitions.", SOL_MOST_PARTITIONS);
     SolClusterPlanner planner = {optimizer, optimizer->context, .query = query, .partitions = partitions};
-    bool is_volatile = plan_for_cluster(&planner);
-    Cutter cutter = {optimizer->context, planner.query, partitions, .repeatable = is_volatile};
+    bool repeatable = plan_for_cluster(&planner);
+    Cutter cutter = {optimizer->context, planner.query, partitions, .repeatable = repeatable};
     cut(&cutter, new_stage(&cutter), cutter.query);
     join_stages(&cutter);
     list_stage(&cutter, cutter.stages.items[0]);

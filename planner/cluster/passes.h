@@ -26,10 +26,13 @@ void sol_filter_before_shuffles(SolClusterPlanner *planner);
 void sol_repeat_small_inputs(SolClusterPlanner *planner);
 /* A stage with few rows, which would only send them on to one task, becomes a part of that task. */
 void sol_gather_early(SolClusterPlanner *planner);
-/* Aggregates, limits and top rows are first taken in each task, below their Exchange. A shared subplan with a volatile
- * function gets an Exchange, so that its rows are made once however many stages read them.
- * Returns whether the query has any volatile function. */
-bool sol_prepare_exchanges(SolClusterPlanner *planner);
+/* Whether the answer is right only if a task gives the same rows in every run, down to their order. */
+bool sol_needs_repeatable_tasks(SolClusterPlanner *planner);
+/* Aggregates, limits and top rows are first taken in each task, below their Exchange. */
+void sol_reduce_below_exchanges(SolClusterPlanner *planner);
+/* A shared subplan gets an Exchange, so that its rows are made once however many stages read them, if it has a
+ * volatile function, or is not settled and is read by a recursion. */
+void sol_fix_shared_rows(SolClusterPlanner *planner);
 
 /* After these two the plan is no tree, since a sample is drawn from the very nodes that give the rows. */
 
@@ -42,6 +45,11 @@ void sol_sort_by_ranges(SolClusterPlanner *planner);
 
 SOL_INLINE bool sol_goes_to_every_task(const SolPlan *plan) {
     return sol_is_exchange(plan, SOL_EXCHANGE_BROADCAST) || sol_is_exchange(plan, SOL_EXCHANGE_REPEAT);
+}
+
+/* Such rows come through their Exchange even to a recursion, which runs all its other inputs itself. */
+SOL_INLINE bool sol_reads_gathered_rows(const SolPlan *plan) {
+    return plan->kind == SOL_PLAN_SHARED_READ && sol_is_exchange(plan->read.shared->plan, SOL_EXCHANGE_SINGLE);
 }
 
 SolPlanSlotList sol_cluster_roots(SolClusterPlanner *planner);

@@ -49,22 +49,8 @@ static void reduce_below_exchanges(SolContext *context, SolPlan *plan) {
         cut_early(context, plan, exchange);
 }
 
-static void fix_rows(SolContext *context, SolPlan **root) {
-    SolExprList keys = sol_columns_as_exprs(context, (*root)->output);
-    *root = sol_plan_exchange(context, *root, keys.count ? SOL_EXCHANGE_HASH : SOL_EXCHANGE_SINGLE);
-    (*root)->exchange.keys = keys;
-}
-
-bool sol_prepare_exchanges(SolClusterPlanner *planner) {
-    SolContext *context = planner->context;
-    bool any_volatile = false;
+void sol_reduce_below_exchanges(SolClusterPlanner *planner) {
     SolPlanSlotList roots = sol_cluster_roots(planner);
-    SOL_EACH (root, roots) {
-        reduce_below_exchanges(context, **root);
-        bool is_volatile = sol_plan_is_volatile(**root);
-        if (is_volatile && **root != planner->query)
-            fix_rows(context, *root);
-        any_volatile |= is_volatile;
-    }
-    return any_volatile;
+    SOL_EACH (root, roots)
+        reduce_below_exchanges(planner->context, **root);
 }

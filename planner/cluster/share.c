@@ -3,7 +3,7 @@
 
 #include "io/blocks.h"
 #include "io/file_table.h"
-#include "planner/physical/exchanges.h"
+#include "planner/cluster/passes.h"
 #include "planner/physical/partition_groups.h"
 
 #include <errno.h>
@@ -132,10 +132,13 @@ static SolPlan *share_groups(const Share *share, const SolPlan *plan) {
     return union_of(share->context, branches, plan->output);
 }
 
-static SolShared *share_shared(const Share *share, const SolShared *shared) {
+static SolShared *share_shared(const Share *share, const SolPlan *read) {
+    const SolShared *shared = read->read.shared;
+    Share inner = *share;
+    inner.is_whole &= !sol_reads_gathered_rows(read);
     SolShared *copy = sol_plan_map_ensure(share->shared_copies, (uintptr_t)shared, sizeof *copy);
     if (!copy->plan)
-        *copy = (SolShared){shared->name, share_plan(share, shared->plan)};
+        *copy = (SolShared){shared->name, share_plan(&inner, shared->plan)};
     return copy;
 }
 
@@ -159,7 +162,7 @@ static SolPlan *share_plan(const Share *share, const SolPlan *plan) {
     else if (plan->kind == SOL_PLAN_RANGE)
         copy->range = share_range(share, plan->range);
     else if (plan->kind == SOL_PLAN_SHARED_READ)
-        copy->read.shared = share_shared(share, plan->read.shared);
+        copy->read.shared = share_shared(share, plan);
     Share inner = plan->kind == SOL_PLAN_RECURSION ? whole(share) : *share;
     SOL_EACH (input, plan->inputs)
         SOL_PUSH(context->arena, &copy->inputs, share_plan(&inner, *input));

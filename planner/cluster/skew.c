@@ -65,19 +65,23 @@ static bool needs_equal_keys_together(const SolPlan *plan) {
     }
 }
 
-static void split_joins(const SolClusterPlanner *planner, SolPlan *plan, bool is_relied_on) {
+/* A join's build side may have become a shared subplan after the join came to rely on where its rows lie. */
+static void split_joins(const SolClusterPlanner *planner, SolPlanMap *relied_on, SolPlan *plan, bool is_relied_on) {
     sol_check_stack();
     if (sol_is_exchange(plan, SOL_EXCHANGE_REPEAT))
         return;
+    if (plan->kind == SOL_PLAN_SHARED_READ && is_relied_on)
+        sol_plan_map_put(relied_on, (uintptr_t)plan->read.shared->plan, plan);
     bool below = plan->kind != SOL_PLAN_EXCHANGE && (is_relied_on || needs_equal_keys_together(plan));
     SOL_EACH (input, plan->inputs)
-        split_joins(planner, *input, below);
+        split_joins(planner, relied_on, *input, below);
     if (!is_relied_on && is_worth_sampling(planner, plan))
         sample_probe_keys(planner->context, plan);
 }
 
 void sol_split_heavy_keys(SolClusterPlanner *planner) {
     SolPlanSlotList roots = sol_cluster_roots(planner);
+    SolPlanMap relied_on = {.arena = planner->context->arena};
     SOL_EACH (root, roots)
-        split_joins(planner, **root, false);
+        split_joins(planner, &relied_on, **root, sol_plan_map_get(&relied_on, (uintptr_t) * *root));
 }

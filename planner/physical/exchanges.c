@@ -64,8 +64,10 @@ static Distribution exchange(SolContext *context, SolPlan **slot, SolExprList ke
     return keys.count ? hashed_by(context, keys) : (Distribution){.is_single = true};
 }
 
-/* Makes rows with equal keys lie together. */
+/* Makes rows with equal keys lie together. A volatile key would have another value in the Exchange than above it. */
 static Distribution cluster(SolContext *context, SolPlan **slot, Distribution present, SolExprList keys) {
+    if (sol_exprs_are_volatile(keys))
+        keys = (SolExprList){0};
     bool is_clustered = present.is_single;
     SOL_EACH (hashed, present.hashed_by) {
         size_t found = 0;

@@ -15,6 +15,10 @@ QUERIES = {
     **{path.stem: path.read_text().replace("orders", "placed") for path in sorted(WORKLOADS.glob("partitioned/*.sql"))},
     **{path.stem: path.read_text() for path in sorted(WORKLOADS.glob("tpch/q*.sql"))},
 }
+# The planner expects far more rows of `fact` than there are. Most have one of two keys.
+SKEWED = """WITH fact AS (SELECT a.id, CASE WHEN a.id % 5 = 0 THEN a.id WHEN a.id % 5 > 2 THEN 7 END + b.id k
+                          FROM range(40000) a, (SELECT id FROM range(30000) WHERE sqrt(id) < 1) b),
+                 dim AS (SELECT nullif(id div 2, 0) k, id v FROM range(20000))"""
 
 
 def make_tables(folder):

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from binding import soliton
-from cluster_queries import ALL_STAGES, QUERIES, assert_same_table, make_tables
+from cluster_queries import ALL_STAGES, QUERIES, SKEWED, assert_same_table, make_tables
 from random_plans import Generator, write_tables
 from shell import ENGINES, ROOT, sample
 
@@ -120,6 +120,38 @@ def test_a_random_cte_is_computed_once(tables):
     assert run(plan(connect(tables), sql, 3))["0"].to_pylist() == [500]
 
 
+@pytest.mark.parametrize(
+    "rows", ["SELECT rand() r FROM range(9)", "SELECT id r FROM range(99) ORDER BY id % 2 LIMIT 9"]
+)
+@pytest.mark.parametrize("settings", [{}, NO_BROADCAST], ids=["default", "shuffled"])
+def test_a_recursion_sees_the_same_cte_as_other_readers(rows, settings):
+    sql = f"""WITH RECURSIVE c AS ({rows}),
+                   w AS (SELECT 0 n, r FROM c UNION ALL SELECT n + 1, c.r FROM w JOIN c ON c.r = w.r WHERE n < 2)
+              SELECT count(*) FROM w JOIN c USING (r)"""
+    assert run(plan(connect({}, **settings), sql, 4))["0"].to_pylist() == [27]
+
+
+def test_random_partitions_of_a_window_stay_whole():
+    sql = "SELECT count_if(r = 1) FROM (SELECT rank() OVER (PARTITION BY floor(rand() * 5) ORDER BY id) r FROM range(999))"
+    assert run(plan(connect({}, **ALL_STAGES), sql, 4))["0"].to_pylist() == [5]
+
+
+def test_rows_that_depend_on_the_order_of_work_are_shuffled_alike_in_every_attempt():
+    sql = """SELECT f % 1000, median(k) FROM (SELECT hash(id) % 50000 k, first(id) f FROM range(2000000) GROUP BY 1)
+             GROUP BY 1"""
+    tasks = plan(connect({}, **ALL_STAGES), sql, 2)
+    assert run_each(tasks, seed=1)[1] == run_each(tasks, seed=2)[1]
+
+
+def test_a_decimal_average_below_a_join_can_travel(tables):
+    sql = """SELECT category, avg(amount), avg(amount) FILTER (WHERE amount > 50)
+             FROM (SELECT product_id, CAST(amount AS DECIMAL(12, 2)) amount FROM sales) JOIN products USING (product_id)
+             GROUP BY category"""
+    connection = connect(tables)
+    assert "decimal_average" in str(connection.sql(f"EXPLAIN {sql}").fetchall())
+    assert_same_table(run(plan(connection, sql, 3)), connection.sql(sql).to_arrow(), sql)
+
+
 def test_readers_of_a_cte_share_a_stage(tables):
     tasks = plan(connect(tables, **ALL_STAGES), QUERIES["values_union"], 2)
     assert max(len(task["writes"]) for task in tasks if task["shuffled"]) == 3
@@ -220,12 +252,6 @@ def test_distinct_calls_without_keys_send_only_distinct_values(calls, settings):
     assert shuffled_bytes(tasks) < 50000
 
 
-# The planner expects far more rows of `fact` than there are. Most have one of two keys.
-SKEWED = """WITH fact AS (SELECT a.id, CASE WHEN a.id % 5 = 0 THEN a.id WHEN a.id % 5 > 2 THEN 7 END + b.id k
-                          FROM range(40000) a, (SELECT id FROM range(30000) WHERE sqrt(id) < 1) b),
-                 dim AS (SELECT nullif(id div 2, 0) k, id v FROM range(20000))"""
-
-
 @pytest.mark.parametrize(
     "join", ["JOIN dim d ON f.k = d.k", "LEFT JOIN dim d ON f.k = d.k", "JOIN dim d ON f.k <=> d.k"]
 )
@@ -251,6 +277,15 @@ def test_a_heavy_join_key_is_spread_over_the_tasks(join):
 def test_a_heavy_key_stays_together_where_that_is_needed(query):
     sql = f"{SKEWED} SELECT /*+ SHUFFLE_HASH(d) */ {query}"
     assert_same_table(run(plan(connect({}), sql, 8)), connect({}).sql(sql).to_arrow(), sql)
+
+
+def test_a_heavy_key_stays_together_in_a_build_side_that_also_filters_a_shuffle():
+    sql = f"""{SKEWED}, j AS (SELECT /*+ SHUFFLE_HASH(d) */ k, d.id FROM fact JOIN range(20) d ON k = d.id)
+              SELECT /*+ SHUFFLE_HASH(j) */ count(*), sum(n), sum(id)
+              FROM (SELECT a.id k, count(*) n FROM range(400000) a, (SELECT id FROM range(3000000) WHERE sqrt(id) < 1) b
+                    GROUP BY 1, b.id) JOIN j USING (k)"""
+    connection = connect({}, **{"spark.sql.autoBroadcastJoinThreshold": 10**11})
+    assert_same_table(run(plan(connection, sql, 8)), connection.sql(sql).to_arrow(), sql)
 
 
 def test_a_job_keeps_the_snapshot_that_it_was_planned_on(tmp_path):

@@ -3,13 +3,14 @@
 import importlib
 import os
 import signal
+import socket
 import subprocess
 import threading
 import time
 
 import pytest
 from binding import soliton
-from cluster_queries import ALL_STAGES, QUERIES, assert_same_table, make_tables
+from cluster_queries import ALL_STAGES, QUERIES, SKEWED, assert_same_table, make_tables
 from shell import sample
 
 from perf.harness.cluster import local_cluster, traffic
@@ -60,6 +61,34 @@ def test_a_large_sort_is_in_order_across_tasks(spark):
     rows = soliton.spark.sql(spark, "SELECT id FROM range(1000000) ORDER BY id % 1000 DESC, id", partitions=3)
     assert rows.rdd.getNumPartitions() == 3
     assert rows.toArrow()["id"].to_pylist() == sorted(range(1000000), key=lambda number: -(number % 1000))
+
+
+def test_a_heavy_join_key_is_spread_over_the_tasks(spark):
+    sql = f"{SKEWED} SELECT /*+ SHUFFLE_HASH(d) */ id, v FROM fact LEFT JOIN dim d USING (k)"
+    rows = soliton.spark.sql(spark, sql, partitions=8).selectExpr("*", "spark_partition_id() task").toArrow()
+    assert_same_table(rows.drop_columns("task"), on_one_machine(sql, {}), sql)
+    assert max(rows["task"].value_counts().field("counts").to_pylist()) < len(rows) / 5
+
+
+@pytest.mark.parametrize("settings", [{}, ALL_STAGES], ids=["default", "all_stages"])
+def test_distinct_calls_without_keys(spark, settings):
+    sql = "SELECT count(DISTINCT id % 1000), sum(DISTINCT id % 7), max(id) FROM range(3000000)"
+    assert soliton.spark.sql(spark, sql, partitions=3, **settings).collect() == [(1000, 21, 2999999)]
+
+
+def test_a_task_makes_its_socket_to_the_jvm_send_without_delay(spark):
+    """The socket is found through a local variable of PySpark's, which a new version may rename."""
+
+    def check_socket(batches):
+        from soliton._spark_task import _acknowledge_now, _channel_to_jvm
+
+        with _channel_to_jvm() as channel:
+            channel.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, False)
+            _acknowledge_now()
+            assert channel.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+        yield from batches
+
+    assert spark.range(0, 1, 1, 1).mapInArrow(check_socket, "id long").count() == 1
 
 
 @pytest.mark.parametrize(

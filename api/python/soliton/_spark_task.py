@@ -78,16 +78,23 @@ class _WarmConnection:
 _warm_connection = functools.cache(_WarmConnection)
 
 
-def _acknowledge_now() -> None:
-    """The JVM holds back a task's rows until its header is acknowledged, which TCP would put off for 40 ms."""
+def _channel_to_jvm() -> socket.socket | None:
+    """A second handle on the worker's socket, to which PySpark offers no way but its own local variable."""
     for frame, _ in traceback.walk_stack(None):
         if frame.f_globals.get("__name__") == "pyspark.worker" and "infile" in frame.f_code.co_varnames:
-            with socket.socket(fileno=os.dup(frame.f_locals["infile"].fileno())) as channel:
-                channel.setblocking(True)  # a default timeout would otherwise change the worker's end too
-                if channel.family != socket.AF_UNIX:
-                    channel.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, True)
-                    channel.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-            return
+            channel = socket.socket(fileno=os.dup(frame.f_locals["infile"].fileno()))
+            channel.setblocking(True)  # a default timeout would otherwise change the worker's end too
+            return channel
+    return None
+
+
+def _acknowledge_now() -> None:
+    """The JVM holds back a task's rows until its header is acknowledged, which TCP would put off for 40 ms."""
+    if channel := _channel_to_jvm():
+        with channel:
+            if channel.family != socket.AF_UNIX:
+                channel.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, True)
+                channel.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
 
 
 def _spare_the_next_task() -> None:
