@@ -23,7 +23,7 @@ SOL_INLINE bool sol_back_bits_open(SolBackBits *bits, SolBytes bytes) {
 /* Negative once too much has been read. */
 SOL_INLINE int64_t sol_back_bits_left(SolBackBits bits) { return bits.next + 1; }
 
-/* The next bits, from the top of the word down. Those past the start are arbitrary. Not for an overdrawn stream. */
+/* The next bits, from the top of the word down. Those past the start are the bytes before the stream. */
 SOL_INLINE uint64_t sol_back_bits_peek(SolBackBits bits) {
     return sol_load64(bits.anchor + (bits.next >> 3)) << (~bits.next & 7);
 }

@@ -62,9 +62,9 @@ static bool decode_block(SolZstd *zstd, unsigned kind, size_t size, SolBytes *so
 
 bool sol_zstd_decompress(SolZstd *zstd, SolBytes source, uint8_t *target, size_t size) {
     enum { BLOCK_HEADER_SIZE = 3 };
+    sol_zstd_begin_sequences(&zstd->sequences, source.cursor);
     if (!sol_sequence_kernels()->run || size > SOL_ZSTD_MAX_SIZE || !read_frame_header(&source, size))
         return false;
-    sol_zstd_begin_sequences(&zstd->sequences);
     zstd->literals.has_table = false;
     SolZstdOutput output = {target, 0, (uint32_t)size};
     for (bool is_last = false; !is_last;) {

@@ -5,7 +5,7 @@
 #include "kernels/decode/zstd/sequences.h"
 #include "kernels/simd/simd.h"
 
-enum { BATCH = 256, ROOM = BATCH + SOL_LANES32, SHORT_LITERALS = 16, SHORT_MATCH = 32, NEAR_OFFSET = 16 };
+enum { BATCH = 256, ROOM = BATCH + SOL_LANES32, SHORT_LITERALS = 16, SHORT_MATCH = 16, NEAR_OFFSET = 16 };
 #define AWKWARD 0x80000000U
 
 typedef struct Lengths {

@@ -50,9 +50,10 @@ static const Alphabet alphabets[SOL_ZSTD_NUMBERS] = {
         },
 };
 
-void sol_zstd_begin_sequences(SolZstdSequences *sequences) {
+void sol_zstd_begin_sequences(SolZstdSequences *sequences, const uint8_t *frame) {
     static const uint32_t first_offsets[SOL_ZSTD_RECENT_OFFSETS] = {1, 4, 8};
     memcpy(sequences->recent_offsets, first_offsets, sizeof first_offsets);
+    sequences->frame = frame;
     for (size_t number = 0; number < SOL_ZSTD_NUMBERS; number++)
         sequences->logs[number] = -1;
 }

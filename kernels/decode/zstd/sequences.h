@@ -30,6 +30,7 @@ typedef struct SolZstdSequences {
     uint64_t states[SOL_ZSTD_NUMBERS][SOL_FSE_MAX_STATES];
     int logs[SOL_ZSTD_NUMBERS]; /* -1 until there is a table */
     uint32_t recent_offsets[SOL_ZSTD_RECENT_OFFSETS];
+    const uint8_t *frame; /* its first byte */
 } SolZstdSequences;
 
 typedef struct SolZstdOutput {
@@ -48,6 +49,6 @@ typedef struct SolSequenceKernels {
 
 SOL_DECLARE_KERNELS(SolSequenceKernels, sequence)
 
-void sol_zstd_begin_sequences(SolZstdSequences *sequences);
+void sol_zstd_begin_sequences(SolZstdSequences *sequences, const uint8_t *frame);
 /* Runs a block's sequences section, and moves past the literals that it takes. */
 bool sol_zstd_run_sequences(SolZstdSequences *sequences, SolBytes section, SolBytes *literals, SolZstdOutput *output);

@@ -93,11 +93,12 @@ SOL_INLINE void move(const Batch *batch, size_t index, const uint8_t *literals, 
 }
 
 /* Parses from `index` on, and moves the earlier batch alongside if there is one. Returns where it stopped, which is
- * before the stream could be overdrawn. */
+ * before a damaged stream could lead it out of the frame. */
 SOL_INLINE size_t parse_run(const SolZstdSequences *sequences, Parser *state, Batch *batch, size_t index, size_t end,
                             const uint8_t *literals, uint8_t *out, bool moves) {
     Parser parser = *state;
-    end = SOL_MIN(end, index + (size_t)SOL_MAX(sol_back_bits_left(parser.bits), 0) / SOL_PEEKED_BITS);
+    int64_t readable_bits = 8 * (parser.bits.anchor - sequences->frame) + parser.bits.next;
+    end = SOL_MIN(end, index + (size_t)SOL_MAX(readable_bits, 0) / SOL_PEEKED_BITS);
     for (; index < end && parse_quickly(sequences, &parser, batch, index); index++)
         if (moves)
             move(batch, index, literals, out);
