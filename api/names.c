@@ -5,16 +5,6 @@
 #include "kernels/functions/function.h"
 #include "planner/sql/syntax.h"
 
-#include <strings.h>
-
-const char *sol_unqualified_name(const char *name) {
-    static const char *const prefixes[] = {"spark_catalog.default.", "default."};
-    for (size_t i = 0; i < SOL_COUNT_OF(prefixes); i++)
-        if (!strncasecmp(name, prefixes[i], strlen(prefixes[i])))
-            return name + strlen(prefixes[i]);
-    return name;
-}
-
 static bool same_text(const char *a, const char *b) { return a && b ? !strcmp(a, b) : a == b; }
 
 static const SolRelation *find_opened(const SolRun *run, const SolOpenedRelation *wanted) {
@@ -76,7 +66,7 @@ static SolRelation find(void *state, SolContext *context, const char *name, SolA
     else if (is_history)
         opened.relation.table = open_history(run);
     else
-        opened.relation.table = sol_warehouse_open(context, sol_unqualified_name(name), as_of);
+        opened.relation.table = sol_warehouse_open(context, name, as_of);
     SOL_PUSH(context->arena, &run->opened, opened);
     return opened.relation;
 }

@@ -18,5 +18,3 @@ SolMarkers sol_count_markers(const SolSyntax *syntax);
 SolNameList sol_table_names(const soliton_connection *connection, SolContext *context);
 /* Whether binding has looked the name up, directly or through views. */
 bool sol_run_has_read(const SolRun *run, const char *name);
-/* The name without Spark's default catalog and schema before it. */
-const char *sol_unqualified_name(const char *name);

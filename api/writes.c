@@ -131,7 +131,7 @@ void sol_create_table(SolRun *run, const SolStatement *statement) {
             replace_temporary(run, statement->name, schema, statement->query);
         return;
     }
-    const char *name = sol_unqualified_name(statement->name);
+    const char *name = statement->name;
     if (statement->if_not_exists && sol_warehouse_open(context, name, (SolAsOf){0}))
         return;
     SolWriteMode mode = statement->or_replace ? SOL_WRITE_REPLACE : SOL_WRITE_CREATE;
@@ -163,13 +163,12 @@ void sol_insert_directory(SolRun *run, const SolStatement *statement) {
 /* Dropping a registered name only forgets it, so either statement may. */
 void sol_drop(SolRun *run, const SolStatement *statement) {
     bool drops_view = statement->kind == SOL_STATEMENT_DROP_VIEW;
-    const char *managed_name = sol_unqualified_name(statement->name);
     SolObject *object = sol_objects_find(&run->connection->objects, statement->name);
     if (drops_view && (object ? object->kind == SOL_OBJECT_TABLE
-                              : sol_warehouse_open(run->context, managed_name, (SolAsOf){0}) != NULL))
+                              : sol_warehouse_open(run->context, statement->name, (SolAsOf){0}) != NULL))
         sol_raise("WRONG_COMMAND_FOR_OBJECT_TYPE", "`%s` is a table. Use DROP TABLE.", statement->name);
     if (object)
         sol_objects_remove(&run->connection->objects, object);
-    else if ((drops_view || !sol_warehouse_drop(run->context, managed_name)) && !statement->if_exists)
+    else if ((drops_view || !sol_warehouse_drop(run->context, statement->name)) && !statement->if_exists)
         sol_raise("TABLE_OR_VIEW_NOT_FOUND", "The table or view `%s` cannot be found.", statement->name);
 }

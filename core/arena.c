@@ -1,3 +1,4 @@
+/* An arena is a chain of blocks that double in size. Rewinding keeps them for the next allocations. */
 #include "core/arena.h"
 
 #include "core/sanitizer.h"

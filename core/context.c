@@ -1,3 +1,4 @@
+/* Making a statement's context, and the checks for cancellation, timeout and memory that long loops make. */
 #include "core/context.h"
 
 #include "core/fault.h"

@@ -1,3 +1,4 @@
+/* Each thread has a stack of handlers and one of held mutexes. Raising unlocks down to a handler, and jumps to it. */
 #include "core/error.h"
 
 #include <setjmp.h>

@@ -1,3 +1,4 @@
+/* Finds what the processor supports, and remembers each thread's choice. */
 #include "core/isa.h"
 
 const char *const sol_isa_names[SOL_ISA_COUNT + 1] = {"auto", "avx512", "avx2", "neon", "scalar", NULL};

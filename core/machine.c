@@ -1,3 +1,4 @@
+/* Reads the limits of cgroups and of the affinity mask, and the system's time zone. */
 #include "core/machine.h"
 
 #include <limits.h>

@@ -1,3 +1,4 @@
+/* Each block has a header that lists it in its scope. Its size is charged to that scope and to all above it. */
 #include "core/memory.h"
 
 #include "core/fault.h"

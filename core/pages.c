@@ -1,3 +1,4 @@
+/* A bitmap for each huge page says which of its units are taken. The lowest run that fits is used first. */
 #include "core/pages.h"
 
 #include <pthread.h>

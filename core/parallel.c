@@ -1,3 +1,4 @@
+/* A loop is posted to a queue, and idle threads join it until it has as many as it wants. */
 #include "core/parallel.h"
 
 #include <signal.h>

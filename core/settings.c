@@ -1,3 +1,4 @@
+/* The table of settings, and how their values are parsed and shown. */
 #include "core/settings.h"
 
 #include "core/machine.h"

@@ -1,3 +1,4 @@
+/* Types without fields come from static tables, so only nested ones need an arena. */
 #include "core/type.h"
 
 #define SIMPLE(type_id, slot, bytes, ...)                                                                              \

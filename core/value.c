@@ -1,3 +1,4 @@
+/* Converting, comparing and copying single values, and merging bounds. */
 #include "core/vector.h"
 
 #define NINE_POWERS(first)                                                                                             \

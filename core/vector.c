@@ -1,3 +1,4 @@
+/* Making, reading, copying and gathering vectors of any form. */
 #include "core/vector.h"
 
 #include <stdatomic.h>

@@ -1,3 +1,4 @@
+/* Runs a request's filters, and then those of its key filters that drop enough rows. */
 #include "io/batch_filter.h"
 
 #include "kernels/expr/eval.h"

@@ -1,3 +1,4 @@
+/* Bounds by a pass over a vector, and distinct values by a set of their hashes. */
 #include "io/measure.h"
 
 #include "kernels/hash.h"

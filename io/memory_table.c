@@ -1,3 +1,4 @@
+/* Stores are cut into blocks, whose bounds are measured when a query first filters on a column. */
 #include "io/memory_table.h"
 
 #include "io/batch_filter.h"

@@ -1,3 +1,4 @@
+/* The file is opened by its first write. Writers reserve their ranges, and so need no lock. */
 #include "io/spill.h"
 
 #include "core/fault.h"

@@ -1,3 +1,4 @@
+/* A store is a list of chunks, each held as vectors, as serialized bytes, or in the spill file. */
 #include "io/store.h"
 
 #include "core/serial.h"

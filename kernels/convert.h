@@ -41,6 +41,15 @@ typedef struct SolConvertKernels {
 
 SOL_DECLARE_KERNELS(SolConvertKernels, convert)
 
+SOL_INLINE float sol_float_from_half(uint16_t half) {
+    int exponent = half >> 10 & 31;
+    int fraction = half & 1023;
+    float magnitude = exponent == 31 ? (fraction ? __builtin_nanf("") : __builtin_inff())
+                      : exponent     ? (float)(1024 + fraction) * 0x1p-25F * (float)(1 << exponent)
+                                     : (float)fraction * 0x1p-24F;
+    return half >> 15 ? -magnitude : magnitude;
+}
+
 SOL_INLINE int64_t sol_offset_at(SolOffsets offsets, size_t row) {
     return offsets.width == sizeof(int32_t) ? ((const int32_t *)offsets.items)[row]
                                             : ((const int64_t *)offsets.items)[row];

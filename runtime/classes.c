@@ -1,3 +1,4 @@
+/* Picks the operator for a plan node, by its kind and by the engine. */
 #include "runtime/classes.h"
 
 /* Up to this many rows, keeping only the best so far beats sorting everything. */

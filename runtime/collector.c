@@ -1,3 +1,4 @@
+/* Each worker fills a store of its own, and they are joined and ordered at the end. */
 #include "runtime/collector.h"
 
 #include "io/memory_table.h"

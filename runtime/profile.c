@@ -1,3 +1,4 @@
+/* Finds a plan node's metrics by the node's address. */
 #include "runtime/profile.h"
 
 /* Entries form a tree, in which the bits of a hash choose the way down. They never move. */

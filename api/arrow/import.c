@@ -1,8 +1,6 @@
 /* Reading the host's Arrow arrays as vectors. */
 #include "api/arrow/slice.h"
 
-#include <math.h>
-
 bool sol_arrow_has_no_nulls(const SolArrowData *data) {
     SolArrowKind kind = data->layout->kind;
     if (kind == SOL_ARROW_NULL || kind == SOL_ARROW_UNREADABLE || kind == SOL_ARROW_RUNS)
@@ -90,22 +88,13 @@ static void *read_integers(const Slice *slice) {
     return slots;
 }
 
-static float half_to_float(uint16_t half) {
-    int exponent = (half >> 10) & 0x1F;
-    float fraction = (float)(half & 0x3FF);
-    float size = exponent == 0x1F ? (half & 0x3FF ? NAN : INFINITY)
-                 : exponent       ? ldexpf(1024 + fraction, exponent - 25)
-                                  : ldexpf(fraction, -24);
-    return half >> 15 ? -size : size;
-}
-
 static void *read_floats(const Slice *slice) {
     void *source = items(slice, 1, slice->rows);
     if (slice->layout->width == slice->layout->type->width)
         return source;
     float *slots = SOL_BUFFER(slice->arena, float, slice->rows);
     for (size_t i = 0; i < slice->rows; i++)
-        slots[i] = half_to_float(((const uint16_t *)source)[i]);
+        slots[i] = sol_float_from_half(((const uint16_t *)source)[i]);
     return slots;
 }
 

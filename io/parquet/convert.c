@@ -3,11 +3,11 @@
 
 #include "io/parquet/rebase.h"
 #include "io/parquet/schema.h"
+#include "kernels/convert.h"
 #include "kernels/decode/decode.h"
+#include "kernels/functions/uuid.h"
 
-#include <math.h>
-
-enum { JULIAN_DAY_OF_1970 = 2440588, UUID_TEXT_LENGTH = 36 };
+enum { JULIAN_DAY_OF_1970 = 2440588 };
 
 static const char out_of_range[] = "a value is outside the range of its type";
 
@@ -34,18 +34,10 @@ static const char *view_fixed_bytes(const SolConversion *conversion, SolArena *a
 
 static const char *spell_uuids(const SolConversion *conversion SOL_UNUSED, SolArena *arena, const void *stored,
                                size_t count, SolVector *result) {
-    const uint8_t *byte = stored;
     SolString *strings = result->data = SOL_DECODE_BUFFER(arena, SolString, count);
-    char *text = SOL_BUFFER(arena, char, count *UUID_TEXT_LENGTH);
-    for (size_t i = 0; i < count; i++) {
-        for (int k = 0; k < 16; k++, byte++) {
-            if (k == 4 || k == 6 || k == 8 || k == 10)
-                *text++ = '-';
-            *text++ = "0123456789abcdef"[*byte >> 4];
-            *text++ = "0123456789abcdef"[*byte & 15];
-        }
-        strings[i] = sol_string(text - UUID_TEXT_LENGTH, UUID_TEXT_LENGTH);
-    }
+    char *text = sol_arena_alloc(arena, count * SOL_UUID_LENGTH);
+    for (size_t i = 0; i < count; i++, text += SOL_UUID_LENGTH)
+        strings[i] = sol_string(sol_spell_uuid(text, (const char *)stored + i * SOL_UUID_SIZE), SOL_UUID_LENGTH);
     return NULL;
 }
 
@@ -63,24 +55,16 @@ static const char *read_intervals(const SolConversion *conversion, SolArena *are
     return NULL;
 }
 
-static float float_from_half(uint16_t half) {
-    int exponent = half >> 10 & 31;
-    int fraction = half & 1023;
-    float magnitude = exponent == 31 ? (fraction ? NAN : INFINITY)
-                      : exponent     ? (float)(1024 + fraction) * 0x1p-25F * (float)(1 << exponent)
-                                     : (float)fraction * 0x1p-24F;
-    return half >> 15 ? -magnitude : magnitude;
-}
-
 static const char *widen_to_floating(const SolConversion *conversion, SolArena *arena, const void *stored, size_t count,
                                      SolVector *result) {
     const SolParquetLeaf *leaf = conversion->leaf;
     const void *source = aligned(arena, stored, count, (size_t)leaf->width);
     result->data = SOL_DECODE_BUFFER(arena, double, count);
     for (size_t i = 0; i < count; i++) {
-        double value = leaf->physical == SOL_PHYSICAL_FLOAT   ? (double)((const float *)source)[i]
-                       : leaf->physical == SOL_PHYSICAL_INT32 ? (double)((const int32_t *)source)[i]
-                                                              : (double)float_from_half(((const uint16_t *)source)[i]);
+        double value = leaf->physical == SOL_PHYSICAL_FLOAT ? (double)((const float *)source)[i]
+                       : leaf->physical == SOL_PHYSICAL_INT32
+                           ? (double)((const int32_t *)source)[i]
+                           : (double)sol_float_from_half(((const uint16_t *)source)[i]);
         if (conversion->type->id == SOL_FLOAT)
             SOL_SLOTS(float, result)[i] = (float)value;
         else

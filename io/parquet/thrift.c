@@ -27,10 +27,8 @@ int32_t sol_thrift_int32(SolThrift *thrift, SolThriftField field) {
 }
 
 static SolBytes take(SolThrift *thrift, uint64_t size) {
-    if (!expect(thrift, size <= sol_bytes_left(&thrift->bytes)))
-        size = 0;
-    SolBytes taken = {thrift->bytes.cursor, thrift->bytes.cursor + size};
-    thrift->bytes.cursor = taken.end;
+    SolBytes taken = {thrift->bytes.end, thrift->bytes.end};
+    expect(thrift, sol_bytes_take(&thrift->bytes, size, &taken));
     return taken;
 }
 
@@ -86,9 +84,11 @@ static void skip(SolThrift *thrift, SolThriftField field, int depth) {
         }
         break;
     }
-    case SOL_THRIFT_STRUCT: SOL_THRIFT_FIELDS (thrift, member) { skip(thrift, member, depth + 1);
-        }
+    case SOL_THRIFT_STRUCT: {
+        SOL_THRIFT_FIELDS (thrift, member)
+            skip(thrift, member, depth + 1);
         break;
+    }
     default: sol_thrift_fail(thrift);
     }
 }

@@ -71,9 +71,8 @@ void sol_values_open(SolValues *values, const SolPages *pages, const SolConversi
 }
 
 static SolBytes take_bytes(SolValues *values, uint64_t size) {
-    require(values, size <= sol_bytes_left(&values->bytes));
-    SolBytes taken = {values->bytes.cursor, values->bytes.cursor + size};
-    values->bytes.cursor = taken.end;
+    SolBytes taken;
+    require(values, sol_bytes_take(&values->bytes, size, &taken));
     return taken;
 }
 

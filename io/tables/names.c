@@ -59,10 +59,7 @@ char *sol_percent_encode(SolArena *arena, const char *text, const char *kept) {
 }
 
 char *sol_uuid_text(SolArena *arena, const void *bytes) {
-    SolText text = {.arena = arena};
-    for (int i = 0; i < SOL_UUID_SIZE; i++)
-        sol_text_printf(&text, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", ((const uint8_t *)bytes)[i]);
-    return sol_text_string(&text);
+    return sol_spell_uuid(SOL_NEW_ARRAY(arena, char, SOL_UUID_LENGTH + 1), bytes);
 }
 
 bool sol_is_one_of(const char *name, const char *const *names) {

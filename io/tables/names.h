@@ -2,8 +2,7 @@
 #pragma once
 
 #include "core/arena.h"
-
-enum { SOL_UUID_SIZE = 16 };
+#include "kernels/functions/uuid.h"
 
 bool sol_starts_with(const char *text, const char *prefix);
 bool sol_ends_with(const char *text, const char *suffix);

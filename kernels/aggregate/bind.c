@@ -71,15 +71,6 @@ void sol_binding_need_boolean(SolAggregateBinding *binding, size_t argument) {
     sol_binding_cast(binding, argument, sol_type(SOL_BOOLEAN));
 }
 
-static bool type_holds(const SolType *type, SolTypeId id) {
-    for (size_t i = 0; i < type->field_count; i++)
-        if (type_holds(type->fields[i].type, id))
-            return true;
-    return type->id == id;
-}
-
-bool sol_type_holds_map(const SolType *type) { return type_holds(type, SOL_MAP); }
-
 void sol_binding_need_order(const SolAggregateBinding *binding, size_t argument) {
     const SolType *type = sol_argument_type(&binding->call, argument);
     if (!sol_type_is_orderable(type))

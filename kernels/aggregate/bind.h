@@ -48,5 +48,3 @@ SolAggregateParameters *sol_binding_parameters(SolAggregateBinding *binding);
 /* Makes the one expression of WITHIN GROUP the call's one argument. */
 void sol_binding_take_ordering(SolAggregateBinding *binding);
 void sol_binding_add_filter(SolAggregateBinding *binding, const SolExpr *condition);
-
-bool sol_type_holds_map(const SolType *type);

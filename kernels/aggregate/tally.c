@@ -3,6 +3,7 @@
 #include "kernels/aggregate/bind.h"
 #include "kernels/aggregate/buffer.h"
 #include "kernels/aggregate/value_bytes.h"
+#include "kernels/functions/nested/nested.h"
 #include "kernels/hash.h"
 #include "kernels/sort/sort.h"
 

@@ -20,6 +20,8 @@ const SolType *sol_comparison_type(SolContext *context, const SolType *a, const 
 const SolType *sol_expr_unify(SolContext *context, const char *name, SolExprList items, size_t first, size_t step);
 const SolExpr *sol_expr_coalesce(SolContext *context, SolExprList args);
 
+/* Equal, and with fields named in the same case, which shows in JSON and matters to a cast from VARIANT. */
+bool sol_type_identical(const SolType *a, const SolType *b);
 bool sol_cast_can_fail(const SolType *from, const SolType *to);
 /* The type's name as Spark's errors spell it, in capitals. */
 const char *sol_type_label(SolArena *arena, const SolType *type);

@@ -103,6 +103,16 @@ const SolType *sol_expr_unify(SolContext *context, const char *name, SolExprList
     return type;
 }
 
+static bool are_spelled_alike(const SolType *a, const SolType *b) {
+    for (size_t i = 0; a != b && i < a->field_count; i++)
+        if ((a->id == SOL_STRUCT && strcmp(a->fields[i].name, b->fields[i].name) != 0) ||
+            !are_spelled_alike(a->fields[i].type, b->fields[i].type))
+            return false;
+    return true;
+}
+
+bool sol_type_identical(const SolType *a, const SolType *b) { return sol_type_equal(a, b) && are_spelled_alike(a, b); }
+
 bool sol_type_is_orderable(const SolType *type) {
     for (size_t i = 0; i < type->field_count; i++)
         if (!sol_type_is_orderable(type->fields[i].type))

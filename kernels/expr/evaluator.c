@@ -197,7 +197,6 @@ SolVector sol_lambda_map(SolCall *call, const SolVector *args, size_t index, con
     SolLambda *lambda = &call->lambdas[index];
     SolBatch input = sol_batch_new(call->arena, lambda->evaluator->input.count, count);
     for (size_t i = 0; i < input.column_count; i++) {
-
         input.columns[i] =
             i < lambda->parameter_count
                 ? parameters[i]

@@ -101,17 +101,8 @@ _Noreturn static void raise_no_cast(SolArena *arena, const SolType *from, const 
               has_function ? " Use `unix_date` or `date_from_unix_date` instead." : "");
 }
 
-/* For equal types, whose field names may still differ in case. */
-static bool are_spelled_alike(const SolType *a, const SolType *b) {
-    for (size_t i = 0; a != b && i < a->field_count; i++)
-        if ((a->id == SOL_STRUCT && strcmp(a->fields[i].name, b->fields[i].name) != 0) ||
-            !are_spelled_alike(a->fields[i].type, b->fields[i].type))
-            return false;
-    return true;
-}
-
 static const SolExpr *new_cast(SolContext *context, const SolExpr *value, const SolType *type, bool is_try) {
-    if (sol_type_equal(value->type, type) && are_spelled_alike(value->type, type)) {
+    if (sol_type_identical(value->type, type)) {
         bool is_integer_literal = value->is_literal && sol_type_is_integer(type);
         return is_integer_literal ? sol_expr_computed(context, type, value->constant) : value;
     }

@@ -190,7 +190,7 @@ static SolBounds call_bounds(const Reasoner *reasoner, const SolExpr *expr) {
         return (SolBounds){0};
     if (first.only_nulls)
         return (SolBounds){.only_nulls = true};
-    if (!strcmp(probe.function->name, "startswith") && !probe.args[1].is_null)
+    if (!strcmp(sol_expr_function_name(expr), "startswith") && !probe.args[1].is_null)
         return from_outcomes(prefix_outcomes(first, &probe.args[1].string));
     if (!first.has_min || !first.has_max || !(is_single(from, &first) || is_increasing(reasoner, expr, probe.function)))
         return (SolBounds){0};

@@ -118,9 +118,10 @@ bool sol_expr_same_node(const SolExpr *a, const SolExpr *b) {
     if (!sol_type_equal(a->type, b->type))
         return false;
     switch (a->kind) {
-    case SOL_EXPR_CONSTANT: return identical(a->type, &a->constant, &b->constant);
+    case SOL_EXPR_CONSTANT:
+        return sol_type_identical(a->type, b->type) && identical(a->type, &a->constant, &b->constant);
     case SOL_EXPR_CALL: return same_function(a->call.function, b->call.function);
-    case SOL_EXPR_CAST: return a->cast.is_try == b->cast.is_try;
+    case SOL_EXPR_CAST: return sol_type_identical(a->type, b->type) && a->cast.is_try == b->cast.is_try;
     case SOL_EXPR_COMPARE: return a->comparison == b->comparison;
     case SOL_EXPR_FIELD: return a->field == b->field;
     case SOL_EXPR_LAMBDA: return same_parameters(a->parameters, b->parameters);
@@ -190,6 +191,7 @@ void sol_expr_collect_conjuncts(SolArena *arena, const SolExpr *expr, SolExprLis
         sol_expr_collect_conjuncts(arena, *term, conjuncts);
 }
 
+/* A function of the host's has none here, as it may hide a built-in one whose properties it lacks. */
 const char *sol_expr_function_name(const SolExpr *expr) {
-    return expr->kind == SOL_EXPR_CALL ? expr->call.function->name : "";
+    return expr->kind == SOL_EXPR_CALL && expr->call.written_name ? expr->call.function->name : "";
 }

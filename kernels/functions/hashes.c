@@ -165,16 +165,9 @@ static bool hash_kernel(SolCall *call, const SolVector *args, size_t rows, SolVe
     return true;
 }
 
-static bool holds_map(const SolType *type) {
-    for (size_t i = 0; i < type->field_count; i++)
-        if (holds_map(type->fields[i].type))
-            return true;
-    return type->id == SOL_MAP;
-}
-
 static void bind_hash(SolBinding *binding) {
     SOL_EACH (arg, binding->args) {
-        if (holds_map((*arg)->type))
+        if (sol_type_holds_map((*arg)->type))
             sol_raise("DATATYPE_MISMATCH.HASH_MAP_TYPE",
                       "`%s` cannot take a map, since equal maps may differ in order.", binding->function->name);
         if (sol_type_holds_variant((*arg)->type))

@@ -3,6 +3,7 @@
 #include "kernels/functions/murmur.h"
 #include "kernels/functions/real_kernels.h"
 #include "kernels/functions/text.h"
+#include "kernels/functions/uuid.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -118,19 +119,12 @@ static void bind_random_string(SolBinding *binding) {
 
 /* Version 4. */
 static SolValue uuid(SolCall *call, SOL_UNUSED const SolValue *args) {
-    enum { LENGTH = 36 };
     Generator *generator = generator_of(call);
     uint64_t words[] = {next_bits(generator, 64), next_bits(generator, 64) * 0x9E3779B97F4A7C15U};
-    char digits[2 * sizeof words];
-    sol_put_hex(digits, (SolSpan){(const char *)words, sizeof words}, false);
-    char *text = memset(sol_string_buffer(call, LENGTH), '-', LENGTH);
-    memcpy(text, digits, 8);
-    for (size_t group = 0; group < 3; group++)
-        memcpy(text + 9 + 5 * group, digits + 8 + 4 * group, 4);
-    memcpy(text + 24, digits + 20, 12);
+    char *text = sol_spell_uuid(sol_string_buffer(call, SOL_UUID_LENGTH), words);
     text[14] = '4';
     text[19] = "89ab"[words[1] >> 4 & 3];
-    return sol_string_value(text, LENGTH);
+    return sol_string_value(text, SOL_UUID_LENGTH);
 }
 
 static SolValue increasing_id(SolCall *call, SOL_UNUSED const SolValue *args) {

@@ -79,7 +79,7 @@ static void sort_words(Sort *sort, size_t first, size_t count) {
     if (is_ascending(words, count))
         return;
     sol_check_interrupt(sort->context);
-    const SolWordRange range = sort->kernels->range(words, count);
+    const SolWordExtremes range = sort->kernels->range(words, count);
     const uint64_t min = range.min;
     unsigned shift = sol_bit_width(range.max - min) - digit_bits(count, sol_bit_width(range.max - min));
     size_t digits = (size_t)((range.max - min) >> shift) + 1;
@@ -139,12 +139,12 @@ static SolKeyCursor pack_later_keys(const Sort *sort, SolKeyCursor cursor, size_
         SolKeyCursor next = {cursor.column + 1, 1};
         if (sort->keys->columns[next.column].values.valid || !sol_key_is_last_word(sort->keys, next))
             break;
-        SolWordRange high = sort->kernels->range(words, count);
+        SolWordExtremes high = sort->kernels->range(words, count);
         unsigned high_bits = sol_bit_width(high.max - high.min);
         if (high_bits > MOST_BITS_TO_PACK)
             break;
         normalize(sort, next, first, count, sort->spare_words);
-        SolWordRange low = sort->kernels->range(sort->spare_words, count);
+        SolWordExtremes low = sort->kernels->range(sort->spare_words, count);
         unsigned low_bits = sol_bit_width(low.max - low.min);
         if (high_bits + low_bits >= 64)
             break;

@@ -51,15 +51,15 @@ static inline uint32_t *sol_all_positions(SolArena *arena, size_t rows) {
     return positions;
 }
 
-typedef struct SolWordRange {
+typedef struct SolWordExtremes {
     uint64_t min, max;
-} SolWordRange;
+} SolWordExtremes;
 
 typedef struct SolSortKernels {
     /* Word `word` of the rows at `positions`, in a column that is not nested unless the word is 0. */
     void (*normalize)(const SolSortColumn *column, size_t word, const uint32_t *positions, size_t count,
                       uint64_t *words);
-    SolWordRange (*range)(const uint64_t *words, size_t count);
+    SolWordExtremes (*range)(const uint64_t *words, size_t count);
     /* Puts `low_bits` bits of each of `lows` after its word. Each side first loses its least value. */
     void (*append_words)(uint64_t *words, uint64_t least, const uint64_t *lows, uint64_t least_low, unsigned low_bits,
                          size_t count);

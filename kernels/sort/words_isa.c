@@ -1,3 +1,4 @@
+/* The vector loops of sorting: making words of keys, placing them among bounds, and finding where keys change. */
 #include "kernels/sort/words.h"
 
 #define SIGN_BIT ((uint64_t)1 << 63)
@@ -54,14 +55,14 @@ static void normalize(const SolSortColumn *column, size_t word, const uint32_t *
     }
 }
 
-static SolWordRange range(const uint64_t *words, size_t count) {
+static SolWordExtremes range(const uint64_t *words, size_t count) {
     uint64_t least = UINT64_MAX;
     uint64_t greatest = 0;
     for (size_t i = 0; i < count; i++) {
         least = SOL_MIN(least, words[i]);
         greatest = SOL_MAX(greatest, words[i]);
     }
-    return (SolWordRange){least, greatest};
+    return (SolWordExtremes){least, greatest};
 }
 
 static void append_words(uint64_t *restrict words, uint64_t least, const uint64_t *restrict lows, uint64_t least_low,
@@ -90,7 +91,7 @@ SOL_INLINE bool share_a_place(const uint64_t *words, size_t count, const uint64_
     search_together((uint64_t[]){words[0], words[count - 1]}, 2, bounds, bound_count, places);
     if (places[0] != places[1])
         return false;
-    SolWordRange extremes = range(words, count);
+    SolWordExtremes extremes = range(words, count);
     search_together((uint64_t[]){extremes.min, extremes.max}, 2, bounds, bound_count, places);
     *place = places[0];
     return places[0] == places[1];

@@ -1,4 +1,5 @@
 /* When an expression, or a value, counts as the same grouping key. */
+#include "kernels/expr/mask.h"
 #include "kernels/expr/node.h"
 #include "planner/bind/binder.h"
 
@@ -30,8 +31,7 @@ static bool same_arguments(const SolExpr *a, const SolExpr *b) {
 }
 
 static bool are_mirrored(const SolExpr *a, const SolExpr *b) {
-    static const SolComparison mirror[] = {SOL_EQ, SOL_NE, SOL_GT, SOL_GE, SOL_LT, SOL_LE, SOL_NULL_SAFE_EQ};
-    return a->kind == SOL_EXPR_COMPARE && mirror[a->comparison] == b->comparison &&
+    return a->kind == SOL_EXPR_COMPARE && sol_comparison_mirrored(a->comparison) == b->comparison &&
            sol_same_meaning(a->args.items[0], b->args.items[1]) && sol_same_meaning(a->args.items[1], b->args.items[0]);
 }
 

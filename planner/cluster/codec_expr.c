@@ -2,6 +2,8 @@
  * it was written, is bound again on arrival, and then gets the arguments that the rewrites left it. */
 #include "planner/cluster/codec.h"
 
+#include "kernels/functions/function.h"
+
 void sol_wire_column(SolWire *wire, SolColumn *column) {
     SOL_WIRE(wire, column->id);
     sol_wire_type(wire, &column->type);
@@ -15,7 +17,7 @@ void sol_wire_columns(SolWire *wire, SolColumnList *columns) {
 
 static void carry_call(SolWire *wire, SolExpr *expr) {
     if (!wire->reading && !expr->call.written_name)
-        sol_raise(SOL_UNSUPPORTED, "The function `%s` exists only in this process.", sol_expr_function_name(expr));
+        sol_raise(SOL_UNSUPPORTED, "The function `%s` exists only in this process.", expr->call.function->name);
     sol_wire_text(wire, &expr->call.written_name);
     sol_wire_exprs(wire, &expr->call.written_args);
     if (wire->reading) {

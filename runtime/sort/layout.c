@@ -1,3 +1,4 @@
+/* Choosing the columns that are kept, and reading them back as one batch with its keys. */
 #include "runtime/sort/layout.h"
 
 size_t sol_layout_keep(SolSortLayout *layout, const SolExpr *expr) {

@@ -1,3 +1,4 @@
+/* Splitters come from a sample. Each block of the input is then grouped by range, in memory or in a spill file. */
 #include "runtime/sort/ranges.h"
 
 #include "core/serial.h"

@@ -1,3 +1,4 @@
+/* Finds each call's arguments among the kept columns, and evaluates the calls over sorted rows. */
 #include "runtime/window/calls.h"
 
 /* Where a call's expressions are kept; -1 for one that it lacks. */

@@ -1,3 +1,4 @@
+/* Evaluates a window a slice at a time, with what its frames need of the rows before and after. */
 #include "runtime/window/slices.h"
 
 #include "kernels/aggregate/function.h"

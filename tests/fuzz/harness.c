@@ -1,3 +1,4 @@
+/* Runs one input, and tells a clean error from a fault. */
 #include "tests/fuzz/harness.h"
 
 #include "kernels/functions/spelling.h"

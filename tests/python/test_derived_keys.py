@@ -3,8 +3,8 @@
 import pytest
 from shell import rows
 
-CLICKS = """VALUES (1, map(1, 2, 3, 4), TIMESTAMP '2020-01-01 00:00:00'), (2, map(5, 6), TIMESTAMP '2020-01-01 00:02:00'),
-    (1, map(3, 4, 1, 2), TIMESTAMP '2020-01-01 00:04:00'), (2, map(5, 6), TIMESTAMP '2020-01-01 00:08:00') v(k, m, t)"""
+CLICKS = """(SELECT k, m, timestamp_seconds(60 * minute) AS t FROM VALUES
+    (1, map(1, 2, 3, 4), 0), (2, map(5, 6), 2), (1, map(3, 4, 1, 2), 4), (2, map(5, 6), 8) v(k, m, minute))"""
 SESSION = "session_window(t, '5 minutes')"
 
 

@@ -133,3 +133,16 @@ def test_json_is_read_as_python_reads_it(tmp_path):
         expected = members(text)
         assert (copy and members(copy)) == expected, text
         assert keys == (None if expected is None else [name for name, _ in expected]), text
+
+
+@pytest.mark.parametrize(
+    ("template", "expected"),
+    [
+        ("CAST(parse_json(text) AS STRUCT<{}: INT>)", [{"a": 0}, {"A": 7}]),
+        ("to_json(CAST(struct(id) AS STRUCT<{}: INT>))", ['{"a":0}', '{"A":0}']),
+        ("to_json(if(id = 0, named_struct('{}', 1), NULL))", ['{"a":1}', '{"A":1}']),
+    ],
+)
+def test_fields_that_differ_in_case_are_told_apart(template, expected):
+    source = """SELECT id, '{"A":7,"a":' || id || '}' AS text FROM range(1)"""
+    assert rows(f"SELECT {template.format('a')} x, {template.format('A')} y FROM ({source})") == [expected]

@@ -135,6 +135,12 @@ def test_a_function_hides_the_built_in_one(con, name):
     assert con.sql(f"SELECT {name}('ab')").fetchall() == [("ba",)]
 
 
+def test_a_function_takes_on_no_properties_of_the_one_it_hides(con, tmp_path):
+    con.register_function("startswith", lambda text, _: pc.ends_with(text, "z"), ["string", "string"], "boolean")
+    con.sql(f"INSERT OVERWRITE DIRECTORY '{tmp_path}/t' USING parquet VALUES ('az'), ('b') v(s)")
+    assert con.sql(f"SELECT s FROM parquet.`{tmp_path}/t` WHERE startswith(s, 'z')").fetchall() == [("az",)]
+
+
 def test_functions_run_on_workers_while_polars_reads(con):
     con.register_function("twice", lambda x: pc.add(x, x), ["bigint"], "bigint")
     assert pl.DataFrame(con.sql("SELECT twice(id) AS x FROM range(5000000)"))["x"].sum() == 5000000 * 4999999

@@ -1,3 +1,4 @@
+/* Writes the workload's tables, and lists its scripts. */
 #include "tests/reliability/workload.h"
 
 #include "tests/unit/support.h"

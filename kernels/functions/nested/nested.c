@@ -27,6 +27,13 @@ bool sol_type_holds_variant(const SolType *type) {
     return holds;
 }
 
+bool sol_type_holds_map(const SolType *type) {
+    bool holds = type->id == SOL_MAP;
+    for (size_t i = 0; !holds && i < type->field_count; i++)
+        holds = sol_type_holds_map(type->fields[i].type);
+    return holds;
+}
+
 SOL_INLINE long find_slot(const SolNested *nested, const SolValue *value, size_t width) {
     const SolVector *vector = nested->fields;
     for (size_t i = nested->offset; i < nested->offset + nested->length; i++)

@@ -26,9 +26,10 @@ SOL_INLINE void sol_entry_step(const SolContext *context, size_t step) {
 
 SOL_INLINE const SolType *sol_element_type(const SolType *type) { return type->fields[0].type; }
 
-/* Whether a value of the type can go into a VARIANT, and whether there is one in it or it is one. */
 bool sol_variant_can_hold(const SolType *type);
+/* Whether the type is one, or has one at any depth. */
 bool sol_type_holds_variant(const SolType *type);
+bool sol_type_holds_map(const SolType *type);
 
 /* Equality as `<=>` has it. */
 SOL_INLINE bool sol_same_value(const SolType *type, const SolValue *a, const SolValue *b) {

@@ -2,8 +2,9 @@
 #include "kernels/functions/variant/variant.h"
 
 #include "kernels/functions/decimal.h"
+#include "kernels/functions/uuid.h"
 
-enum { LONGEST_SCAN = 32, UUID_BYTES = 16 };
+enum { LONGEST_SCAN = 32 };
 
 static _Noreturn __attribute__((cold)) void raise_malformed(void) {
     sol_raise("MALFORMED_VARIANT", "The bytes of a VARIANT value are damaged.");
@@ -41,7 +42,7 @@ SOL_INLINE unsigned tag_of(SolVariant variant) { return (uint8_t)*variant.value.
 
 /* The bytes of a scalar, after its header and any length. */
 SOL_INLINE SolSpan payload_of(SolVariant variant) {
-    static const uint8_t sizes[] = {0, 0, 0, 1, 2, 4, 8, 8, 5, 9, 17, 4, 8, 8, 4, 0, 0, 8, 8, 8, UUID_BYTES};
+    static const uint8_t sizes[] = {0, 0, 0, 1, 2, 4, 8, 8, 5, 9, 17, 4, 8, 8, 4, 0, 0, 8, 8, 8, SOL_UUID_SIZE};
     unsigned tag = tag_of(variant);
     if (sol_variant_shape(variant) == SOL_VARIANT_SHORT_STRING)
         return bytes_at(variant.value, 1, tag);
@@ -84,10 +85,8 @@ static SolVariantScalar decimal_of(SolSpan payload) {
 }
 
 static SolVariantScalar uuid_of(SolArena *arena, SolSpan payload) {
-    SolText text = {.arena = arena};
-    for (size_t i = 0; i < UUID_BYTES; i++)
-        sol_text_printf(&text, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", (uint8_t)payload.data[i]);
-    return (SolVariantScalar){sol_type(SOL_STRING), sol_text_value(&text)};
+    const char *text = sol_spell_uuid(sol_arena_alloc(arena, SOL_UUID_LENGTH), payload.data);
+    return (SolVariantScalar){sol_type(SOL_STRING), sol_string_value(text, SOL_UUID_LENGTH)};
 }
 
 static SolVariantScalar copy_of(SolTypeId id, SolSpan payload) {
