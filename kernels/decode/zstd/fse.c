@@ -44,26 +44,30 @@ bool sol_fse_read(SolBytes *bytes, unsigned max_log, unsigned max_symbols, SolFs
 void sol_fse_build(const SolFseDistribution *distribution, SolFseState *states) {
     const unsigned log = distribution->log;
     const unsigned size = 1U << log;
-    uint16_t next_rank[SOL_FSE_MAX_SYMBOLS];
+    uint32_t next_rank[SOL_FSE_MAX_SYMBOLS];
     uint8_t in_order[SOL_FSE_MAX_STATES];
     unsigned spread_count = 0;
     for (unsigned symbol = 0, last = size; symbol < distribution->symbol_count; symbol++) {
         int share = distribution->shares[symbol];
-        next_rank[symbol] = (uint16_t)(share < 0 ? 1 : share);
+        next_rank[symbol] = (uint32_t)(share < 0 ? 1 : share);
         if (share < 0) {
-            states[--last].symbol = (uint8_t)symbol;
+            in_order[--last] = (uint8_t)symbol;
         } else if (share) {
             memset(in_order + spread_count, (int)symbol, (size_t)share);
             spread_count += (unsigned)share;
         }
     }
     const unsigned step = size / 2 + size / 8 + 3;
-    for (unsigned placed = 0, position = 0; placed < spread_count; position = (position + step) & (size - 1))
-        if (position < spread_count)
-            states[position].symbol = in_order[placed++];
-    for (SolFseState *state = states; state < states + size; state++) {
-        unsigned rank = next_rank[state->symbol]++;
-        state->bit_count = (uint8_t)(log + 1 - sol_bit_width(rank));
-        state->base = (uint16_t)((rank << state->bit_count) - size);
+    uint8_t symbols[SOL_FSE_MAX_STATES];
+    for (unsigned i = 0, placed = 0; i < size; i++) {
+        unsigned position = i * step & (size - 1);
+        bool is_spread = position < spread_count;
+        symbols[position] = in_order[is_spread ? placed : position];
+        placed += is_spread;
+    }
+    for (unsigned i = 0; i < size; i++) {
+        unsigned rank = next_rank[symbols[i]]++;
+        unsigned bit_count = log + 1 - sol_bit_width(rank | 1);
+        states[i] = (SolFseState){symbols[i], (uint8_t)bit_count, (uint16_t)((rank << bit_count) - size)};
     }
 }
