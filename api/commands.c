@@ -202,7 +202,11 @@ SolResult *sol_run_statement(SolRun *run, const SolSyntax *syntax) {
             return show_settings(run, statement.name);
         change_settings(run, &statement);
         break;
-    case SOL_STATEMENT_RESET: change_settings(run, &statement); break;
+    case SOL_STATEMENT_RESET:
+        change_settings(run, &statement);
+        if (!statement.name)
+            sol_reset_user_settings(run);
+        break;
     case SOL_STATEMENT_CREATE_VIEW: sol_create_view(run, &statement); break;
     case SOL_STATEMENT_CREATE_TABLE: sol_create_table(run, &statement); break;
     case SOL_STATEMENT_INSERT: sol_insert(run, &statement); break;

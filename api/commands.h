@@ -18,3 +18,5 @@ void sol_declare(SolRun *run, const SolStatement *statement);
 void sol_set_variables(SolRun *run, const SolStatement *statement);
 void sol_create_function(SolRun *run, const SolStatement *statement);
 void sol_drop_variable_or_function(SolRun *run, const SolStatement *statement);
+/* Forgets what SET gave to names of the user's own. */
+void sol_reset_user_settings(SolRun *run);

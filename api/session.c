@@ -95,3 +95,13 @@ void sol_drop_variable_or_function(SolRun *run, const SolStatement *statement) {
         sol_raise(is_variable ? "VARIABLE_NOT_FOUND" : "ROUTINE_NOT_FOUND", "The %s `%s` cannot be found.",
                   is_variable ? "variable" : "function", statement->name);
 }
+
+/* They are kept as variables, and only their names have a dot. */
+void sol_reset_user_settings(SolRun *run) {
+    SolObjects *objects = &run->connection->objects;
+    for (SolObject *object = objects->first, *next; object; object = next) {
+        next = object->next;
+        if (object->kind == SOL_OBJECT_VARIABLE && strchr(object->name, '.'))
+            sol_objects_remove(objects, object);
+    }
+}

@@ -13,7 +13,7 @@ const SolExpr *sol_find_variable(SolBinder *binder, const SolSyntax *name, size_
     size_t first = parts.count > 2 && sol_name_equal(parts.items[0], "system");
     first = parts.count > first + 1 && sol_name_equal(parts.items[first], "session") ? first + 1 : 0;
     const SolVariable *variable = find(binder, parts.items[first]);
-    if (!variable)
+    if (!variable || sol_is_user_setting(parts.items[first]))
         return NULL;
     *used = first + 1;
     return sol_expr_computed(binder->context, variable->type, variable->value);

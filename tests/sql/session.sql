@@ -189,3 +189,9 @@ SET etl.name;
 -- @manual
 CREATE GLOBAL TEMP TABLE t AS SELECT 1;
 --! PARSE_SYNTAX_ERROR
+SELECT `etl.source`;
+--! UNRESOLVED_COLUMN
+RESET;
+SET etl.source;
+--> key string | value string
+--> etl.source | <undefined>
