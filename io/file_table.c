@@ -48,6 +48,8 @@ bool sol_file_table_declares_order(SolFileTable *table, SolContext *context, siz
     SolBindingFile source = {context, table->files.items[file].path, footer};
     for (size_t key = 0; key < fields.count; key++) {
         size_t index = fields.items[key];
+        if (index >= table->table.schema->field_count)
+            return false;
         const SolField *field = &table->table.schema->fields[index];
         const SolFieldMapping *mapping = table->mappings ? &table->mappings[index] : NULL;
         SolBinding binding = sol_bind_column(&source, context->arena, field, index, mapping, field->type);

@@ -50,6 +50,7 @@ static void run_and_prune(SolRewriter *rewriter, SolRewrite name, Rule *rule) {
 static void rewrite(SolRewriter *rewriter) {
     tidy(rewriter);
     run_and_tidy(rewriter, SOL_REWRITE_INFER_FILTERS, sol_infer_filters);
+    run_and_tidy(rewriter, SOL_REWRITE_PRUNE_FIELDS, sol_read_members);
     run_and_tidy(rewriter, SOL_REWRITE_REMOVE_SORTS, sol_remove_sorts);
     run_and_tidy(rewriter, SOL_REWRITE_VALUE_RANGES, sol_value_ranges);
     run_and_tidy(rewriter, SOL_REWRITE_FACTOR_SUMS, sol_factor_sums);
@@ -59,6 +60,7 @@ static void rewrite(SolRewriter *rewriter) {
     run(rewriter, SOL_REWRITE_ADAPTIVE, sol_run_small_inputs);
     run_and_tidy(rewriter, SOL_REWRITE_ELIMINATE_JOINS, sol_eliminate_joins);
     run_and_tidy(rewriter, SOL_REWRITE_REORDER_JOINS, sol_reorder_joins);
+    run_and_tidy(rewriter, SOL_REWRITE_SIMPLIFY_JOINS, sol_split_or_joins);
 
     bool moved = run(rewriter, SOL_REWRITE_AGGREGATE_BELOW_EXPAND, sol_aggregate_below_expand);
     moved |= run(rewriter, SOL_REWRITE_AGGREGATE_BELOW_JOIN, sol_aggregate_below_join);
@@ -84,6 +86,8 @@ static void replan_between_stages(SolRewriter *rewriter) {
         run_and_tidy(rewriter, SOL_REWRITE_ELIMINATE_JOINS, sol_eliminate_joins);
         run_and_tidy(rewriter, SOL_REWRITE_REORDER_JOINS, sol_reorder_joins);
     }
+    run(rewriter, SOL_REWRITE_ADAPTIVE, sol_run_top_keys);
+    run(rewriter, SOL_REWRITE_ADAPTIVE, sol_run_first_groups);
     for (int stage = 0; stage < MAX_EARLY_STAGES; stage++) {
         if (!run(rewriter, SOL_REWRITE_ADAPTIVE, sol_run_doubtful_stage))
             break;

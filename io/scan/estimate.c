@@ -38,7 +38,7 @@ static SolEstimate *find_estimate(SolFileTable *table, SolContext *context, cons
     without_keys.key_filters = (SolScanKeyFilterList){0};
     SolEstimate *estimate = SOL_NEW(context->arena, SolEstimate);
     estimate->filters = sol_expr_list(context, request->filters.items, request->filters.count);
-    estimate->statistics = SOL_NEW_ARRAY(context->arena, SolColumnStatistics *, table->table.schema->field_count);
+    estimate->statistics = SOL_NEW_ARRAY(context->arena, SolColumnStatistics *, sol_member_count(table->table.schema));
     estimate->files = sol_survey_files(table, context, context->arena, &without_keys);
     estimate->has_all_groups = estimate->files.count <= MAX_FILES_TO_OPEN;
     SOL_EACH (file, estimate->files) {
@@ -61,6 +61,27 @@ static SolEstimate *find_estimate(SolFileTable *table, SolContext *context, cons
 
 double sol_file_table_estimate_rows(SolTable *table, SolContext *context, const SolScanRequest *request) {
     return find_estimate((SolFileTable *)table, context, request)->rows;
+}
+
+static double bytes_of_leaves(const SolBinding *binding, const SolRowGroup *group) {
+    if (sol_binding_is_leaf(binding))
+        return (double)SOL_MAX(group->chunks[binding->field->column].uncompressed_size, 0);
+    double bytes = 0;
+    for (size_t i = 0; binding->children && i < binding->type->field_count; i++)
+        bytes += bytes_of_leaves(&binding->children[i], group);
+    return bytes;
+}
+
+double sol_file_table_sample_bytes(SolFileTable *table, SolContext *context, const SolScanRequest *request,
+                                   size_t column) {
+    SolLiveGroups groups = find_estimate(table, context, request)->groups;
+    if (!groups.count)
+        return 0;
+    SolScanRequest alone = {.columns = {request->columns.items + column, 1, 1},
+                            .fields = {request->fields.items + column, 1, 1}};
+    SolFileRequest bound = sol_file_request(context->arena, table, &alone);
+    SolBinding binding = sol_data_file_bind(table, context, context->arena, groups.items->file, &bound, 0);
+    return bytes_of_leaves(&binding, groups.items->group);
 }
 
 /* The bounds of a column, gathered from the parts of a table. */

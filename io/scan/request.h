@@ -1,14 +1,11 @@
-/* A scan request in which each struct field that the filters test is a column of its own. Such a field then has
- * bounds and indexes, and is read without the rest of its struct. */
+/* A scan request, with what the scan works out from it once. */
 #pragma once
 
-#include "io/file_table.h"
+#include "io/scan/members.h"
 
 typedef struct SolFileRequest {
     SolScanRequest scan;
-    /* For each column, the type to bind its field of the schema as. For a struct field that was made a column, that is
-     * structs of one field each, down to the column's own type. */
-    SolTypeList bound_types;
+    SolMemberPath *paths;        /* one for each column */
     SolIndexList filter_columns; /* the places of the columns that filters of any kind read */
 } SolFileRequest;
 

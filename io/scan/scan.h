@@ -1,9 +1,13 @@
-/* The methods of a file table's SolTableClass. */
+/* The methods of a file table's SolTableClass, and one more estimate. */
 #pragma once
 
-#include "io/table.h"
+#include "io/file_table.h"
 
 double sol_file_table_estimate_rows(SolTable *table, SolContext *context, const SolScanRequest *request);
 SolColumnStatistics sol_file_table_statistics(SolTable *table, SolContext *context, const SolScanRequest *request,
                                               size_t column);
 SolScan *sol_file_table_open_scan(SolTable *table, const SolScanOptions *options, const SolScanRequest *request);
+
+/* What a column of the request takes, decompressed, in the first row group that it reads. For the planning thread. */
+double sol_file_table_sample_bytes(SolFileTable *table, SolContext *context, const SolScanRequest *request,
+                                   size_t column);

@@ -44,21 +44,20 @@ SolBounds sol_data_file_bounds(const SolFileTable *table, const SolDataFile *fil
     const SolValue *value = sol_data_file_constant(file, field);
     if (value)
         return sol_constant_bounds(table->table.schema->fields[field].type, value);
-    return file->bounds ? file->bounds[field] : (SolBounds){0};
+    return file->bounds && field < table->table.schema->field_count ? file->bounds[field] : (SolBounds){0};
 }
 
 SolBinding sol_data_file_bind(SolFileTable *table, const SolContext *context, SolArena *arena, size_t file,
                               const SolFileRequest *request, size_t column) {
     const SolDataFile *data_file = &table->files.items[file];
-    size_t field = request->scan.fields.items[column];
+    size_t field = request->paths[column].field;
     const SolType *type = request->scan.columns.items[column].type;
     const SolValue *value = sol_data_file_constant(data_file, field);
     if (value)
         return (SolBinding){.type = type, .constant = *value};
     SolBindingFile source = {context, data_file->path, sol_file_table_footer(table, context, file)};
-    SolBinding binding =
-        sol_bind_column(&source, arena, &table->table.schema->fields[field], field,
-                        table->mappings ? &table->mappings[field] : NULL, request->bound_types.items[column]);
+    SolBinding binding = sol_bind_column(&source, arena, &table->table.schema->fields[field], field,
+                                         table->mappings ? &table->mappings[field] : NULL, request->paths[column].type);
     if (binding.is_shredded && type->is_variant)
         return binding;
     while (binding.type != type && binding.children)

@@ -22,32 +22,42 @@ static const SolExpr *result_from(SolContext *context, const SolAggregateCall *c
 static SolPlan *summarize(SolRewriter *rewriter, SolPlan *plan) {
     if (plan->kind != SOL_PLAN_AGGREGATE || plan->aggregate.keys.count)
         return plan;
-    const SolPlan *scan = sol_plan_input(plan);
+    SolPlan *scan = sol_plan_input(plan);
     SolFileTable *table = scan->kind == SOL_PLAN_SCAN ? sol_as_file_table(scan->scan.table) : NULL;
     if (!table || !scan->output.count || scan->scan.request.filters.count)
         return plan;
-    SOL_EACH (call, plan->aggregate.calls) {
-        if (!is_summary(call))
-            return plan;
-    }
+    bool has_summaries = false;
+    SOL_EACH (call, plan->aggregate.calls)
+        has_summaries |= call->args.count && is_summary(call);
+    if (!has_summaries)
+        return plan;
     SolColumnSummary *summaries = SOL_NEW_ARRAY(rewriter->arena, SolColumnSummary, scan->output.count);
     SolColumnSummary all_rows = {
         .values = sol_file_table_summarize(table, rewriter->context, &scan->scan.request, summaries)};
     if (all_rows.values < 0)
         return plan;
+    SolContext *context = rewriter->context;
+    SolPlan *rest = sol_plan_aggregate(context, scan, (SolExprList){0}, (SolAggregateCallList){0});
     SolExprList results = {0};
+    size_t answered = 0;
     SOL_EACH (call, plan->aggregate.calls) {
-        const SolColumnSummary *summary =
-            call->args.count ? &summaries[sol_column_find(&scan->output, call->args.items[0]->column.id)] : &all_rows;
-        const SolExpr *result = result_from(rewriter->context, call, summary);
-        if (!result) {
-            sol_rule_refused(rewriter, "the footers do not state %s exactly", sol_show_call(rewriter, call));
-            return plan;
+        const SolExpr *result = NULL;
+        if (is_summary(call)) {
+            long column = call->args.count ? sol_column_find(&scan->output, call->args.items[0]->column.id) : -1;
+            result = result_from(context, call, column < 0 ? &all_rows : &summaries[column]);
+            if (!result)
+                sol_rule_refused(rewriter, "the footers do not state %s exactly", sol_show_call(rewriter, call));
         }
-        SOL_PUSH(rewriter->arena, &results, result);
+        answered += result && call->args.count;
+        SOL_PUSH(context->arena, &results, result ? result : sol_add_call(context, rest, *call));
     }
-    sol_rule_fired(rewriter, "no row of %s is read", table->table.name);
-    return sol_plan_project(rewriter->context, sol_plan_one_row(rewriter->context), results, plan->output);
+    if (!answered)
+        return plan;
+    if (rest->output.count)
+        sol_rule_fired(rewriter, "%zu calls need no row of %s", answered, table->table.name);
+    else
+        sol_rule_fired(rewriter, "no row of %s is read", table->table.name);
+    return sol_plan_project(context, rest->output.count ? rest : sol_plan_one_row(context), results, plan->output);
 }
 
 void sol_aggregate_from_footers(SolRewriter *rewriter) { sol_rewrite_nodes(rewriter, summarize); }

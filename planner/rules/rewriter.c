@@ -88,6 +88,30 @@ SolTable *sol_run_while_planning(SolRewriter *rewriter, const SolPlan *plan) {
     return run.rows;
 }
 
+uint64_t sol_rows_of_run(SolContext *context, SolTable *table) {
+    return (uint64_t)table->class->estimate_rows(table, context, &(SolScanRequest){0});
+}
+
+SolExprList sol_only_row_of_run(SolContext *context, SolTable *table) {
+    const SolPlan *plan = sol_plan_scan(context, table);
+    SolCounters uncounted = {0};
+    SolScan *scan =
+        table->class->open_scan(table, &(SolScanOptions){context, context->memory, 1, &uncounted}, &plan->scan.request);
+    SolBatch batch;
+    SOL_ASSERT(scan->morsel_count == 1);
+    scan->begin_morsel(scan, 0, 0);
+    bool has_row = scan->next_batch(scan, 0, context->arena, &batch);
+    SOL_ASSERT(has_row && batch.rows == 1);
+    SolExprList values = {0};
+    for (size_t i = 0; i < batch.column_count; i++) {
+        const SolType *type = plan->output.items[i].type;
+        SolValue value = sol_vector_get(&batch.columns[i], 0);
+        SOL_PUSH(context->arena, &values,
+                 sol_expr_constant(context, type, sol_value_copy(context->arena, type, &value)));
+    }
+    return values;
+}
+
 void sol_replace_plan(SolPlan **slot, SolPlan *replacement) {
     if ((*slot)->hint)
         replacement->hint = (*slot)->hint;

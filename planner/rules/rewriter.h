@@ -48,6 +48,9 @@ const char *sol_show_source(const SolPlan *plan);
 /* Runs a copy of the plan now, and returns its rows. NULL if a value made it raise: it will do so again in its turn,
  * if the query gets that far. */
 SolTable *sol_run_while_planning(SolRewriter *rewriter, const SolPlan *plan);
+/* Of such a result: the exact number of its rows and, if that is one, the row as constants. */
+uint64_t sol_rows_of_run(SolContext *context, SolTable *table);
+SolExprList sol_only_row_of_run(SolContext *context, SolTable *table);
 
 /* Returns the node, or what is to take its place. */
 typedef SolPlan *SolPlanRule(SolRewriter *rewriter, SolPlan *plan);

@@ -18,6 +18,7 @@ void sol_prune_fields(SolRewriter *rewriter);
 void sol_push_filters(SolRewriter *rewriter);
 void sol_push_limits(SolRewriter *rewriter);
 void sol_rank_limit(SolRewriter *rewriter);
+void sol_read_members(SolRewriter *rewriter);
 void sol_reduce_subqueries(SolRewriter *rewriter);
 void sol_remove_aggregates(SolRewriter *rewriter);
 void sol_remove_sorts(SolRewriter *rewriter);
@@ -26,11 +27,14 @@ void sol_share_scans(SolRewriter *rewriter);
 void sol_simplify_expressions(SolRewriter *rewriter);
 void sol_simplify_joins(SolRewriter *rewriter);
 void sol_split_distinct(SolRewriter *rewriter);
+void sol_split_or_joins(SolRewriter *rewriter);
 void sol_value_ranges(SolRewriter *rewriter);
 
-/* The three parts of `adaptive`. The last runs one stage at a time. */
+/* The parts of `adaptive`. The last runs one stage at a time. */
 void sol_run_small_inputs(SolRewriter *rewriter);
 void sol_run_scalar_subqueries(SolRewriter *rewriter);
+void sol_run_top_keys(SolRewriter *rewriter);
+void sol_run_first_groups(SolRewriter *rewriter);
 void sol_run_doubtful_stage(SolRewriter *rewriter);
 /* The part of `share_scans` that needs their results. */
 void sol_share_keyed_scans(SolRewriter *rewriter);

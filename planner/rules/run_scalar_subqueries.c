@@ -7,26 +7,6 @@
 /* Below this, the other side is done before another execution has started. */
 #define MIN_OTHER_COST 1e4
 
-static SolExprList only_row(SolContext *context, SolTable *table) {
-    const SolPlan *plan = sol_plan_scan(context, table);
-    SolCounters uncounted = {0};
-    SolScan *scan =
-        table->class->open_scan(table, &(SolScanOptions){context, context->memory, 1, &uncounted}, &plan->scan.request);
-    SolBatch batch;
-    SOL_ASSERT(scan->morsel_count == 1);
-    scan->begin_morsel(scan, 0, 0);
-    bool has_row = scan->next_batch(scan, 0, context->arena, &batch);
-    SOL_ASSERT(has_row && batch.rows == 1);
-    SolExprList values = {0};
-    for (size_t i = 0; i < batch.column_count; i++) {
-        const SolType *type = plan->output.items[i].type;
-        SolValue value = sol_vector_get(&batch.columns[i], 0);
-        SOL_PUSH(context->arena, &values,
-                 sol_expr_constant(context, type, sol_value_copy(context->arena, type, &value)));
-    }
-    return values;
-}
-
 static bool should_run(SolRewriter *rewriter, const SolPlan *scalar, const SolPlan *other) {
     return sol_plan_has_one_row(scalar) && scalar->output.count && !sol_plan_is_constant_row(scalar) &&
            !sol_plan_has_node(scalar, sol_plan_is_shared_read) &&
@@ -42,7 +22,8 @@ static SolPlan *run_scalars(SolRewriter *rewriter, SolPlan *plan) {
         SolTable *row =
             should_run(rewriter, *scalar, plan->inputs.items[!side]) ? sol_run_while_planning(rewriter, *scalar) : NULL;
         if (row) {
-            *scalar = sol_plan_project(context, sol_plan_one_row(context), only_row(context, row), (*scalar)->output);
+            *scalar = sol_plan_project(context, sol_plan_one_row(context), sol_only_row_of_run(context, row),
+                                       (*scalar)->output);
             sol_rule_fired(rewriter, "the subquery over %s gave %s", row->name,
                            sol_show_exprs(rewriter, (*scalar)->project));
         }

@@ -181,7 +181,8 @@ def test_only_used_struct_fields_are_read(tmp_path):
     pq.write_table(pa.table({"s": values}), tmp_path / "t.parquet")
     tables = {"t": tmp_path / "t.parquet"}
     sql = "SELECT s.z.q, s.x FROM t WHERE s.x > 0"
-    assert "reads s as struct<x:bigint,z:struct<q:bigint>>" in explain(sql, tables, "EXTENDED")
+    assert "[s.z.q, s.x]" in explain(sql, tables)
+    assert "reads s as struct<z:struct<p:bigint,q:bigint>>" in explain("SELECT s.z FROM t", tables, "EXTENDED")
     assert rows(sql, tables) == [[3, 1], [None, 4]]
     assert rows("SELECT s.z.q, s.z FROM t", tables)[0] == [3, {"p": 2, "q": 3}]
 
