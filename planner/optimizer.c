@@ -50,6 +50,7 @@ static void run_and_prune(SolRewriter *rewriter, SolRewrite name, Rule *rule) {
 static void rewrite(SolRewriter *rewriter) {
     tidy(rewriter);
     run_and_tidy(rewriter, SOL_REWRITE_INFER_FILTERS, sol_infer_filters);
+    run_and_tidy(rewriter, SOL_REWRITE_PRUNE_FIELDS, sol_split_struct_keys);
     run_and_tidy(rewriter, SOL_REWRITE_PRUNE_FIELDS, sol_read_members);
     run_and_tidy(rewriter, SOL_REWRITE_REMOVE_SORTS, sol_remove_sorts);
     run_and_tidy(rewriter, SOL_REWRITE_VALUE_RANGES, sol_value_ranges);
@@ -88,6 +89,7 @@ static void replan_between_stages(SolRewriter *rewriter) {
     }
     run(rewriter, SOL_REWRITE_ADAPTIVE, sol_run_top_keys);
     run(rewriter, SOL_REWRITE_ADAPTIVE, sol_run_first_groups);
+    run(rewriter, SOL_REWRITE_ADAPTIVE, sol_skip_offsets);
     for (int stage = 0; stage < MAX_EARLY_STAGES; stage++) {
         if (!run(rewriter, SOL_REWRITE_ADAPTIVE, sol_run_doubtful_stage))
             break;

@@ -87,6 +87,13 @@ void sol_execution_offer_key_filters(SolExecution *execution, SolScanKeyFilterLi
         sol_offer_key_filter(execution->sinks.items[0]->op, 0, offered->column, offered->filter);
 }
 
+/* Whether leaving out rows of the first input takes away only rows that have the same value in `column`. */
+static bool passes_cutoff(const SolPlan *plan, SolColumnId column) {
+    if (plan->kind != SOL_PLAN_JOIN)
+        return plan->kind == SOL_PLAN_PROJECT || plan->kind == SOL_PLAN_FILTER || plan->kind == SOL_PLAN_GENERATE;
+    return !sol_join_pads(plan->join.kind, 0) && sol_columns_contain(&sol_join_left(plan)->output, column);
+}
+
 SolCutoff *sol_offer_cutoff(SolOperator *op, SolSortKey key) {
     const SolExpr *source = key.expr;
     for (SolNode *node = op->node->inputs.items[0]; node && node->state <= SOL_NODE_STARTING;
@@ -101,7 +108,7 @@ SolCutoff *sol_offer_cutoff(SolOperator *op, SolSortKey key) {
             node->cutoff = cutoff;
             return cutoff;
         }
-        if ((plan->kind != SOL_PLAN_PROJECT && plan->kind != SOL_PLAN_FILTER) || is_volatile(node))
+        if (!passes_cutoff(plan, source->column.id) || is_volatile(node))
             break;
         if (plan->kind == SOL_PLAN_PROJECT)
             source = plan->project.items[position];

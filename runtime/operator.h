@@ -60,7 +60,7 @@ void sol_end(SolOperator *op);
 void sol_offer_key_filter(SolOperator *op, size_t input, SolColumnId column, const SolKeyFilter *filter);
 /* For a scan or a PARTITIONED node: the filters that have reached it. */
 SolScanKeyFilterList sol_offered_key_filters(const SolOperator *op);
-/* Gives a cutoff on `key` to a scan that feeds the operator through nothing but filters and projections.
+/* Gives a cutoff on `key` to a scan that feeds the operator through filters, projections and probe sides.
  * Returns NULL if there is no such scan. */
 SolCutoff *sol_offer_cutoff(SolOperator *op, SolSortKey key);
 const SolCutoff *sol_offered_cutoff(const SolOperator *op);

@@ -179,6 +179,13 @@ bool sol_aggregate_update_batch(const SolAggregateCall *call, SolUpdate update, 
     return update.rows == rows;
 }
 
+/* Buffers lie in the order in which their groups first came, which is no order. */
+static void fetch_buffer_ahead(const SolAggregateCall *call, SolStates states, size_t row, size_t count) {
+    enum { ROWS_AHEAD = 16 };
+    if (call->function->grows && row + ROWS_AHEAD < count)
+        sol_buffer_prefetch(sol_state_at(states, row + ROWS_AHEAD));
+}
+
 void sol_aggregate_merge_batch(const SolAggregateCall *call, SolArena *arena, SolStates targets, SolStates sources,
                                size_t count) {
     if (call->function->merge_batch) {
@@ -186,6 +193,8 @@ void sol_aggregate_merge_batch(const SolAggregateCall *call, SolArena *arena, So
         return;
     }
     for (size_t row = 0; row < count; row++) {
+        fetch_buffer_ahead(call, sources, row, count);
+        fetch_buffer_ahead(call, targets, row, count);
         check_if_large(call, sol_state_at(sources, row));
         call->function->merge(call, arena, sol_state_at(targets, row), sol_state_at(sources, row));
     }
@@ -197,6 +206,7 @@ SolVector sol_aggregate_result_batch(const SolAggregateCall *call, SolArena *are
         return result;
     result = sol_vector_new_nulls(arena, call->type, count);
     for (size_t row = 0; row < count; row++) {
+        fetch_buffer_ahead(call, states, row, count);
         check_if_large(call, sol_state_at(states, row));
         SolValue value = call->function->result(call, arena, sol_state_at(states, row));
         sol_vector_set(&result, row, &value);

@@ -214,13 +214,16 @@ static bool beats_held(const SolAggregateCall *call, SolArena *arena, const void
     return order ? (order < 0) == seeks_least(call) : call->input_types.count > 1;
 }
 
-static void held_update(const SolAggregateCall *call, SolArena *arena, void *state, const SolValue *args) {
-    if (!beats_held(call, arena, state, &args[call->args.count - 1]))
-        return;
+static void hold(const SolAggregateCall *call, SolArena *arena, void *state, const SolValue *args) {
     if (sol_buffer_of(state))
         sol_buffer_of(state)->length = 0;
     for (size_t i = call->args.count; i--;)
         sol_buffer_append_value(arena, state, sol_argument_type(call, i), &args[i], false);
+}
+
+static void held_update(const SolAggregateCall *call, SolArena *arena, void *state, const SolValue *args) {
+    if (beats_held(call, arena, state, &args[call->args.count - 1]))
+        hold(call, arena, state, args);
 }
 
 static void held_merge(const SolAggregateCall *call, SolArena *arena, void *target, const void *source) {
@@ -245,24 +248,26 @@ static SolValue held_result(const SolAggregateCall *call, SolArena *arena, void 
     return sol_value_bytes_read(arena, call->type, &bytes);
 }
 
-/* Whether `slot` is sure to lose to the value, of a type that is not nested, whose bytes are `held`. */
-SOL_INLINE bool loses(SolLayout layout, const void *slot, const char *held, int losing_order) {
+enum { UNKNOWN_ORDER = 2 };
+
+/* How `slot` compares with the value whose bytes are `held`, for the layouts that are common. */
+SOL_INLINE int order_to_held(SolLayout layout, const void *slot, const char *held) {
     held++;
     if (layout == SOL_LAYOUT_STRING) {
         SolString string = sol_string(held + sizeof(uint32_t), sol_load32(held));
-        return sol_string_compare(slot, &string) == losing_order;
+        return sol_string_compare(slot, &string);
     }
     if (layout == SOL_LAYOUT_F64)
-        return sol_double_compare(*(const double *)slot, sol_bits_double((int64_t)sol_load64(held))) == losing_order;
+        return sol_double_compare(*(const double *)slot, sol_bits_double((int64_t)sol_load64(held)));
     if (layout == SOL_LAYOUT_I64)
-        return SOL_ORDER(*(const int64_t *)slot, (int64_t)sol_load64(held)) == losing_order;
+        return SOL_ORDER(*(const int64_t *)slot, (int64_t)sol_load64(held));
     if (layout == SOL_LAYOUT_I32)
-        return SOL_ORDER(*(const int32_t *)slot, (int32_t)sol_load32(held)) == losing_order;
+        return SOL_ORDER(*(const int32_t *)slot, (int32_t)sol_load32(held));
     if (layout != SOL_LAYOUT_I128)
-        return false;
+        return UNKNOWN_ORDER;
     SolInt128 number;
     memcpy(&number, held, sizeof number);
-    return SOL_ORDER(*(const SolInt128 *)slot, number) == losing_order;
+    return SOL_ORDER(*(const SolInt128 *)slot, number);
 }
 
 /* Most rows lose, and are dismissed without being made into values. */
@@ -271,18 +276,21 @@ static bool held_update_batch(const SolAggregateCall *call, const SolUpdate *upd
     SolVector ordering = sol_vector_flatten(update->scratch, &update->args[count - 1]->vector, update->rows);
     SolLayout layout = ordering.type->layout;
     size_t width = ordering.type->width;
-    int losing_order = seeks_least(call) ? 1 : -1;
+    int winning = seeks_least(call) ? -1 : 1;
     for (size_t row = 0; row < update->rows; row++) {
         void *state = sol_state_at(update->states, row);
         const SolStateBuffer *buffer = sol_buffer_of(state);
+        if (row + 2 * (size_t)PREFETCH_ROWS < update->rows)
+            __builtin_prefetch(sol_state_at(update->states, row + 2 * (size_t)PREFETCH_ROWS));
         if (row + PREFETCH_ROWS < update->rows)
             sol_buffer_prefetch(sol_state_at(update->states, row + PREFETCH_ROWS));
-        if (buffer && loses(layout, (char *)ordering.data + row * width, buffer->bytes, losing_order))
+        int order = buffer ? order_to_held(layout, (char *)ordering.data + row * width, buffer->bytes) : winning;
+        if (order == -winning || (!order && count == 1))
             continue;
         SolValue args[2];
         for (size_t i = 0; i < count; i++)
             args[i] = sol_vector_get(&update->args[i]->vector, row);
-        held_update(call, update->arena, state, args);
+        (order == UNKNOWN_ORDER ? held_update : hold)(call, update->arena, state, args);
     }
     return true;
 }

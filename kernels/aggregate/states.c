@@ -74,13 +74,17 @@ void sol_states_update(const SolStateLayout *layout, SolGroupTable *table, SolAr
         sol_group_table_mark(table, few.count ? few.groups : states.groups, few.count ? few.count : keys.count);
 }
 
-void sol_states_merge(const SolStateLayout *layout, SolGroupTable *table, SolArena *scratch, SolGroups groups) {
-    size_t count = groups.keys.count;
-    SolStates states = sol_group_table_find(table, scratch, groups.keys);
+void sol_states_combine(const SolStateLayout *layout, SolArena *arena, SolStates targets, SolStates sources,
+                        size_t count) {
     for (size_t i = 0; i < layout->call_count; i++)
-        sol_aggregate_merge_batch(&layout->calls[i], table->arena, states_of_call(layout, states, i),
-                                  states_of_call(layout, groups.states, i), count);
-    sol_group_table_mark(table, states.groups, count);
+        sol_aggregate_merge_batch(&layout->calls[i], arena, states_of_call(layout, targets, i),
+                                  states_of_call(layout, sources, i), count);
+}
+
+void sol_states_merge(const SolStateLayout *layout, SolGroupTable *table, SolArena *scratch, SolGroups groups) {
+    SolStates states = sol_group_table_find(table, scratch, groups.keys);
+    sol_states_combine(layout, table->arena, states, groups.states, groups.keys.count);
+    sol_group_table_mark(table, states.groups, groups.keys.count);
 }
 
 static bool have_buffers(const SolStateLayout *layout, SolStates states, size_t count) {
@@ -97,6 +101,8 @@ void sol_states_serialize(const SolStateLayout *layout, SolArena *arena, SolStat
         vectors[i] = sol_vector_new(arena, sol_type(SOL_BINARY), count);
         SolString *slots = vectors[i].data;
         SolStates own = states_of_call(layout, states, i);
+        for (size_t row = 0; row < count && layout->calls[i].function->grows; row++)
+            sol_buffer_prefetch(sol_state_at(own, row));
         for (size_t row = 0; row < count; row++)
             slots[row] = sol_aggregate_serialize(&layout->calls[i], arena, sol_state_at(own, row));
     }

@@ -36,6 +36,9 @@ void sol_states_update(const SolStateLayout *layout, SolGroupTable *table, SolAr
                        const SolFeed *feed, SolOperand *const *columns);
 /* Adds groups from elsewhere. */
 void sol_states_merge(const SolStateLayout *layout, SolGroupTable *table, SolArena *scratch, SolGroups groups);
+/* Merges each source into its target, whose group is already found. `arena` is for what the targets grow. */
+void sol_states_combine(const SolStateLayout *layout, SolArena *arena, SolStates targets, SolStates sources,
+                        size_t count);
 
 /* States as the columns of a feed, which it returns: as words, which pack narrowly, unless one links to a buffer. */
 const SolFeed *sol_states_as_columns(const SolStateLayout *layout, SolArena *arena, SolStates states, size_t count,

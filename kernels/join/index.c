@@ -26,6 +26,7 @@ typedef struct Build {
     uint64_t *words;
     uint32_t *row_entries;
     Shard *shards;
+    atomic_bool has_doubtful_heads;
 } Build;
 
 bool sol_join_keys_are_dense(uint64_t limit, uint64_t rows) {
@@ -124,11 +125,15 @@ static void fill_shard(void *state, size_t shard_index, size_t thread SOL_UNUSED
 }
 
 /* Threads fill disjoint runs of buckets, so they need no locks. The few rows that run off an end go in last. */
-static void fill_buckets(Build *build) {
+static void fill_buckets(Build *build, bool compares_keys) {
     const SolJoinBuilder *builder = build->builder;
     SolJoinIndex *index = build->index;
     KeyPair pair = {index->keys.columns, &index->keys};
-    SolBucketShard whole = {.end = index->buckets.count, .heads = build->row_entries, .judge = judge_of(index, &pair)};
+    SolBucketShard whole = {.end = index->buckets.count, .heads = build->row_entries};
+    if (compares_keys)
+        whole.judge = judge_of(index, &pair);
+    if (build->row_entries)
+        sol_join_for_rows(builder, build->rows, head_own_rows, build);
     size_t count = SOL_MIN(SOL_MIN(builder->threads, MAX_SHARDS), build->rows / MIN_SHARD_ROWS + 1);
     build->shards = SOL_NEW_ARRAY(builder->arena, Shard, count);
     for (size_t i = 0; i < count; i++) {
@@ -148,6 +153,42 @@ static void fill_buckets(Build *build) {
     index->is_unique = !whole.has_duplicates;
 }
 
+static void check_heads(void *state, SolArena *scratch, size_t first, size_t count, size_t thread SOL_UNUSED) {
+    Build *build = state;
+    uint32_t *rows = sol_positions_new(scratch, count);
+    uint32_t *heads = sol_positions_new(scratch, count);
+    size_t repeats = 0;
+    for (size_t row = first; row < first + count; row++) {
+        uint32_t head = heads[repeats] = build->row_entries[row];
+        rows[repeats] = (uint32_t)row;
+        repeats += head != row && head != SOL_NO_MATCH;
+    }
+    if (!repeats)
+        return;
+    SolBatch own = sol_batch_take(scratch, &build->index->keys, rows, repeats);
+    SolBatch of_heads = sol_batch_take(scratch, &build->index->keys, heads, repeats);
+    uint8_t *differs = SOL_NEW_ARRAY(scratch, uint8_t, repeats);
+    for (size_t i = 0; i < own.column_count; i++)
+        sol_keys_flag_different(scratch, &own.columns[i], &of_heads.columns[i], repeats, differs);
+    if (sol_select_mask(differs, repeats, rows))
+        build->has_doubtful_heads = true;
+}
+
+/* Comparing each repeated key as it goes in would wait for one cache miss after another. So rows are chained by their
+ * hashes alone, and checked afterwards in batches. Returns false if that did not prove the chains right. */
+static bool fill_by_hashes(Build *build) {
+    const SolJoinIndex *index = build->index;
+    bool can_check = build->row_entries && !index->coding.is_packed;
+    for (size_t i = 0; i < index->keys.column_count; i++)
+        can_check &= !sol_type_is_nested(index->keys.columns[i].type);
+    if (!can_check)
+        return false;
+    fill_buckets(build, false);
+    if (!index->is_unique)
+        sol_join_for_rows(build->builder, build->rows, check_heads, build);
+    return !build->has_doubtful_heads;
+}
+
 static void build_hashed(Build *build) {
     SolJoinIndex *index = build->index;
     size_t bucket_count = build->rows / ROWS_PER_BUCKET + 1;
@@ -159,9 +200,8 @@ static void build_hashed(Build *build) {
         .row_mask = (uint32_t)((1ULL << sol_bit_width(build->rows)) - 1),
         .words = build->words,
     };
-    if (build->row_entries)
-        sol_join_for_rows(build->builder, build->rows, head_own_rows, build);
-    fill_buckets(build);
+    if (!fill_by_hashes(build))
+        fill_buckets(build, true);
 }
 
 /* Leaves the distinct words at the front of `words`. */

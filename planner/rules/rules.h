@@ -28,6 +28,7 @@ void sol_simplify_expressions(SolRewriter *rewriter);
 void sol_simplify_joins(SolRewriter *rewriter);
 void sol_split_distinct(SolRewriter *rewriter);
 void sol_split_or_joins(SolRewriter *rewriter);
+void sol_split_struct_keys(SolRewriter *rewriter);
 void sol_value_ranges(SolRewriter *rewriter);
 
 /* The parts of `adaptive`. The last runs one stage at a time. */
@@ -35,6 +36,7 @@ void sol_run_small_inputs(SolRewriter *rewriter);
 void sol_run_scalar_subqueries(SolRewriter *rewriter);
 void sol_run_top_keys(SolRewriter *rewriter);
 void sol_run_first_groups(SolRewriter *rewriter);
+void sol_skip_offsets(SolRewriter *rewriter);
 void sol_run_doubtful_stage(SolRewriter *rewriter);
 /* The part of `share_scans` that needs their results. */
 void sol_share_keyed_scans(SolRewriter *rewriter);

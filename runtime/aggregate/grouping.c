@@ -4,6 +4,7 @@
 
 #include "core/parallel.h"
 #include "runtime/aggregate/keys.h"
+#include "runtime/aggregate/merge.h"
 #include "runtime/aggregate/novelty.h"
 #include "runtime/aggregate/partitions.h"
 
@@ -23,6 +24,7 @@ enum {
     RUN_REDUCTION = 2,  /* likewise if they come in runs */
     BYPASS_FACTOR = 16, /* otherwise it is tried again after this many times the rows so far */
     MANY_GROUPS = 1024, /* with more, states that keep their rows are better built a partition at a time */
+    HEAVY_DISCOUNT = 8, /* heavy states are dear to move through partitions, and only their keys merge serially */
     PARTS_PER_THREAD = 4,
     MIN_PART_GROUPS = 8 * SOL_BATCH_ROWS,
 };
@@ -329,22 +331,37 @@ static Local *earliest_with_table(const SolGrouping *grouping, const Local *exce
     return earliest;
 }
 
+/* Whether the states have grown so large that merging or finishing a few is already much work. */
+static bool is_heavy(const SolGroupTable *table) {
+    return sol_memory_used(table->memory) > 3 * sol_group_table_bytes(table) + NEAR_CACHE_BYTES;
+}
+
+static bool merges_in_parallel(const SolGrouping *grouping, const Local *source) {
+    return source->coding == grouping->coding && is_heavy(source->table) &&
+           !sol_should_spill(grouping->spec.context, sol_memory_used(source->table->memory));
+}
+
 static void merge_tables(SolGrouping *grouping, SolWorker *worker, SOL_UNUSED size_t index, SolKeyCoding *coding) {
     Local *target = earliest_with_table(grouping, NULL);
     if (target->coding != coding)
         move_table(target, worker, (Move){grouping, .to = coding, .local = target});
-    for (Local *source; (source = earliest_with_table(grouping, target));)
-        move_table(source, worker, (Move){grouping, .to = coding, .local = target});
+    for (Local *source; (source = earliest_with_table(grouping, target));) {
+        if (merges_in_parallel(grouping, source)) {
+            sol_merge_in_parallel(&grouping->spec, table_of(grouping, target), source->table);
+            sol_group_table_destroy(source->table);
+            source->table = NULL;
+        } else {
+            move_table(source, worker, (Move){grouping, .to = coding, .local = target});
+        }
+    }
     grouping->table = target->table;
 }
 
 static size_t seal_tables(SolGrouping *grouping) {
     run_step(grouping, 1, 1, merge_tables, grouping->coding);
     const SolGroupTable *table = grouping->table;
-    /* Where states have grown large, a few results are already much work. */
-    bool is_heavy = sol_memory_used(table->memory) > 4 * sol_group_table_bytes(table) + NEAR_CACHE_BYTES;
     size_t size = table->limit / (grouping->spec.threads * PARTS_PER_THREAD);
-    grouping->part_size = SOL_MAX(size, is_heavy ? 1 : MIN_PART_GROUPS);
+    grouping->part_size = SOL_MAX(size, is_heavy(table) ? 1 : MIN_PART_GROUPS);
     return sol_ceil_div(table->limit, grouping->part_size);
 }
 
@@ -359,7 +376,7 @@ static size_t bytes_to_merge(const SolGrouping *grouping) {
         if (local->table && local->coding != grouping->coding && !is_array)
             bytes += local->table->limit * ((key->width + 1) * sizeof(uint64_t) + spec->layout->size);
         else if (local->table && local != target)
-            bytes += sol_group_table_bytes(local->table);
+            bytes += sol_group_table_bytes(local->table) / (merges_in_parallel(grouping, local) ? HEAVY_DISCOUNT : 1);
     }
     return bytes;
 }

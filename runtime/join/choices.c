@@ -14,6 +14,7 @@ enum {
     UNPLANNED_GROWTH = 8,    /* how much more to expect of a build side that has already outgrown its estimate */
     BUFFER_SHARE = 16,       /* of the memory limit, for the partitioners' runs */
     SMALL_TABLE_SHARE = 128, /* of the memory limit: sparing so little is not worth spilling a probe side */
+    COSTLY_PROBE_PAIRS = 64,
     DENSITY_SAMPLES = 64,
     FILTER_PROBE_RATIO = 2,
     MAX_FILTER_BYTES_PER_ROW = 64,
@@ -139,4 +140,9 @@ bool sol_join_filters_may_pay(const SolHashJoin *join) {
     /* Estimates are of all partitions together. */
     double build_rows = op->plan->join.partition_local ? estimated_rows(op, SOL_BUILD) : (double)rows;
     return estimated_rows(op, SOL_PROBE) == 0 || estimated_rows(op, SOL_PROBE) >= build_rows * FILTER_PROBE_RATIO;
+}
+
+bool sol_join_probes_are_costly(const SolHashJoin *join) {
+    const SolOperator *op = &join->base.op;
+    return op->threads > 1 && !join->base.shape->key_count && join->kept_rows[SOL_BUILD] >= COSTLY_PROBE_PAIRS;
 }

@@ -5,7 +5,7 @@
 #include "runtime/join/choices.h"
 #include "runtime/join/partitions.h"
 
-enum { MORSEL_ROWS = 1 << 16 };
+enum { MORSEL_ROWS = 1 << 16, MORSELS_PER_THREAD = 16 };
 
 void *sol_hash_join_prober(SolOperator *op, SolWorker *worker) {
     const SolHashJoin *join = (SolHashJoin *)op;
@@ -51,6 +51,8 @@ void sol_hash_join_keep(SolOperator *op, SolWorker *worker, size_t input, const 
     join->kept_bytes[input] += sol_store_bytes(kept) - bytes_before;
     if (input == SOL_BUILD)
         sol_join_consider_partitions(join, kept, worker->scratch);
+    else if (!join->unbuilt)
+        join->spreads = join->kept_rows[SOL_PROBE] < op->threads * MORSEL_ROWS;
     else if (sol_join_probe_side_is_large(join) && !atomic_exchange(&join->is_late, true))
         build_table(join, join->base.shape, join->unbuilt, 1);
 }
@@ -84,6 +86,7 @@ static void build_side_ended(SolHashJoin *join) {
         build_table(join, join->base.shape, sol_join_collect_stores(op, SOL_BUILD), op->threads);
         if (sol_join_filters_may_pay(join))
             offer_key_filters(join);
+        join->spreads = sol_join_probes_are_costly(join);
     }
     sol_start_input(op, SOL_PROBE);
 }
@@ -97,7 +100,8 @@ static void schedule_replay(SolHashJoin *join) {
         replayed = join->unbuilt;
     }
     join->replayed = sol_span_of(op->arena, replayed);
-    sol_schedule(op, sol_ceil_div(join->replayed.rows, MORSEL_ROWS));
+    join->replay_rows = SOL_MIN(join->replayed.rows / (op->threads * MORSELS_PER_THREAD) + 1, (size_t)MORSEL_ROWS);
+    sol_schedule(op, sol_ceil_div(join->replayed.rows, join->replay_rows));
 }
 
 void sol_hash_join_input_ended(SolOperator *op, size_t input) {
@@ -106,7 +110,7 @@ void sol_hash_join_input_ended(SolOperator *op, size_t input) {
         build_side_ended(join);
     else if (join->partition_count)
         sol_join_partitions_ended(join, SOL_PROBE);
-    else if (join->unbuilt)
+    else if (join->unbuilt || join->kept_rows[SOL_PROBE])
         schedule_replay(join);
     else
         sol_hash_join_produced(op);
@@ -124,14 +128,15 @@ static void replay(SolOperator *op, SolWorker *worker, SolSpan rest) {
 
 void sol_hash_join_produce(SolOperator *op, SolWorker *worker, size_t morsel) {
     const SolHashJoin *join = (SolHashJoin *)op;
-    size_t first = morsel * MORSEL_ROWS;
+    size_t rows = join->is_finishing ? MORSEL_ROWS : join->replay_rows;
+    size_t first = morsel * rows;
     if (join->partition_count)
         sol_join_pairs_run(&join->pairs, worker, morsel);
     else if (join->is_finishing)
         sol_join_finish(join->base.engine, sol_hash_join_prober(op, worker), worker, first,
-                        SOL_MIN(join->table->rows.rows - first, MORSEL_ROWS));
+                        SOL_MIN(join->table->rows.rows - first, rows));
     else
-        replay(op, worker, sol_span_part(join->replayed, first, SOL_MIN(join->replayed.rows - first, MORSEL_ROWS)));
+        replay(op, worker, sol_span_part(join->replayed, first, SOL_MIN(join->replayed.rows - first, rows)));
 }
 
 void sol_hash_join_produced(SolOperator *op) {

@@ -15,6 +15,8 @@ typedef struct SolHashJoin {
     SolStore *unbuilt;   /* the build rows, while it is open which side the table is made of */
     atomic_bool is_late; /* the probe side has proved large, and a worker is making the table */
     SolSpan replayed;    /* kept rows that are yet to meet the table */
+    size_t replay_rows;  /* in each morsel */
+    atomic_bool spreads; /* probe rows are so few and costly that they are kept, to be dealt out to all threads */
     bool is_finishing;
 
     /* With partitions. */
@@ -35,7 +37,8 @@ void sol_hash_join_input_ended(SolOperator *op, size_t input);
 void sol_hash_join_produce(SolOperator *op, SolWorker *worker, size_t morsel);
 void sol_hash_join_produced(SolOperator *op);
 
-/* Takes reduced rows of the build side, or those of the probe side that came when there was no `table`. */
+/* Takes reduced rows of the build side, or those of the probe side that came when there was no `table` or while it
+ * `spreads`. */
 void sol_hash_join_keep(SolOperator *op, SolWorker *worker, size_t input, const SolBatch *batch);
 /* The worker's prober of `table`. */
 void *sol_hash_join_prober(SolOperator *op, SolWorker *worker);

@@ -7,7 +7,7 @@ static void start(SolOperator *op) { sol_join_start(op, &sol_vector_join_engine)
 static void push(SolOperator *op, SolWorker *worker, size_t input, const SolBatch *batch) {
     const SolHashJoin *join = (SolHashJoin *)op;
     SolBatch reduced = sol_evaluate(sol_join_reducer(op, worker, input), worker->scratch, batch);
-    if (join->table)
+    if (join->table && !join->spreads)
         join->base.engine->probe(sol_hash_join_prober(op, worker), worker, &reduced, SOL_ONLY_PASS);
     else
         sol_hash_join_keep(op, worker, input, &reduced);

@@ -3,7 +3,7 @@
 import oracle
 import pyarrow.parquet as pq
 import pytest
-from shell import explain, rows
+from shell import explain, results, rows
 
 EVENTS = """SELECT i AS id, i * 7919 % 100003 AS k, IF(i % 50000 = 7, NULL, i * 31 % 9973) AS few_nulls,
                    IF(i % 50000 = 9, i, NULL) AS few_values, IF(i % 70000 = 1, 'NaN'::DOUBLE, i % 977 / 8) AS x,
@@ -109,3 +109,37 @@ def test_footers_answer_the_calls_that_they_can(tables, duck):
 )
 def test_struct_members_are_columns(sql, tables, duck):
     check(sql, "reads s.z.q alone", tables, duck)
+
+
+@pytest.mark.parametrize("keys", ["t", "s.z, t.a", "s"])
+def test_structs_are_grouped_by_their_fields(keys, tables):
+    sql = f"SELECT {keys}, COUNT(*), MIN(id) AS least FROM nested GROUP BY {keys} ORDER BY least"
+    assert "groups by the fields" in explain(sql, tables, "EXTENDED")
+    assert results(sql, tables) == results(sql, tables, prune_fields=False)
+
+
+@pytest.mark.parametrize("offset", [40_000, 79_998, 299_997, 300_000, 10**9])
+def test_offset_skips_row_groups(offset, tables):
+    sql = f"SELECT id FROM events LIMIT 5 OFFSET {offset}"
+    assert "from the offset's row group" in explain(sql, tables, "ANALYZE")
+    assert rows(sql, tables) == [[row] for row in range(offset, min(offset + 5, 300_000))]
+
+
+@pytest.mark.parametrize("kind", ["INNER", "LEFT", "RIGHT", "FULL"])
+def test_top_rows_of_a_join(kind, tables, duck):
+    sql = f"SELECT e.id, l.id FROM events e {kind} JOIN l ON few_nulls = l.id * 30 ORDER BY k DESC NULLS FIRST, 1, 2 LIMIT 99"
+    check(sql, "top rows", tables, duck)
+
+
+@pytest.mark.parametrize("probe_rows", [3, 2000, 300_000])
+def test_probe_rows_are_dealt_out_in_a_join_with_no_keys(probe_rows, tables, duck):
+    sql = f"""SELECT COUNT(*), SUM(e.id), SUM(r.id) FROM (SELECT * FROM events WHERE id < {probe_rows}) e
+              FULL JOIN r ON (e.k + r.id) % 1000 = 7"""
+    oracle.assert_same_rows(rows(sql, tables, threads=2), duck.execute(sql).fetchall(), sql)
+
+
+@pytest.mark.parametrize("key", ["c", "k", "b || a"])
+def test_large_states_are_merged_on_all_threads(key, tables, duck):
+    sql = f"""SELECT COUNT(*), MIN(least), MAX(latest), SUM(middle) FROM
+              (SELECT MIN(d) AS least, MAX_BY(d, id) AS latest, MEDIAN(id) AS middle FROM events GROUP BY {key}) g"""
+    oracle.assert_same_rows(rows(sql, tables, threads=2), duck.execute(sql).fetchall(), sql)
