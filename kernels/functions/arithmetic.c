@@ -193,7 +193,6 @@ static void bind_operator(SolBinding *binding) {
         [SOL_BIGINT] = {.body = combine_bigints, integers_kernel, .flags = SOL_CHEAP},
         [SOL_FLOAT] = {.body = combine_floats, floats_kernel, .flags = SOL_CHEAP},
         [SOL_DOUBLE] = {.body = combine_doubles, doubles_kernel, .flags = SOL_CHEAP},
-
     };
     SolOperator operation = *(const SolOperator *)binding->data;
     if (sol_bind_temporal_operator(binding, operation))

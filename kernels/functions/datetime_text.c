@@ -31,7 +31,6 @@ static const SolDatetimePattern *compile_for_row(SolCall *call, const SolValue *
 }
 
 SOL_INLINE SolValue formatted(SolCall *call, int64_t micros, const SolValue *source) {
-
     const Format *format = call->data;
     const SolDatetimePattern *pattern = format->pattern ? format->pattern : compile_for_row(call, source, false);
     char *buffer = sol_string_start(call, pattern->items.count * SOL_PATTERN_ITEM_BYTES);

@@ -95,8 +95,8 @@ static void check_search(SolArena *arena, const SolType *type, uint64_t *seed) {
     for (size_t row = 0; row < ROWS; row++) {
         uint32_t offset = (uint32_t)(test_random(seed) % ELEMENTS);
         uint32_t length = (uint32_t)(test_random(seed) % (ELEMENTS - offset + 1));
-        SOL_SLOTS(SolNested, &arrays)
-        [row] = length ? (SolNested){&tables[test_random(seed) % 2], offset, length} : (SolNested){0};
+        SolNested *array = &SOL_SLOTS(SolNested, &arrays)[row];
+        *array = length ? (SolNested){&tables[test_random(seed) % 2], offset, length} : (SolNested){0};
     }
     SolVector values = few_values(arena, type, ROWS, seed);
     values.form = test_random(seed) % 3 ? SOL_FLAT : SOL_CONSTANT;

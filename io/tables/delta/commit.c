@@ -7,6 +7,7 @@
 #include "io/tables/delta/statistics.h"
 #include "io/tables/filesystem.h"
 #include "io/tables/write/table_writer.h"
+#include "kernels/functions/nested/nested.h"
 
 #define MANAGED_PROPERTY "soliton.managed"
 /* What a path in the log, which is a URI, holds unescaped. */
@@ -47,20 +48,13 @@ static void check_writable(const SolDeltaSnapshot *snapshot, SolWriteMode mode) 
 
 static long long now_millis(const SolWrite *write) { return write->target.context->now_micros / 1000; }
 
-static bool holds_variant(const SolType *type) {
-    for (size_t i = 0; i < type->field_count; i++)
-        if (holds_variant(type->fields[i].type))
-            return true;
-    return type->is_variant;
-}
-
 /* Delta lets no commit take a feature away, so each of these protocols includes those below it. */
 static void put_protocol(SolText *json, const SolWrite *write, const Commit *commit) {
     bool had_variant = false;
     SolDocumentItems declared = sol_member_items(commit->base.protocol, "writerFeatures");
     SOL_EACH (feature, declared)
         had_variant |= !strcmp(feature->text, "variantType");
-    bool needs_variant = had_variant || holds_variant(write->schema);
+    bool needs_variant = had_variant || sol_type_holds_variant(write->schema);
     const char *features = needs_variant ? "\"timestampNtz\",\"variantType\"" : "\"timestampNtz\"";
     if (needs_variant || strstr(commit->schema_text, "\"timestamp_ntz\""))
         sol_text_printf(json,

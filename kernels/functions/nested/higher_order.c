@@ -99,9 +99,9 @@ static SolVector apply_to_all(const Rows *rows, Spread *all) {
 
 static void give_entries(const Rows *rows, const Spread *all) {
     const SolVector *fields = sol_arena_copy(rows->call->arena, all->fields, sizeof all->fields);
+    SolNested *results = rows->result->data;
     for (size_t row = 0; row < rows->count; row++)
-        SOL_SLOTS(SolNested, rows->result)
-    [row] = (SolNested){fields, all->starts[row], all->starts[row + 1] - all->starts[row]};
+        results[row] = (SolNested){fields, all->starts[row], all->starts[row + 1] - all->starts[row]};
 }
 
 static void map_field(const Rows *rows, size_t field) {
