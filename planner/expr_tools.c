@@ -123,3 +123,9 @@ bool sol_cast_is_widening(const SolExpr *expr) {
     const SolType *from = expr->args.items[0]->type;
     return sol_type_is_exact(from) && sol_type_is_exact(expr->type) && sol_cast_is_lossless(from, expr->type);
 }
+
+const SolExpr *sol_without_widening(const SolExpr *expr) {
+    while (sol_type_is_integer(expr->type) && sol_cast_is_widening(expr))
+        expr = expr->args.items[0];
+    return expr;
+}

@@ -50,3 +50,5 @@ SolExprList sol_exprs_concat(SolArena *arena, SolExprList first, SolExprList sec
 SolExprList sol_columns_as_exprs(SolContext *context, SolColumnList columns);
 /* Whether the cast keeps each value of an integer or decimal exactly. */
 bool sol_cast_is_widening(const SolExpr *expr);
+/* The expression without casts to a wider integer. */
+const SolExpr *sol_without_widening(const SolExpr *expr);

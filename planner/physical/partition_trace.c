@@ -33,12 +33,6 @@ static bool refuse(Trace *trace, const char *reason) {
     return false;
 }
 
-const SolExpr *sol_without_widening(const SolExpr *key) {
-    while (sol_type_is_integer(key->type) && sol_cast_is_widening(key))
-        key = key->args.items[0];
-    return key;
-}
-
 /* Integer keys are traced at any width, and all meet as BIGINT. */
 static void add_leaf(Trace *trace, SolPlan **slot, Demand demand, const SolIndexList *files) {
     SolContext *context = trace->tracer->context;

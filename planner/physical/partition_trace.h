@@ -32,8 +32,6 @@ typedef struct SolTracer {
 /* The best region with `plan` at its top. It has no leaves if there is none. */
 SolRegion sol_trace_region(SolTracer *tracer, SolPlan *plan);
 
-/* The key without casts to a wider integer, which change no partition. */
-const SolExpr *sol_without_widening(const SolExpr *key);
 /* The schema field that a key of a scan reads, or -1 if it does not read exactly one. */
 long sol_scan_key_field(SolArena *arena, const SolPlan *scan, const SolExpr *key);
 /* Finds the field of `spec` that tells of `key` and fits `*transform` best, and coarsens that to agree with it.

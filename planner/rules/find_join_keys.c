@@ -38,12 +38,36 @@ bool sol_may_be_guarded(SolArena *arena, const SolExpr *condition, SolExprList e
     return false;
 }
 
+static bool tests_for_null(SolExprList tests, const SolExpr *value) {
+    SOL_EACH (test, tests) {
+        if ((*test)->kind == SOL_EXPR_IS_NULL &&
+            sol_expr_equal(sol_without_widening((*test)->args.items[0]), sol_without_widening(value)))
+            return true;
+    }
+    return false;
+}
+
+/* `a = b OR (a IS NULL AND b IS NULL)` is true just when `a <=> b` is. Returns that, or else the conjunct. */
+static const SolExpr *as_null_safe(SolArena *arena, const SolPlan *join, const SolExpr *conjunct) {
+    if (conjunct->kind != SOL_EXPR_OR || conjunct->args.count != 2 || !sol_expr_is_harmless(conjunct))
+        return conjunct;
+    size_t first = conjunct->args.items[0]->kind == SOL_EXPR_AND;
+    const SolExpr *nulls = conjunct->args.items[!first];
+    SolExpr equality = *conjunct->args.items[first];
+    if (!sol_is_join_key(join, &equality) || nulls->kind != SOL_EXPR_AND || nulls->args.count != 2 ||
+        !tests_for_null(nulls->args, equality.args.items[0]) || !tests_for_null(nulls->args, equality.args.items[1]))
+        return conjunct;
+    equality.comparison = SOL_NULL_SAFE_EQ;
+    return sol_arena_copy(arena, &equality, sizeof equality);
+}
+
 void sol_join_find_keys(SolArena *arena, SolPlan *join) {
     SolExprList conjuncts = {0};
     SOL_EACH (condition, join->join.conditions)
         sol_expr_collect_conjuncts(arena, *condition, &conjuncts);
     SolExprList rest = {0};
     SOL_EACH (conjunct, conjuncts) {
+        *conjunct = as_null_safe(arena, join, *conjunct);
         if (sol_is_join_key(join, *conjunct) && !sol_may_be_guarded(arena, *conjunct, rest))
             add_key(arena, join, *conjunct);
         else

@@ -13,23 +13,41 @@ static SolLimit compose(SolLimit outer, SolLimit inner) {
     return (SolLimit){SOL_MIN(outer.count, left), sol_limit_end(&skipped)};
 }
 
+/* Puts a sort by the same keys, which keeps the rows that `sort` can need, above the plan in the slot. `columns` are
+ * the names under which `sort` knows that plan's output. */
+static void sort_early(SolRewriter *rewriter, const SolPlan *sort, SolPlan **slot, SolColumnList columns) {
+    SolContext *context = rewriter->context;
+    SolLimit needed = {.count = sol_limit_end(&sort->sort.limit)};
+    if (sol_exprs_are_volatile(sol_plan_exprs(rewriter->arena, sort)) ||
+        (double)needed.count > MAX_KEPT_SHARE * sol_estimate_rows(rewriter->estimator, *slot))
+        return;
+    SolPlan *first = sol_plan_new(context, SOL_PLAN_SORT, *slot, NULL);
+    first->output = (*slot)->output;
+    first->sort.limit = needed;
+    SolExprList values = sol_columns_as_exprs(context, first->output);
+    SOL_EACH (key, sort->sort.keys) {
+        const SolExpr *value = sol_expr_substitute(context, key->expr, columns, values);
+        SOL_PUSH(rewriter->arena, &first->sort.keys, (SolSortKey){value, key->descending, key->nulls_first});
+    }
+    sol_replace_plan(slot, first);
+    sol_rule_fired(rewriter, "only the first rows of %s go on", sol_show_source(first));
+}
+
+/* A branch's own sort can give its scan a cutoff. */
+static void sort_before_union(SolRewriter *rewriter, const SolPlan *sort) {
+    SolPlan *input = sol_plan_input(sort);
+    for (size_t i = 0; input->kind == SOL_PLAN_UNION && i < input->inputs.count; i++)
+        sort_early(rewriter, sort, &input->inputs.items[i], input->output);
+}
+
 /* Each row of a left join's left side gives at least one row, so its first rows are all that the sort can need. */
 static void sort_before_join(SolRewriter *rewriter, const SolPlan *sort) {
-    SolLimit needed = {.count = sol_limit_end(&sort->sort.limit)};
     SolExprList keys = sol_plan_exprs(rewriter->arena, sort);
     SolPlan **slot = &sort->inputs.items[0];
     while (sol_plan_is_join(*slot, SOL_JOIN_LEFT) && sol_exprs_read_only(keys, &sol_join_left(*slot)->output))
         slot = &(*slot)->inputs.items[0];
-    if (slot == sort->inputs.items || sol_exprs_are_volatile(keys) ||
-        (double)needed.count > MAX_KEPT_SHARE * sol_estimate_rows(rewriter->estimator, *slot))
-        return;
-    SolPlan *first = sol_plan_new(rewriter->context, SOL_PLAN_SORT, *slot, NULL);
-    SOL_EACH (key, sort->sort.keys)
-        SOL_PUSH(rewriter->arena, &first->sort.keys, *key);
-    first->sort.limit = needed;
-    first->output = (*slot)->output;
-    sol_replace_plan(slot, first);
-    sol_rule_fired(rewriter, "only the first rows of %s are joined", sol_show_source(first));
+    if (slot != sort->inputs.items)
+        sort_early(rewriter, sort, slot, (*slot)->output);
 }
 
 static SolPlan *apply_limit(SolRewriter *rewriter, SolPlan *plan, SolLimit limit);
@@ -45,6 +63,7 @@ static SolPlan *apply_limit(SolRewriter *rewriter, SolPlan *plan, SolLimit limit
         plan->sort.limit = compose(limit, plan->sort.limit);
         sol_rule_fired(rewriter, "a sort keeps only its first rows");
         sort_before_join(rewriter, plan);
+        sort_before_union(rewriter, plan);
         return plan;
     }
     if (plan->kind == SOL_PLAN_LIMIT) {

@@ -1,9 +1,11 @@
 /* A part of `adaptive`. Any groups will do for a LIMIT with no order, so they are chosen from the input's first rows.
- * A DISTINCT then reads no further, and other aggregates drop the rows of all other groups. */
+ * A DISTINCT then reads no further, and other aggregates drop the rows of all other groups. Where the order is by a
+ * grouping key, the groups in the first rows bound those that are wanted. */
 #include "planner/rules/rules.h"
+#include "planner/rules/top_bounds.h"
 
 /* Below this, all groups are aggregated in the cache, which costs no more than dropping their rows. */
-#define MIN_GROUPS_WITH_CALLS 65536.0
+#define MANY_GROUPS 65536.0
 
 enum { MAX_WANTED_GROUPS = 1 << 16, MIN_SAMPLE_ROWS = 8192, SAMPLE_ROWS_PER_GROUP = 8, MIN_INPUT_SAMPLES = 16 };
 
@@ -27,16 +29,26 @@ static SolPlan *first_rows(SolContext *context, SolPlan *input, uint64_t count) 
     return limit;
 }
 
-static bool is_worthwhile(SolEstimator *estimator, const SolPlan *aggregate, uint64_t sample_rows) {
-    const SolPlan *input = sol_plan_input(aggregate);
+/* The first rows of the aggregate's input, or NULL if looking there for so many groups would not pay. */
+static SolPlan *sample_for(SolRewriter *rewriter, const SolPlan *aggregate, uint64_t wanted) {
+    if (aggregate->kind != SOL_PLAN_AGGREGATE || !aggregate->aggregate.keys.count || !wanted ||
+        wanted > MAX_WANTED_GROUPS)
+        return NULL;
     SOL_EACH (key, aggregate->aggregate.keys) {
         if (sol_type_is_nested((*key)->type))
-            return false;
+            return NULL;
     }
-    return !sol_plan_has_node(input, cannot_be_sampled) && !sol_plan_is_volatile(aggregate) &&
-           !sol_estimate_is_guess(estimator, input) &&
-           sol_estimate_rows(estimator, input) >= (double)(sample_rows * MIN_INPUT_SAMPLES) &&
-           (!aggregate->aggregate.calls.count || sol_estimate_rows(estimator, aggregate) >= MIN_GROUPS_WITH_CALLS);
+    SolPlan *input = sol_plan_input(aggregate);
+    uint64_t rows = MIN_SAMPLE_ROWS + wanted * SAMPLE_ROWS_PER_GROUP;
+    if (sol_plan_has_node(input, cannot_be_sampled) || sol_plan_is_volatile(aggregate) ||
+        sol_estimate_is_guess(rewriter->estimator, input) ||
+        sol_estimate_rows(rewriter->estimator, input) < (double)(rows * MIN_INPUT_SAMPLES))
+        return NULL;
+    return first_rows(rewriter->context, input, rows);
+}
+
+static bool has_many_groups(SolRewriter *rewriter, const SolPlan *aggregate) {
+    return sol_estimate_rows(rewriter->estimator, aggregate) >= MANY_GROUPS;
 }
 
 static void keep_only_groups(SolContext *context, SolPlan *aggregate, SolPlan *groups) {
@@ -49,22 +61,17 @@ static void keep_only_groups(SolContext *context, SolPlan *aggregate, SolPlan *g
     aggregate->inputs.items[0] = join;
 }
 
-static SolPlan *choose_groups(SolRewriter *rewriter, SolPlan *limit) {
-    if (limit->kind != SOL_PLAN_LIMIT)
-        return limit;
+static void choose_groups(SolRewriter *rewriter, SolPlan *limit) {
     SolContext *context = rewriter->context;
     SolPlan *aggregate = sol_plan_input(limit);
     uint64_t wanted = sol_limit_end(&limit->limit);
-    if (aggregate->kind != SOL_PLAN_AGGREGATE || !aggregate->aggregate.keys.count || wanted > MAX_WANTED_GROUPS)
-        return limit;
-    uint64_t sample_rows = MIN_SAMPLE_ROWS + wanted * SAMPLE_ROWS_PER_GROUP;
-    if (!is_worthwhile(rewriter->estimator, aggregate, sample_rows))
-        return limit;
-    SolPlan *sample = first_rows(context, sol_plan_input(aggregate), sample_rows);
+    SolPlan *sample = sample_for(rewriter, aggregate, wanted);
+    if (!sample || (aggregate->aggregate.calls.count && !has_many_groups(rewriter, aggregate)))
+        return;
     SolPlan *distinct = sol_plan_aggregate(context, sample, aggregate->aggregate.keys, (SolAggregateCallList){0});
     SolTable *found = sol_run_while_planning(rewriter, first_rows(context, distinct, wanted));
     if (!found || sol_rows_of_run(context, found) < wanted)
-        return limit;
+        return;
     SolPlan *groups = sol_plan_scan(context, found);
     groups->note = "groups chosen while planning";
     if (aggregate->aggregate.calls.count)
@@ -73,10 +80,43 @@ static SolPlan *choose_groups(SolRewriter *rewriter, SolPlan *limit) {
         limit->inputs.items[0] =
             sol_plan_project(context, groups, sol_columns_as_exprs(context, groups->output), aggregate->output);
     sol_rule_fired(rewriter, "the groups are chosen from the first rows of %s", found->name);
-    return limit;
+}
+
+static void bound_groups(SolRewriter *rewriter, const SolPlan *sort) {
+    SolContext *context = rewriter->context;
+    SolPlan *aggregate = sol_plan_input(sort);
+    uint64_t wanted = sol_limit_end(&sort->sort.limit);
+    SolPlan *sample = sample_for(rewriter, aggregate, wanted);
+    if (!sample || !sort->sort.keys.count || !has_many_groups(rewriter, aggregate))
+        return;
+    SolSortKey key = sort->sort.keys.items[0];
+    SolColumnList grouped = sol_aggregate_key_columns(aggregate);
+    long place = key.expr->kind == SOL_EXPR_COLUMN ? sol_column_find(&grouped, key.expr->column.id) : -1;
+    if (place < 0)
+        return;
+    const SolExpr *value = aggregate->aggregate.keys.items[place];
+    SolPlan *distinct = sol_plan_aggregate(context, sample, SOL_EXPRS(context, value), (SolAggregateCallList){0});
+    SolSortKeyList keys = {&key, 1, 1};
+    key.expr = sol_expr_column(context, distinct->output.items[0]);
+    SolExprList last = sol_find_keys_of_row(rewriter, distinct, keys, wanted - 1);
+    if (!last.count)
+        return;
+    key.expr = value;
+    aggregate->inputs.items[0] =
+        sol_push_conjuncts(rewriter, sol_plan_input(aggregate), sol_rows_up_to(context, keys, last));
+    aggregate->note = "groups bounded while planning";
+    sol_rule_fired(rewriter, "the top groups end by %s", sol_show_exprs(rewriter, last));
+}
+
+static SolPlan *run_first_groups(SolRewriter *rewriter, SolPlan *plan) {
+    if (plan->kind == SOL_PLAN_LIMIT)
+        choose_groups(rewriter, plan);
+    else if (plan->kind == SOL_PLAN_SORT)
+        bound_groups(rewriter, plan);
+    return plan;
 }
 
 void sol_run_first_groups(SolRewriter *rewriter) {
     if (rewriter->optimizer->run_early)
-        sol_rewrite_outside_recursions(rewriter, choose_groups);
+        sol_rewrite_outside_recursions(rewriter, run_first_groups);
 }

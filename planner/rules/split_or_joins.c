@@ -18,30 +18,39 @@ typedef struct Split {
     SolExprList values;
 } Split;
 
-static bool has_key(SolArena *arena, const SolPlan *join, const SolExpr *alternative) {
+/* Whether the pairs that meet it are found without trying others: it has a key, or only filters a side.
+ * Sets `has_key` if it has one. */
+static bool is_cheap(SolArena *arena, const SolPlan *join, const SolExpr *alternative, bool *has_key) {
     SolExprList conjuncts = {0};
     sol_expr_collect_conjuncts(arena, alternative, &conjuncts);
+    bool only_filters = true;
     SOL_EACH (conjunct, conjuncts) {
-        if (sol_is_join_key(join, *conjunct))
+        if (sol_is_join_key(join, *conjunct)) {
+            *has_key = true;
             return true;
+        }
+        only_filters &=
+            sol_expr_reads_only(*conjunct, &sol_join_right(join)->output) ||
+            (join->join.kind == SOL_JOIN_INNER && sol_expr_reads_only(*conjunct, &sol_join_left(join)->output));
     }
-    return false;
+    return only_filters;
 }
 
-/* The terms of an OR, or the equalities of an IN, if each has a key. */
+/* The terms of an OR, or the equalities of an IN, if each is cheap and one has a key. */
 static SolExprList alternatives_of(SolContext *context, const SolPlan *join, const SolExpr *condition) {
     bool is_in = condition->kind == SOL_EXPR_IN;
     SolExprList args = condition->args;
     SolExprList terms = {0};
     if ((!is_in && condition->kind != SOL_EXPR_OR) || condition->can_raise || args.count - is_in > MAX_ALTERNATIVES)
         return terms;
+    bool has_key = false;
     for (size_t i = is_in; i < args.count; i++) {
         const SolExpr *term = is_in ? sol_expr_compare(context, SOL_EQ, args.items[0], args.items[i]) : args.items[i];
-        if (!has_key(context->arena, join, term))
+        if (!is_cheap(context->arena, join, term, &has_key))
             return (SolExprList){0};
         SOL_PUSH(context->arena, &terms, term);
     }
-    return terms;
+    return has_key ? terms : (SolExprList){0};
 }
 
 static const SolExpr **values_of_side(const Split *split, size_t side) {

@@ -11,7 +11,8 @@ EVENTS = """SELECT i AS id, i * 7919 % 100003 AS k, IF(i % 50000 = 7, NULL, i * 
             FROM range(300000) r(i)"""
 SIDE = """SELECT i AS id, NULLIF(i * {0} % 211, 5) AS p, NULLIF(i * {0} % 97, 6) AS q, 's' || i * {0} % 301 AS s
           FROM range({1}) r(i)"""
-NESTED = """SELECT i AS id, IF(i % 7 = 0, NULL, {'a': NULLIF(i % 5, 1), 'z': IF(i % 3 = 0, NULL, {'q': 'q' || i % 4, 'l': [i]}),
+NESTED = """SELECT i AS id, IF(i % 7 = 0, NULL, {'a': NULLIF(i % 5, 1),
+                   'z': IF(i % 3 = 0, NULL, {'q': 'q' || i % 4, 'l': [i]}),
                    'b': i}) AS s, {'a': i % 9} AS t FROM range(500) r(i)"""
 
 
@@ -39,6 +40,7 @@ def check(sql, note, tables, duck):
     [
         "l.p = r.p OR l.q = r.q",
         "l.p IN (r.p, r.q)",
+        "l.p = r.p OR r.q IS NULL",
         "((l.p = r.p AND l.q < r.q) OR l.s = r.s OR l.q = r.q) AND l.id > r.id",
     ],
 )
@@ -127,7 +129,8 @@ def test_offset_skips_row_groups(offset, tables):
 
 @pytest.mark.parametrize("kind", ["INNER", "LEFT", "RIGHT", "FULL"])
 def test_top_rows_of_a_join(kind, tables, duck):
-    sql = f"SELECT e.id, l.id FROM events e {kind} JOIN l ON few_nulls = l.id * 30 ORDER BY k DESC NULLS FIRST, 1, 2 LIMIT 99"
+    sql = f"""SELECT e.id, l.id FROM events e {kind} JOIN l ON few_nulls = l.id * 30
+              ORDER BY k DESC NULLS FIRST, 1, 2 LIMIT 99"""
     check(sql, "top rows", tables, duck)
 
 
@@ -143,3 +146,29 @@ def test_large_states_are_merged_on_all_threads(key, tables, duck):
     sql = f"""SELECT COUNT(*), MIN(least), MAX(latest), SUM(middle) FROM
               (SELECT MIN(d) AS least, MAX_BY(d, id) AS latest, MEDIAN(id) AS middle FROM events GROUP BY {key}) g"""
     oracle.assert_same_rows(rows(sql, tables, threads=2), duck.execute(sql).fetchall(), sql)
+
+
+@pytest.mark.parametrize(
+    "order", ["k", "k DESC", "NULLIF(k, 7) NULLS FIRST", "NULLIF(k, 0) DESC NULLS LAST", "id DESC"]
+)
+def test_top_groups_are_bounded_by_the_first_rows(order, tables, duck):
+    key = order.split(" DESC")[0].split(" NULLS")[0]
+    sql = f"SELECT {key}, c, COUNT(*), MAX(b) FROM events GROUP BY 1, 2 ORDER BY {order}, c LIMIT 9 OFFSET 1"
+    check(sql, "groups bounded", tables, duck)
+
+
+def test_top_rows_of_a_union(tables, duck):
+    sql = "SELECT id, k FROM events UNION ALL SELECT p, id FROM l ORDER BY k DESC, id LIMIT 9 OFFSET 4"
+    check(sql, "only the first rows of events", tables, duck)
+
+
+@pytest.mark.parametrize(
+    "condition", ["l.p = r.q OR (r.q IS NULL AND l.p IS NULL)", "l.p IS NULL AND r.q IS NULL OR r.q = l.p"]
+)
+def test_equal_or_both_null_is_a_key(condition, tables, duck):
+    check(f"SELECT l.id, r.id FROM l LEFT JOIN r ON {condition}", "<=>", tables, duck)
+    assert "a join for each" not in explain(f"SELECT 1 FROM l JOIN r ON {condition}", tables, "EXTENDED")
+
+
+def test_join_on_a_key_or_a_filter(tables, duck):
+    check("SELECT l.id, r.id FROM l JOIN r ON l.p IS NULL OR l.p = r.p", "a join for each of", tables, duck)
