@@ -92,11 +92,10 @@ static void execute(SolGroup *group, SolPlanList plans, const SolSyntax *const *
     }
 }
 
-static void attempt_group(void *argument) {
+static void plan_and_execute(void *argument) {
     Attempt *attempt = argument;
     soliton_script *script = attempt->script;
     SolGroup *group = &script->group;
-    sol_run_create(&group->run, script, sol_syntax_text(script->ahead[0]));
     SolArena *arena = group->run->context->arena;
     bind_queries(attempt);
     if (attempt->plans.count < 2)
@@ -107,6 +106,12 @@ static void attempt_group(void *argument) {
     attempt->shares_work = share_work(arena, attempt->plans);
     if (attempt->shares_work)
         execute(group, attempt->plans, script->ahead);
+}
+
+static void attempt_group(void *argument) {
+    soliton_script *script = ((Attempt *)argument)->script;
+    sol_run_create(&script->group.run, script, sol_syntax_text(script->ahead[0]));
+    sol_watch(script->group.run->context, plan_and_execute, argument);
 }
 
 size_t sol_group_run(soliton_script *script, size_t count) {

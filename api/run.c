@@ -139,6 +139,7 @@ SolExecution *sol_run_start(SolRun *run, SolPlanList plans, const SolSink *sinks
 }
 
 typedef struct Advance {
+    const SolContext *context;
     SolExecution *execution;
     bool ended;
 } Advance;
@@ -148,6 +149,11 @@ static void advance(void *argument) {
     step->ended = sol_execution_advance(step->execution);
 }
 
+static void advance_watched(void *argument) {
+    Advance *step = argument;
+    sol_watch(step->context, advance, step);
+}
+
 static void show_progress_of(SolRun *run, SolExecution *execution) {
     sol_lock(&run->connection->mutex);
     run->script->working = execution;
@@ -155,10 +161,10 @@ static void show_progress_of(SolRun *run, SolExecution *execution) {
 }
 
 bool sol_run_advance(SolRun *run, SolExecution *execution) {
-    Advance step = {.execution = execution};
+    Advance step = {.context = run->context, .execution = execution};
     SolError error;
     show_progress_of(run, execution);
-    bool succeeded = sol_try(advance, &step, &error);
+    bool succeeded = sol_try(advance_watched, &step, &error);
     show_progress_of(run, NULL);
     if (!succeeded)
         sol_rethrow(&error);

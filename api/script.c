@@ -134,6 +134,12 @@ typedef struct Step {
     SolResult *result;
 } Step;
 
+static void run_first_ahead(void *argument) {
+    Step *step = argument;
+    const soliton_script *script = step->script;
+    step->result = (script->runner ? script->runner : sol_run_statement)(step->run, script->ahead[0]);
+}
+
 static void run_alone(Step *step) {
     soliton_script *script = step->script;
     if (!script->ahead_count) {
@@ -146,7 +152,7 @@ static void run_alone(Step *step) {
         sol_run_create(&step->run, script, sol_syntax_text(script->ahead[0]));
     }
     sol_check_interrupt(step->run->context);
-    step->result = (script->runner ? script->runner : sol_run_statement)(step->run, script->ahead[0]);
+    sol_watch(step->run->context, run_first_ahead, step);
 }
 
 static void run_next(void *argument) {

@@ -2,6 +2,7 @@
 #include "core/arena.h"
 
 #include "core/sanitizer.h"
+#include "core/watch.h"
 
 #define FIRST_BLOCK (2 * SOL_KIB)
 #define LARGEST_BLOCK SOL_MIB
@@ -84,12 +85,11 @@ void *sol_arena_calloc(SolArena *arena, size_t count, size_t size) {
     size_t total;
     if (__builtin_mul_overflow(count, size, &total))
         sol_raise(SOL_OUT_OF_MEMORY, "Cannot allocate %zu items of %zu bytes.", count, size);
-    return memset(sol_arena_alloc(arena, total), 0, total);
+    return sol_fill_bytes(sol_arena_alloc(arena, total), 0, total);
 }
 
 void *sol_arena_copy(SolArena *arena, const void *source, size_t size) {
-    void *copy = sol_arena_alloc(arena, size);
-    return size ? memcpy(copy, source, size) : copy;
+    return sol_copy_bytes(sol_arena_alloc(arena, size), source, size);
 }
 
 SolArenaMark sol_arena_mark(const SolArena *arena) { return (SolArenaMark){arena->current, arena->used}; }
@@ -114,9 +114,7 @@ void sol_arena_reset(SolArena *arena) { sol_arena_rewind(arena, (SolArenaMark){a
 
 void *sol_list_grow(SolArena *arena, void *items, size_t count, size_t *capacity, size_t item_size) {
     size_t larger = count < 2 ? 4 : 2 * count;
-    void *grown = sol_arena_alloc(arena, larger * item_size);
-    if (count)
-        memcpy(grown, items, count * item_size);
+    void *grown = sol_copy_bytes(sol_arena_alloc(arena, larger * item_size), items, count * item_size);
     *capacity = larger;
     return grown;
 }

@@ -4,6 +4,7 @@
 #include "core/fault.h"
 #include "core/pages.h"
 #include "core/sanitizer.h"
+#include "core/watch.h"
 
 #include <stdlib.h>
 #include <sys/queue.h>
@@ -161,12 +162,12 @@ static void *allocate(SolMemory *memory, size_t size, bool zeroed) {
         uncharge(memory, footprint);
         raise_system_refused(size);
     }
-    if (zeroed)
-        memset(block, 0, SOL_MIN(dirty, sizeof *block + size));
     *block = (Block){.owner = memory, .size = size, .footprint = footprint};
     sol_lock(&memory->mutex);
     LIST_INSERT_HEAD(&memory->blocks, block, link);
     sol_unlock(&memory->mutex);
+    if (zeroed && dirty > sizeof *block)
+        sol_fill_bytes(block + 1, 0, SOL_MIN(dirty - sizeof *block, size));
     return block + 1;
 }
 
@@ -176,7 +177,7 @@ void *sol_alloc_zero(SolMemory *memory, size_t size) { return allocate(memory, s
 void *sol_realloc(SolMemory *memory, void *block, size_t size) {
     void *resized = sol_alloc(memory, size);
     if (block) {
-        memcpy(resized, block, SOL_MIN(size, ((Block *)block - 1)->size));
+        sol_copy_bytes(resized, block, SOL_MIN(size, ((Block *)block - 1)->size));
         sol_free(block);
     }
     return resized;

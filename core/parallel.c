@@ -1,6 +1,8 @@
 /* A loop is posted to a queue, and idle threads join it until it has as many as it wants. */
 #include "core/parallel.h"
 
+#include "core/watch.h"
+
 #include <signal.h>
 #include <sys/queue.h>
 
@@ -67,10 +69,12 @@ static void run_tasks(void *argument) {
     }
 }
 
+static void watch_tasks(void *turn) { sol_watch(((Turn *)turn)->loop->context, run_tasks, turn); }
+
 static void take_turn(Loop *loop, size_t thread) {
     Turn turn = {loop, thread, 0};
     SolError error;
-    if (sol_try(run_tasks, &turn, &error))
+    if (sol_try(watch_tasks, &turn, &error))
         return;
     lock_pool();
     if (!loop->failed || turn.task < loop->failed_task) {

@@ -1,5 +1,6 @@
 /* The strings and growable text of core/arena.h. */
 #include "core/arena.h"
+#include "core/watch.h"
 
 #include <stdio.h>
 
@@ -16,10 +17,7 @@ char *sol_strdup(SolArena *arena, const char *text) { return sol_strndup(arena, 
 char *sol_text_reserve(SolText *text, size_t size) {
     if (size >= text->capacity - text->length) {
         size_t capacity = SOL_MAX(text->length + SOL_MIN(size, SIZE_MAX / 2) + 1, 2 * text->capacity + 48);
-        char *data = sol_arena_alloc(text->arena, capacity);
-        if (text->length)
-            memcpy(data, text->data, text->length);
-        text->data = data;
+        text->data = sol_copy_bytes(sol_arena_alloc(text->arena, capacity), text->data, text->length);
         text->capacity = capacity;
     }
     return text->data + text->length;

@@ -23,6 +23,11 @@ uint64_t sol_dictionary_new_id(void) {
 }
 
 void sol_gather(void *target, const void *source, const uint32_t *positions, size_t count, size_t width) {
+    for (; count > SOL_STRETCH_ITEMS; count -= SOL_STRETCH_ITEMS, positions += SOL_STRETCH_ITEMS) {
+        sol_gather(target, source, positions, SOL_STRETCH_ITEMS, width);
+        target = (char *)target + SOL_STRETCH_ITEMS * width;
+        sol_check_watched();
+    }
 #define GATHER(Slot)                                                                                                   \
     _Pragma("GCC unroll 4") for (size_t i = 0; i < count; i++)((Slot *)target)[i] = ((const Slot *)source)[positions[i]]
     FOR_WIDTH(width, GATHER)
@@ -82,9 +87,7 @@ static void write_validity(uint8_t *valid, const SolVector *source, size_t count
         memcpy(valid, source->valid, count);
 }
 
-void sol_vector_write(SolVector *target, size_t offset, const SolVector *source, size_t count) {
-    if (!count)
-        return;
+static void write_stretch(SolVector *target, size_t offset, const SolVector *source, size_t count) {
     size_t width = target->type->width;
     void *slots = (char *)target->data + offset * width;
     switch (source->form) {
@@ -98,6 +101,16 @@ void sol_vector_write(SolVector *target, size_t offset, const SolVector *source,
     }
     if (target->valid)
         write_validity(target->valid + offset, source, count);
+}
+
+void sol_vector_write(SolVector *target, size_t offset, const SolVector *source, size_t count) {
+    if (count)
+        write_stretch(target, offset, source, SOL_MIN(count, SOL_STRETCH_ITEMS));
+    for (size_t done = SOL_STRETCH_ITEMS; done < count; done += SOL_STRETCH_ITEMS) {
+        sol_check_watched();
+        SolVector rest = sol_vector_slice(source, done);
+        write_stretch(target, offset + done, &rest, SOL_MIN(count - done, SOL_STRETCH_ITEMS));
+    }
 }
 
 static SolVector flat_copy_of_slots(SolArena *arena, const SolVector *vector, size_t rows) {
@@ -153,6 +166,7 @@ static void own_strings(SolArena *arena, SolString *strings, const uint8_t *vali
         return;
     char *bytes = sol_arena_alloc(arena, total);
     for (size_t i = 0; i < rows; i++) {
+        sol_watch_step(i);
         if (strings[i].length > SOL_STRING_INLINE) {
             strings[i].pointer = memcpy(bytes, strings[i].pointer, strings[i].length);
             bytes += strings[i].length;

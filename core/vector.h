@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/value.h"
+#include "core/watch.h"
 
 /* The most rows in a batch. The `batch_rows` setting may lower it. */
 enum { SOL_BATCH_ROWS = 2048 };
@@ -87,6 +88,7 @@ void sol_vector_set(SolVector *vector, size_t row, const SolValue *value);
 
 /* Field `field` of entry `index` of a nested value: an array's element, a map's key or value, a struct's field. */
 SOL_INLINE SolValue sol_nested_get(const SolNested *nested, size_t field, size_t index) {
+    sol_watch_step(index);
     return sol_vector_get(&nested->fields[field], nested->offset + index);
 }
 

@@ -159,7 +159,7 @@ static void append_fixed(Column *column, const SolVector *vector, size_t rows) {
         for (size_t i = 0; i < rows; i++)
             ((SolInt128 *)target)[i] = integers[i];
     } else {
-        memcpy(target, vector->data, rows * layout->width);
+        sol_copy_bytes(target, vector->data, rows * layout->width);
     }
 }
 

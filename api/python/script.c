@@ -7,9 +7,13 @@
 static soliton_script *_Atomic interruptible;
 static struct sigaction python_action;
 
-static void interrupt(int signal_number) {
+/* Libraries such as Polars put a handler of their own, of the longer kind, before Python's. */
+static void interrupt(int signal_number, siginfo_t *details, void *machine) {
     soliton_script_cancel(interruptible);
-    python_action.sa_handler(signal_number);
+    if (python_action.sa_flags & SA_SIGINFO)
+        python_action.sa_sigaction(signal_number, details, machine);
+    else
+        python_action.sa_handler(signal_number);
 }
 
 /* Python runs its signal handlers only between bytecodes, so it would notice Ctrl-C only after the query. */
@@ -17,11 +21,11 @@ bool begin_interruptible(SharedScript *script) {
     if (gettid() != getpid() || interruptible)
         return false;
     sigaction(SIGINT, NULL, &python_action);
-    if (python_action.sa_flags & SA_SIGINFO || python_action.sa_handler == SIG_IGN ||
-        python_action.sa_handler == SIG_DFL)
+    if (python_action.sa_handler == SIG_IGN || python_action.sa_handler == SIG_DFL)
         return false;
     struct sigaction action = python_action;
-    action.sa_handler = interrupt;
+    action.sa_sigaction = interrupt;
+    action.sa_flags |= SA_SIGINFO;
     interruptible = script->handle;
     sigaction(SIGINT, &action, NULL);
     return true;

@@ -155,21 +155,34 @@ static void add_exact_character(SolText *out, SolScanner *source) {
 
 /* For Java 17, the letters of every script make words. */
 #define WORD "[\\p{L}\\p{Nd}_]"
+/* Java's lines never end inside CRLF. */
+#define OUTSIDE_CRLF "(?!(?<=\\r)\\n)"
+/* Matches nothing, but unless a pattern mentions CR or LF, PCRE2 starts no match between the two. */
+#define MENTION_OF_LF "\\n{0}"
+/* No quantifier may follow this. */
+#define BARRIER "(?)"
 
 SolSpan sol_regex_translate(SolArena *arena, SolSpan pattern, bool for_ascii) {
     static const char unicode_mode[] = "(*UCP)";
     SolText out = {.arena = arena};
     sol_text_puts(&out, unicode_mode);
+    sol_text_puts(&out, MENTION_OF_LF BARRIER);
     Flags flags = {0};
     for (SolScanner source = sol_scanner(pattern.data, pattern.length); !sol_scan_done(&source);) {
         if (!for_ascii && sol_scan_text(&source, "\\b"))
             sol_text_puts(&out, "(?(?<=" WORD ")(?!" WORD ")|(?=" WORD "))");
         else if (!for_ascii && sol_scan_text(&source, "\\B"))
             sol_text_puts(&out, "(?(?<=" WORD ")(?=" WORD ")|(?!" WORD "))");
+        else if (sol_scan_text(&source, "\\Z"))
+            sol_text_puts(&out, OUTSIDE_CRLF "\\Z");
         else if (*source.at & 0x80 && !flags.has_unicode_case)
             add_exact_character(&out, &source);
         else if (sol_scan_char(&source, '\\'))
             add_escape(&out, &source, false);
+        else if (sol_scan_char(&source, '^'))
+            sol_text_puts(&out, "^" OUTSIDE_CRLF BARRIER);
+        else if (sol_scan_char(&source, '$'))
+            sol_text_puts(&out, OUTSIDE_CRLF "$");
         else if (sol_scan_char(&source, '['))
             add_class(&out, &source);
         else if (sol_scan_text(&source, "(?"))

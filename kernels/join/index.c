@@ -112,8 +112,8 @@ static void fill_shard(void *state, size_t shard_index, size_t thread SOL_UNUSED
     const SolBuckets *buckets = &build->index->buckets;
     Shard *shard = &build->shards[shard_index];
     size_t bucket_size = SOL_BUCKET_SLOTS * sizeof *buckets->slots;
-    memset((char *)buckets->slots + shard->buckets.first * bucket_size, 0,
-           (shard->buckets.end - shard->buckets.first) * bucket_size);
+    sol_fill_bytes((char *)buckets->slots + shard->buckets.first * bucket_size, 0,
+                   (shard->buckets.end - shard->buckets.first) * bucket_size);
     uint32_t overflow[SOL_BATCH_ROWS];
     for (size_t first = 0; first < build->rows; first += SOL_BATCH_ROWS) {
         sol_check_interrupt(build->builder->context);

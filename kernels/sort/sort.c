@@ -103,9 +103,8 @@ static void sort_words(Sort *sort, size_t first, size_t count) {
             spare_positions[place] = positions[i];
         }
     }
-    begin_stretch(sort, 0, count);
-    memcpy(words, spare_words, count * sizeof *words);
-    memcpy(positions, spare_positions, count * sizeof *positions);
+    sol_copy_bytes(words, spare_words, count * sizeof *words);
+    sol_copy_bytes(positions, spare_positions, count * sizeof *positions);
     if (shift && largest <= INSERTION_ROWS)
         insertion_sort(words, positions, count);
     else if (shift)

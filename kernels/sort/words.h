@@ -46,8 +46,11 @@ static inline uint32_t *sol_all_positions(SolArena *arena, size_t rows) {
     if (rows > INT32_MAX)
         sol_raise(SOL_LIMIT_EXCEEDED, "More than %d rows must be sorted together.", INT32_MAX);
     uint32_t *positions = SOL_BUFFER(arena, uint32_t, rows);
-    for (uint32_t i = 0; i < rows; i++)
-        positions[i] = i;
+    for (uint32_t i = 0; i < rows;) {
+        for (size_t end = SOL_MIN(rows, (size_t)i + SOL_STRETCH_ITEMS); i < end; i++)
+            positions[i] = i;
+        sol_watch_step(i - 1);
+    }
     return positions;
 }
 

@@ -132,7 +132,8 @@ def test_a_recursion_sees_the_same_cte_as_other_readers(rows, settings):
 
 
 def test_random_partitions_of_a_window_stay_whole():
-    sql = "SELECT count_if(r = 1) FROM (SELECT rank() OVER (PARTITION BY floor(rand() * 5) ORDER BY id) r FROM range(999))"
+    sql = """SELECT count_if(r = 1)
+             FROM (SELECT rank() OVER (PARTITION BY floor(rand() * 5) ORDER BY id) r FROM range(999))"""
     assert run(plan(connect({}, **ALL_STAGES), sql, 4))["0"].to_pylist() == [5]
 
 

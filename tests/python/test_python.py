@@ -3,6 +3,8 @@
 import datetime as dt
 import os
 import pickle
+import random
+import re
 import signal
 import subprocess
 import sys
@@ -193,10 +195,12 @@ def test_a_batch_of_slow_rows_can_be_interrupted(con, call):
 
 
 @pytest.mark.parametrize("sql", [ENDLESS, f"SELECT id FROM range(9000000) UNION ALL {ENDLESS}"])
-def test_ctrl_c_raises_keyboard_interrupt(sql):
+@pytest.mark.parametrize("other_handler", ["", "import polars"])
+def test_ctrl_c_raises_keyboard_interrupt(sql, other_handler):
     program = f"""
 import os, signal, threading, time, soliton
 signal.signal(signal.SIGINT, signal.default_int_handler)
+{other_handler}
 con = soliton.connect()
 def interrupt():
     while not con.progress() and (time.sleep(0.3) or con.progress() is None):
@@ -226,6 +230,84 @@ def test_displays_escape_text_and_lose_no_rows(con):
     assert statement["produced_rows"] == 3000000
     assert "&#60;b&#62;" in result.profile()._repr_html_()
     assert con.profile().statements[0]["statement_text"] == "SET threads = 1"
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [("DATE'+10000-01-01'", "10000-01-01"), ("array(DATE'0000-01-01')", "0000-01-01"), ("string(X'61FF')", "a\ufffd")],
+)
+def test_displays_show_what_python_cannot_hold(con, value, shown):
+    result = con.sql(f"SELECT {value} AS v")
+    assert shown in repr(result) and shown in result._repr_html_()
+
+
+def test_the_missing_values_of_pandas_are_null_parameters(con):
+    assert con.sql("SELECT ?, ?", [pd.NA, pd.NaT]).fetchall() == [(None, None)]
+
+
+@pytest.mark.parametrize(
+    ("value", "declared"), [(None, "string"), (1, "int"), (1, "double"), ([], "array<int>"), (2, "decimal(9, 2)")]
+)
+def test_a_list_from_a_function_takes_the_declared_type(con, value, declared):
+    con.register_function("f", lambda x: [value] * len(x), ["bigint"], declared)
+    assert con.sql("SELECT f(id) FROM range(1)").fetchall() == [(value,)]
+
+
+def test_a_list_from_a_function_loses_no_fraction(con):
+    con.register_function("f", lambda x: [1.5] * len(x), ["bigint"], "int")
+    with pytest.raises(soliton.Error, match="must return int, not double"):
+        con.sql("SELECT f(id) FROM range(1)")
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "repeat('a', 40 + id) || '!b' RLIKE '^(a+)+b$'",
+        "repeat('a', 300000 + id) RLIKE '(a|b)[a-z]*[0-9]'",
+        "repeat('a', 1500 + id) RLIKE '(a*)(a*)(a*)[a-c]*[0-9]'",
+        "repeat('é', 40) || '!b' RLIKE '(é+)+b' || id || '?'",
+        "to_json(array_repeat(sequence(id, 20000), 20000))",
+        "hash(array_repeat(sequence(id, 100000), 100000))",
+        "string(array_repeat(sequence(id, 20000), 20000))",
+    ],
+)
+def test_a_timeout_reaches_into_the_work_on_one_value(con, work):
+    con.set("timeout", "30ms")
+    start = time.process_time()
+    with pytest.raises(soliton.TimedOut):
+        con.sql(f"SELECT {work} FROM range(1)")
+    assert time.process_time() - start < 0.25
+
+
+@pytest.mark.parametrize("letter", ["a", "é"])
+@pytest.mark.parametrize("length", [18, 600, 5000])
+def test_a_match_that_is_tried_again_with_callouts_keeps_its_groups(con, letter, length):
+    text = f"{letter * length}-{letter * 18}!{letter}b"
+    pattern = f"(?:({letter}+)-)?(?:{letter}{letter}?)*c|-({letter}+)+b|!(.)b" if length < 20 else "(.*)(.*)-(.{18})"
+    assert con.sql("SELECT regexp_extract(?, ?, 3)", [text, pattern]).fetchall() == [(re.search(pattern, text)[3],)]
+
+
+@pytest.mark.parametrize("letters", ["ab ", "aé€😀 ", "a \r\n"])
+@pytest.mark.parametrize("pattern", ["a{5} +a", "(?<=a) {3}[^a]", "([^ ]+) \\1 \\1", "a{7}|\\n{6}", "(?<![^ ])a{4}"])
+def test_a_long_text_is_searched_in_windows_that_miss_nothing(con, letters, pattern):
+    text = "".join(random.Random(1).choices(letters, k=30000))
+    found = con.sql("SELECT regexp_extract_all(?, ?, 0)", [text, pattern]).fetchall()
+    assert found == [([match[0] for match in re.finditer(pattern, text)],)]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "marked"),
+    [(r"\s\w", "a\r_\r\n"), ("(?m)$", "a_\r\nb_\r\n_"), ("(?m)x|^", "_a\r\n_b\r\n"), (r"\Z", "a\r\nb_\r\n_")],
+)
+def test_a_match_may_start_inside_crlf_but_no_line_ends_there(con, pattern, marked):
+    assert con.sql("SELECT regexp_replace(?, ?, '_')", ["a\r\nb\r\n", pattern]).fetchall() == [(marked,)]
+
+
+def test_a_lambda_over_very_many_entries(con):
+    sql = """SELECT transform(sequence(0, 600000), (x, i) -> if(x % 9 = 0, NULL, repeat('-', 12) || (x + i + id)))
+             FROM range(1, 3)"""
+    expected = [([f"{'-' * 12}{2 * x + row}" if x % 9 else None for x in range(600001)],) for row in (1, 2)]
+    assert con.sql(sql).fetchall() == expected
 
 
 def test_a_display_of_an_endless_result_returns(con):

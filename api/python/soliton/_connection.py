@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol
@@ -99,7 +101,9 @@ class Connection:
         def call(schema: object, array: object) -> tuple[object, object]:
             batch = pyarrow.record_batch(_Batch(schema, array))
             result = function(*batch.columns or [batch.num_rows])
-            if hasattr(result, "__arrow_c_stream__"):
+            if isinstance(result, list | tuple):
+                result = _array_of(result, result_type)
+            elif hasattr(result, "__arrow_c_stream__"):
                 result = pyarrow.chunked_array(result).combine_chunks()
             capsules: tuple[object, object] = pyarrow.array(result).__arrow_c_array__()
             return capsules
@@ -143,6 +147,22 @@ class Connection:
         script = self._open.script(text)
         bind(script, parameters)
         return script
+
+
+@functools.cache
+def _arrow_type(sql_type: str) -> pyarrow.DataType:
+    return Connection().sql(f"SELECT CAST(NULL AS {sql_type})").schema[0].type
+
+
+def _array_of(values: Sequence[object], sql_type: str) -> pyarrow.Array:
+    """Python's values do not show their width, and a batch of None shows no type at all."""
+    inferred = pyarrow.array(values)
+    if inferred.type != _arrow_type(sql_type):
+        with contextlib.suppress(TypeError, OverflowError, pyarrow.ArrowException):
+            converted = pyarrow.array(values, _arrow_type(sql_type))
+            if converted.to_pylist() == list(values):  # pyarrow would drop a fraction without a word
+                return converted
+    return inferred
 
 
 def connect(**settings: Setting) -> Connection:

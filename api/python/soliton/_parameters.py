@@ -3,6 +3,7 @@
 import datetime
 import decimal
 import enum
+import sys
 from collections.abc import Mapping, Sequence
 
 import pyarrow
@@ -20,10 +21,15 @@ _Type = enum.IntEnum(
 )
 
 
+def _is_missing(value: object) -> bool:
+    pandas = sys.modules.get("pandas")
+    return value is None or (pandas is not None and (value is pandas.NA or value is pandas.NaT))
+
+
 def _encode(value: object) -> tuple[int, int | float | bytes] | None:
     """The type and content of a soliton_value, or None for what only Arrow can carry."""
     match value:
-        case None:
+        case _ if _is_missing(value):
             return _Type.NULL, 0
         case bool():
             return _Type.BOOLEAN, value

@@ -97,7 +97,7 @@ class Result:
 
     def fetchall(self) -> list[tuple[Any, ...]]:
         """The rows as tuples of Python values."""
-        return _tuples(self.to_arrow())
+        return list(zip(*(column.to_pylist() for column in self.to_arrow().columns), strict=True))
 
     def profile(self) -> Profile:
         """The profile of the script's statements that have ended. This one ends when its rows have been read."""
@@ -156,10 +156,22 @@ class Result:
             return [], "The result has been read."
         if not table.num_columns:
             return [], "No result."
-        rows = [["NULL" if cell is None else str(cell) for cell in row] for row in _tuples(table[:_PREVIEW_ROWS])]
+        rows = [[_spell(column, row) for column in table.columns] for row in range(min(len(table), _PREVIEW_ROWS))]
         count = f"{table.num_rows:,}{' or more' if self._table is None else ''} row{'s' * (table.num_rows != 1)}"
         return [table.column_names, *rows], count + (f", the first {len(rows)} shown" if len(rows) < len(table) else "")
 
 
-def _tuples(table: pyarrow.Table) -> list[tuple[Any, ...]]:
-    return list(zip(*(column.to_pylist() for column in table.columns), strict=True))
+def _spell(column: pyarrow.ChunkedArray, row: int) -> str:
+    try:
+        value = column[row].as_py()
+    except (OverflowError, ValueError):  # a year or a string that Python's own types cannot hold
+        return _spell_by_arrow(column.slice(row, 1).combine_chunks())
+    return "NULL" if value is None else str(value)
+
+
+def _spell_by_arrow(cell: pyarrow.Array) -> str:
+    try:
+        text: str = cell.to_string()
+    except UnicodeDecodeError as error:
+        text = error.object.decode(errors="replace")
+    return " ".join(text.split()).removeprefix("[ ").removesuffix(" ]")

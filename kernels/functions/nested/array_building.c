@@ -116,6 +116,7 @@ static SolValue shuffle(SolCall *call, const SolValue *args) {
     uint64_t seed = call->arg_count > 1 ? (uint64_t)args[1].i64 : call->context->random_seed;
     seed = sol_hash_combine(sol_hash_combine(seed, call->morsel), call->sequence);
     for (size_t i = 0; i < count; i++) {
+        sol_watch_step(i);
         size_t other = sol_hash_combine(seed, i) % (i + 1);
         positions[i] = (uint32_t)i;
         SOL_SWAP(positions[i], positions[other]);

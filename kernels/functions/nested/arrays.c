@@ -224,6 +224,7 @@ static void bind_join(SolBinding *binding) {
 /* The string that stands for element `index`, or NULL if it is left out. */
 SOL_INLINE const SolString *joined_part(const SolCall *call, const SolValue *args, size_t index) {
     const SolNested *array = &args[0].nested;
+    sol_watch_step(index);
     if (sol_vector_is_valid(array->fields, array->offset + index))
         return &SOL_SLOTS(SolString, array->fields)[array->offset + index];
     return call->arg_count > 2 ? &args[2].string : NULL;

@@ -24,6 +24,8 @@ static SolNested nested_at(const Rows *rows, size_t arg, size_t row) {
     return is_present ? SOL_SLOTS(SolNested, vector)[slot] : (SolNested){0};
 }
 
+enum { MOST_ENTRIES_AT_ONCE = 1 << 18 };
+
 static void check_count(size_t count) {
     if (count > SOL_MOST_ENTRIES)
         sol_raise(SOL_LIMIT_EXCEEDED, "A lambda cannot run over %zu entries at once.", count);
@@ -58,11 +60,30 @@ static Spread spread(const Rows *rows, size_t arg) {
     return all;
 }
 
+/* So that it can be interrupted. */
+static SolVector apply_in_stretches(const Rows *rows, size_t index, const SolVector *parameters, const uint32_t *owners,
+                                    size_t count) {
+    SolCall *call = rows->call;
+    const SolExpr *lambda = call->expr->args.items[index];
+    SolBatch all = {count, lambda->parameters.count, (SolVector *)parameters};
+    SolVector results = sol_vector_new_nulls(call->arena, lambda->args.items[0]->type, count);
+    for (size_t first = 0; first < count; first += MOST_ENTRIES_AT_ONCE) {
+        sol_check_interrupt(call->context);
+        SolBatch some = sol_batch_slice(call->arena, &all, first, SOL_MIN(count - first, MOST_ENTRIES_AT_ONCE));
+        SolVector part =
+            sol_lambda_map(call, rows->args, index, some.columns, owners ? owners + first : NULL, some.rows);
+        sol_vector_write(&results, first, &part, some.rows);
+    }
+    return results;
+}
+
 /* The lambda that is argument `index`, over `count` entries that belong to the rows `owners`. The result is flat. */
 static SolVector apply(const Rows *rows, size_t index, const SolVector *parameters, const uint32_t *owners,
                        size_t count) {
     SolCall *call = rows->call;
     const SolExpr *lambda = call->expr->args.items[index];
+    if (count > MOST_ENTRIES_AT_ONCE && !rows->row_args)
+        return apply_in_stretches(rows, index, parameters, owners, count);
     if (count && !rows->row_args) {
         SolVector results = sol_lambda_map(call, rows->args, index, parameters, owners, count);
         return sol_vector_flatten(call->arena, &results, count);

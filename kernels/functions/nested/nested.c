@@ -80,16 +80,18 @@ SolEntries sol_entries_new(SolArena *arena, const SolType *type, size_t capacity
 }
 
 void sol_entries_append(SolEntries *entries, const SolNested *source, size_t first, size_t count) {
+    if ((entries->count + count) / SOL_STRETCH_ITEMS > entries->count / SOL_STRETCH_ITEMS)
+        sol_check_watched();
     for (size_t i = 0; count && i < entries->field_count; i++) {
         const SolVector *from = &source->fields[i];
         SolVector *to = &entries->fields[i];
         size_t width = to->type->width;
-        memcpy((char *)to->data + entries->count * width, (const char *)from->data + (source->offset + first) * width,
-               count * width);
+        sol_copy_bytes((char *)to->data + entries->count * width,
+                       (const char *)from->data + (source->offset + first) * width, count * width);
         if (from->valid)
-            memcpy(to->valid + entries->count, from->valid + source->offset + first, count);
+            sol_copy_bytes(to->valid + entries->count, from->valid + source->offset + first, count);
         else
-            memset(to->valid + entries->count, 1, count);
+            sol_fill_bytes(to->valid + entries->count, 1, count);
     }
     entries->count += count;
 }

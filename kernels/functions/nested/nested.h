@@ -11,6 +11,7 @@ extern const SolFamily sol_array_family, sol_array_building_family, sol_array_se
 
 /* Element `index` of an array is its field 0; a map's key and value are fields 0 and 1. */
 SOL_INLINE SolValue sol_entry(const SolNested *nested, size_t field, size_t index) {
+    sol_watch_step(index);
     const SolVector *vector = &nested->fields[field];
     if (!sol_vector_is_valid(vector, nested->offset + index))
         return SOL_NULL_VALUE;
@@ -61,6 +62,7 @@ SolEntries sol_null_struct(SolArena *arena, const SolType *type);
 void sol_entries_append(SolEntries *entries, const SolNested *source, size_t first, size_t count);
 
 SOL_INLINE void sol_entries_set(SolEntries *entries, size_t field, size_t index, const SolValue *value) {
+    sol_watch_step(index);
     SolVector *vector = &entries->fields[field];
     vector->valid[index] = !value->is_null;
     sol_slot_store(vector->data, index, vector->type->width, value->is_null ? &SOL_NULL_VALUE : value);

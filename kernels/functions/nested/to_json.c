@@ -35,6 +35,7 @@ static void write_nested(SolCall *call, SolText *text, const SolType *type, cons
     sol_check_stack();
     *sol_json_extend(text, 1) = type->id == SOL_ARRAY ? '[' : '{';
     for (size_t i = 0; i < (is_struct ? type->field_count : nested->length); i++) {
+        sol_watch_step(i);
         size_t field = is_struct ? i : type->id == SOL_MAP;
         size_t slot = nested->offset + (is_struct ? 0 : i);
         if (is_struct && !sol_vector_is_valid(&nested->fields[field], slot) && options->omits_null_fields)
