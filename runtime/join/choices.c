@@ -15,6 +15,7 @@ enum {
     BUFFER_SHARE = 16,       /* of the memory limit, for the partitioners' runs */
     SMALL_TABLE_SHARE = 128, /* of the memory limit: sparing so little is not worth spilling a probe side */
     COSTLY_PROBE_PAIRS = 64,
+    FEW_PROBE_ROWS = 1 << 17, /* for each thread */
     DENSITY_SAMPLES = 64,
     FILTER_PROBE_RATIO = 2,
     MAX_FILTER_BYTES_PER_ROW = 64,
@@ -144,5 +145,11 @@ bool sol_join_filters_may_pay(const SolHashJoin *join) {
 
 bool sol_join_probes_are_costly(const SolHashJoin *join) {
     const SolOperator *op = &join->base.op;
-    return op->threads > 1 && !join->base.shape->key_count && join->kept_rows[SOL_BUILD] >= COSTLY_PROBE_PAIRS;
+    double rows = estimated_rows(op, SOL_PROBE);
+    return op->threads > 1 && !join->base.shape->key_count && join->kept_rows[SOL_BUILD] >= COSTLY_PROBE_PAIRS &&
+           rows > 0 && rows < (double)(op->threads * FEW_PROBE_ROWS);
+}
+
+bool sol_join_probes_are_many(const SolHashJoin *join) {
+    return join->kept_rows[SOL_PROBE] > join->base.op.threads * FEW_PROBE_ROWS * UNPLANNED_GROWTH;
 }

@@ -13,5 +13,7 @@ bool sol_join_doubts_sides(SolHashJoin *join);
 /* Whether the probe rows kept since then have shown the plan right after all. */
 bool sol_join_probe_side_is_large(const SolHashJoin *join);
 bool sol_join_filters_may_pay(const SolHashJoin *join);
-/* Whether each probe row meets so many build rows that one morsel of them is too much for one thread. */
+/* Whether probe rows are planned to be too few for a morsel on each thread, and each meets many build rows. */
 bool sol_join_probes_are_costly(const SolHashJoin *join);
+/* Whether the probe rows kept for that reason have shown the plan far wrong. */
+bool sol_join_probes_are_many(const SolHashJoin *join);

@@ -52,7 +52,7 @@ void sol_hash_join_keep(SolOperator *op, SolWorker *worker, size_t input, const 
     if (input == SOL_BUILD)
         sol_join_consider_partitions(join, kept, worker->scratch);
     else if (!join->unbuilt)
-        join->spreads = join->kept_rows[SOL_PROBE] < op->threads * MORSEL_ROWS;
+        join->spreads = !sol_join_probes_are_many(join);
     else if (sol_join_probe_side_is_large(join) && !atomic_exchange(&join->is_late, true))
         build_table(join, join->base.shape, join->unbuilt, 1);
 }

@@ -172,3 +172,11 @@ def test_equal_or_both_null_is_a_key(condition, tables, duck):
 
 def test_join_on_a_key_or_a_filter(tables, duck):
     check("SELECT l.id, r.id FROM l JOIN r ON l.p IS NULL OR l.p = r.p", "a join for each of", tables, duck)
+
+
+@pytest.mark.parametrize("probe_rows", [200_000, 400_000])
+def test_a_join_with_no_keys_keeps_the_order_of_its_rows(probe_rows):
+    pairs = f"range({probe_rows}) a(i), range(64) b(j) WHERE (i + j) % 64 = 0"
+    assert rows(f"SELECT i FROM {pairs} LIMIT 3", threads=2) == [[0], [1], [2]]
+    draws = f"SELECT SUM(i * CAST(rand(7) * 100 AS INT)) FROM {pairs}"
+    assert rows(draws, threads=2) == rows(draws, threads=2)
