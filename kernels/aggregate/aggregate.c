@@ -179,8 +179,8 @@ bool sol_aggregate_update_batch(const SolAggregateCall *call, SolUpdate update, 
     return update.rows == rows;
 }
 
-/* Buffers lie in the order in which their groups first came, which is no order. */
-static void fetch_buffer_ahead(const SolAggregateCall *call, SolStates states, size_t row, size_t count) {
+/* Buffers lie in no order. This is inlined because GCC drops the call of a function that only prefetches. */
+SOL_INLINE void fetch_buffer_ahead(const SolAggregateCall *call, SolStates states, size_t row, size_t count) {
     enum { ROWS_AHEAD = 16 };
     if (call->function->grows && row + ROWS_AHEAD < count)
         sol_buffer_prefetch(sol_state_at(states, row + ROWS_AHEAD));

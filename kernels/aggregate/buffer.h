@@ -31,7 +31,7 @@ SOL_INLINE size_t sol_buffer_length(const void *state) {
 SOL_INLINE void sol_buffer_prefetch(const void *state) {
     uintptr_t address = *(const SolBufferLink *)state;
     __builtin_prefetch((const void *)address);
-    __builtin_prefetch((const void *)(address + SOL_PADDING - sizeof(SolStateBuffer)));
+    __builtin_prefetch((const void *)(address + SOL_PADDING));
 }
 
 /* Makes or moves the state's buffer so that it has room for `capacity` bytes. */

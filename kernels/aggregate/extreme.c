@@ -215,10 +215,14 @@ static bool beats_held(const SolAggregateCall *call, SolArena *arena, const void
 }
 
 static void hold(const SolAggregateCall *call, SolArena *arena, void *state, const SolValue *args) {
+    size_t size = 0;
+    for (size_t i = 0; i < call->args.count; i++)
+        size += sol_value_bytes_size(sol_argument_type(call, i), &args[i]);
     if (sol_buffer_of(state))
         sol_buffer_of(state)->length = 0;
+    char *bytes = sol_buffer_extend(arena, state, size);
     for (size_t i = call->args.count; i--;)
-        sol_buffer_append_value(arena, state, sol_argument_type(call, i), &args[i], false);
+        bytes = sol_value_bytes_write(bytes, sol_argument_type(call, i), &args[i], false);
 }
 
 static void held_update(const SolAggregateCall *call, SolArena *arena, void *state, const SolValue *args) {
