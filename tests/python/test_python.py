@@ -253,6 +253,38 @@ def test_a_list_from_a_function_takes_the_declared_type(con, value, declared):
     assert con.sql("SELECT f(id) FROM range(1)").fetchall() == [(value,)]
 
 
+@pytest.mark.parametrize(
+    ("value", "declared", "text"),
+    [
+        (0.1, "float", "0.1"),
+        (float("nan"), "float", "NaN"),
+        ((1, 2), "array<int>", "[1, 2]"),
+        ({"a": 0.1}, "struct<a:float,b:int>", "{0.1, null}"),
+        ({"a": 1}, "map<string,int>", "{a -> 1}"),
+        ([("a", 1)], "map<string,int>", "{a -> 1}"),
+        (2**63, "decimal(30,0)", "9223372036854775808"),
+    ],
+)
+def test_a_list_from_a_function_may_read_back_in_another_form(con, value, declared, text):
+    con.register_function("f", lambda x: [value] * len(x), ["bigint"], declared)
+    assert con.sql("SELECT string(f(id)) FROM range(1)").fetchall() == [(text,)]
+
+
+@pytest.mark.parametrize(
+    ("value", "declared"),
+    [([1.5], "array<int>"), ({"a": 1.5}, "map<string,int>"), ({"a": 1, "b": 2}, "struct<a:int>")],
+)
+def test_a_list_from_a_function_loses_no_nested_value(con, value, declared):
+    con.register_function("f", lambda x: [value] * len(x), ["bigint"], declared)
+    with pytest.raises(soliton.Error, match="must return"):
+        con.sql("SELECT f(id) FROM range(1)")
+
+
+def test_a_function_returns_a_variant(con):
+    con.register_function("same", lambda x: x, ["variant"], "variant")
+    assert con.sql("SELECT to_json(same(parse_json('[1]')))").fetchall() == [("[1]",)]
+
+
 def test_a_list_from_a_function_loses_no_fraction(con):
     con.register_function("f", lambda x: [1.5] * len(x), ["bigint"], "int")
     with pytest.raises(soliton.Error, match="must return int, not double"):

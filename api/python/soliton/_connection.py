@@ -105,8 +105,7 @@ class Connection:
                 result = _array_of(result, result_type)
             elif hasattr(result, "__arrow_c_stream__"):
                 result = pyarrow.chunked_array(result).combine_chunks()
-            capsules: tuple[object, object] = pyarrow.array(result).__arrow_c_array__()
-            return capsules
+            return _export(pyarrow.array(result), result_type)
 
         self._open.register_function(name, call, tuple(argument_types), result_type, volatile)
 
@@ -150,19 +149,41 @@ class Connection:
 
 
 @functools.cache
-def _arrow_type(sql_type: str) -> pyarrow.DataType:
-    return Connection().sql(f"SELECT CAST(NULL AS {sql_type})").schema[0].type
+def _arrow_field(sql_type: str) -> pyarrow.Field:
+    return Connection().sql(f"SELECT CAST(NULL AS {sql_type})").schema[0]
+
+
+def _export(array: pyarrow.Array, sql_type: str) -> tuple[object, object]:
+    """Only a field can mark a struct as a VARIANT, and an array has none."""
+    schema, data = array.__arrow_c_array__()
+    if pyarrow.types.is_struct(array.type) and array.type == _arrow_field(sql_type).type:
+        schema = _arrow_field(sql_type).__arrow_c_schema__()
+    return schema, data
+
+
+def _is_kept(given: Any, stored: object) -> bool:
+    """Whether pyarrow stored a value whole. It rounds to a float, as is meant, but also drops a fraction unasked."""
+    if isinstance(stored, dict) and isinstance(given, dict):
+        return all(name in stored and _is_kept(value, stored[name]) for name, value in given.items())
+    if isinstance(stored, list | tuple):
+        return all(map(_is_kept, given.items() if isinstance(given, dict) else given, stored))
+    return isinstance(stored, float) or bool(given == stored)
 
 
 def _array_of(values: Sequence[object], sql_type: str) -> pyarrow.Array:
     """Python's values do not show their width, and a batch of None shows no type at all."""
-    inferred = pyarrow.array(values)
-    if inferred.type != _arrow_type(sql_type):
-        with contextlib.suppress(TypeError, OverflowError, pyarrow.ArrowException):
-            converted = pyarrow.array(values, _arrow_type(sql_type))
-            if converted.to_pylist() == list(values):  # pyarrow would drop a fraction without a word
-                return converted
-    return inferred
+    declared = _arrow_field(sql_type).type
+    unless_unfit = contextlib.suppress(TypeError, OverflowError, pyarrow.ArrowException)
+    with unless_unfit:
+        inferred = pyarrow.array(values)
+        if inferred.type == declared:
+            return inferred
+    with unless_unfit:
+        converted = pyarrow.array(values, declared)
+        stored = converted.to_pylist()
+        if stored == values or _is_kept(values, stored):
+            return converted
+    return pyarrow.array(values)  # whose type the error names
 
 
 def connect(**settings: Setting) -> Connection:
