@@ -1,5 +1,6 @@
 /* Reading the host's Arrow arrays as vectors. */
 #include "api/arrow/slice.h"
+#include "kernels/prefetch.h"
 
 bool sol_arrow_has_no_nulls(const SolArrowData *data) {
     SolArrowKind kind = data->layout->kind;
@@ -341,4 +342,15 @@ void sol_arrow_prefetch_field(const SolArrowData *data, size_t field, size_t fir
     size_t start = (size_t)(data->array->offset + column->array->offset) + first;
     for (size_t i = 0; i < count; i++)
         __builtin_prefetch((const char *)column->array->buffers[1] + (start + positions[i]) * column->layout->width);
+}
+
+void sol_arrow_prefetch_start(const SolArrowData *data, size_t field) {
+    const SolArrowData *column = &data->children[field];
+    if (!has_item_per_row(column->layout))
+        return;
+    size_t width = column->layout->width;
+    const char *values = (const char *)column->array->buffers[1] + (size_t)column->array->offset * width;
+    size_t size = SOL_MIN((size_t)column->array->length * width, SOL_STREAM_AHEAD);
+    for (size_t byte = 0; byte < size; byte += SOL_STREAM_LINE)
+        __builtin_prefetch(values + byte);
 }

@@ -38,6 +38,8 @@ size_t sol_arrow_sift_field(SolArena *arena, const SolArrowData *data, size_t fi
 /* Asks the processor to fetch those rows. */
 void sol_arrow_prefetch_field(const SolArrowData *data, size_t field, size_t first, const uint32_t *positions,
                               size_t count);
+/* Likewise for the field's first values. */
+void sol_arrow_prefetch_start(const SolArrowData *data, size_t field);
 
 /* Whether values are read where they lie, at no cost. */
 bool sol_arrow_is_in_place(const SolArrowLayout *layout);

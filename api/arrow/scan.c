@@ -197,8 +197,27 @@ static void apply_stages(const ArrowScan *scan, Cursor *cursor, Selection *rows)
     }
 }
 
+/* The values of a small chunk end before the kernels' own prefetching has begun to pay, and lie at the end of a chain
+ * of pointers. So each link of that chain is fetched one chunk before the next link is. */
+static void prefetch_chunks(const ArrowScan *scan, const Chunk *chunk) {
+    enum { LINKS = 4 };
+    if (scan->table->chunks.items + scan->table->chunks.count - chunk <= LINKS)
+        return;
+    for (size_t i = 0; i < scan->request->fields.count; i++) {
+        size_t field = scan->request->fields.items[i];
+        __builtin_prefetch(&chunk[4].data.children[field]);
+        const struct ArrowArray *far = chunk[3].data.children[field].array;
+        __builtin_prefetch(&far->length);
+        __builtin_prefetch(&far->buffers);
+        __builtin_prefetch(chunk[2].data.children[field].array->buffers);
+        sol_arrow_prefetch_start(&chunk[1].data, field);
+    }
+    __builtin_prefetch(&chunk[3].data.array->offset);
+}
+
 static Selection next_rows(const ArrowScan *scan, Cursor *cursor, size_t most_rows) {
-    cursor->chunk += cursor->row == cursor->chunk->end_row;
+    if (cursor->row == cursor->chunk->end_row)
+        prefetch_chunks(scan, ++cursor->chunk);
     const Chunk *chunk = cursor->chunk;
     size_t rows = SOL_MIN(most_rows, SOL_MIN(chunk->end_row, cursor->end_row) - cursor->row);
     Selection selection = {&chunk->data, cursor->row - chunk->first_row, rows, scan->all_positions, rows};

@@ -199,7 +199,7 @@ SOL_INLINE bool holds_key(const SolGroupTable *table, size_t group, const uint64
         if (entry[word] != key[word])
             return false;
     for (; word < table->key->width; word += 2)
-        if (!sol_string_equal((const SolString *)(entry + word), (const SolString *)(key + word)))
+        if (!sol_confirm_equal((const SolString *)(entry + word), (const SolString *)(key + word)))
             return false;
     return true;
 }
@@ -215,6 +215,25 @@ static uint32_t find_colliding(SolGroupTable *table, const uint64_t *key) {
     return table->slots[slot];
 }
 
+/* `is_one_string` says that the key is known to be just its hash and a view. */
+SOL_INLINE void confirm_groups(SolGroupTable *table, SolWordRows keys, uint32_t *groups, bool is_one_string) {
+    const uint64_t *views = table->entries + table->key->first_view;
+    size_t stride = entry_words(table);
+    size_t to_fetch = table->limit > CACHED_STRINGS ? keys.count : 0;
+    for (size_t row = 0; row < SOL_MIN(to_fetch, PREFETCH_DISTANCE); row++)
+        sol_prefetch_string((const SolString *)(views + groups[row] * stride));
+    for (size_t row = 0; row < keys.count; row++) {
+        if (row + PREFETCH_DISTANCE < to_fetch)
+            sol_prefetch_string((const SolString *)(views + groups[row + PREFETCH_DISTANCE] * stride));
+        const uint64_t *key = keys.words + row * keys.stride;
+        bool holds = is_one_string ? sol_confirm_equal((const SolString *)(views + groups[row] * stride),
+                                                       (const SolString *)(key + 1))
+                                   : holds_key(table, groups[row], key);
+        if (SOL_UNLIKELY(!holds))
+            groups[row] = find_colliding(table, key);
+    }
+}
+
 /* Keys with views are matched by their stored hash first, and checked in a pass of their own. New keys still borrow
  * their strings then, so the row that made a group is known by its address. */
 static void probe_hashed(SolGroupTable *table, Probe *probe) {
@@ -227,16 +246,10 @@ static void probe_hashed(SolGroupTable *table, Probe *probe) {
     probe_words(table, probe, 1);
     for (size_t group = probe->first_new; group < table->limit; group++)
         store_key(table, group, keys.words + probe->origins[group - probe->first_new] * keys.stride);
-    size_t to_fetch = table->limit > CACHED_STRINGS ? keys.count : 0;
-    for (size_t row = 0, fetched = 0; row < keys.count; row++) {
-        for (; fetched < to_fetch && fetched < row + PREFETCH_DISTANCE; fetched++) {
-            const uint64_t *ahead = table->entries + probe->groups[fetched] * entry_words(table);
-            sol_prefetch_string((const SolString *)(ahead + table->key->first_view));
-        }
-        const uint64_t *key = keys.words + row * keys.stride;
-        if (SOL_UNLIKELY(!holds_key(table, probe->groups[row], key)))
-            probe->groups[row] = find_colliding(table, key);
-    }
+    if (table->key->first_view == 1 && table->key->width == 3)
+        confirm_groups(table, keys, probe->groups, true);
+    else
+        confirm_groups(table, keys, probe->groups, false);
 }
 
 static void zero_entries(SolGroupTable *table, size_t more) {

@@ -195,7 +195,14 @@ SOL_INLINE uint64_t fold(uint64_t hash, uint64_t first, uint64_t second) {
     return hash + ((uint64_t)product ^ (uint64_t)(product >> 64));
 }
 
-static void store_hashes(SolPacking packing, uint64_t *words, size_t rows) {
+SOL_INLINE uint64_t fold_string(uint64_t hash, const SolString *string) {
+    if (string->length > SOL_LONGEST_IN_WORDS)
+        return fold(hash, sol_load64(string), sol_hash_bytes(string->pointer, string->length));
+    SolStringWords words = sol_string_words(string);
+    return fold(fold(hash, words.head, words.middle), words.last, 0);
+}
+
+SOL_INLINE void store_hashes_of(SolPacking packing, uint64_t *words, size_t rows) {
     for (size_t row = 0; row < rows; row++, words += packing.width) {
         uint64_t hash = SOL_HASH_SEED;
         for (size_t word = 1; word < packing.first_view; word++)
@@ -204,11 +211,18 @@ static void store_hashes(SolPacking packing, uint64_t *words, size_t rows) {
             const SolString *view = (const SolString *)&words[word];
             if (row + PREFETCH_ROWS < rows)
                 sol_prefetch_string((const SolString *)&words[word + PREFETCH_ROWS * packing.width]);
-            bool is_long = view->length > SOL_STRING_INLINE;
-            hash = fold(hash, words[word], is_long ? sol_hash_bytes(view->pointer, view->length) : words[word + 1]);
+            hash = fold_string(hash, view);
         }
         words[0] = hash;
     }
+}
+
+/* One string alone is common enough for a loop of its own. */
+static SOL_NOINLINE void store_hashes(const SolPacking *packing, uint64_t *words, size_t rows) {
+    if (packing->width == 1 + SLOT_WORDS && packing->first_view == 1)
+        store_hashes_of((SolPacking){.width = 1 + SLOT_WORDS, .first_view = 1}, words, rows);
+    else
+        store_hashes_of(*packing, words, rows);
 }
 
 /* Whether the rows are those of one flat column of short strings, whose slots need no packing. */
@@ -246,7 +260,7 @@ const uint64_t *sol_pack(const SolPacking *packing, SolArena *scratch, SolOperan
     for (size_t word = packing->first_digits; word < packing->digits_end; word++)
         copy_word(&packer, word, digit_column(&packer, word), 1);
     if (packing->has_hash)
-        store_hashes(*packing, packer.output, rows);
+        store_hashes(packing, packer.output, rows);
     return packer.output;
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "kernels/aggregate/shape.h"
+#include "kernels/aggregate/string_words.h"
 
 typedef struct SolPackedColumn {
     SolShape shape; /* exactly what fits, which may be more than was asked for */
@@ -46,7 +47,7 @@ const uint64_t *sol_pack(const SolPacking *packing, SolArena *scratch, SolOperan
 
 /* Fetches both ends and the middle, which is all of a string of up to two cache lines. */
 SOL_INLINE void sol_prefetch_string(const SolString *view) {
-    uintptr_t start = view->length > SOL_STRING_INLINE ? (uintptr_t)view->pointer : (uintptr_t)view;
+    uintptr_t start = sol_string_address(view);
     __builtin_prefetch((const void *)start);
     __builtin_prefetch((const void *)(start + view->length / 2));
     __builtin_prefetch((const void *)(start + view->length - 1));

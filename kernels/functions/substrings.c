@@ -125,6 +125,25 @@ SOL_INLINE SolValue starts_with(SOL_UNUSED SolCall *call, const SolValue *args) 
 }
 SOL_LOOP(starts_with, bool, SolString, SolString)
 
+/* Texts that share a long prefix's first bytes, as addresses and codes do, mostly differ in its last ones. */
+static bool starts_with_kernel(SolCall *call, const SolVector *args, size_t rows, SolVector *result) {
+    SolString prefix = *SOL_SLOTS(SolString, &args[1]);
+    if (args[0].form != SOL_FLAT || args[1].form != SOL_CONSTANT || prefix.length <= SOL_STRING_PREFIX)
+        return starts_with_loop(call, args, rows, result);
+    const SolString *texts = args[0].data;
+    const char *bytes = sol_string_data(&prefix);
+    size_t last = prefix.length - sizeof(uint32_t);
+    uint32_t head = sol_load32(bytes);
+    uint32_t tail = sol_load32(bytes + last);
+    bool *matches = result->data;
+    for (size_t row = 0; row < rows; row++) {
+        const SolString *text = &texts[row];
+        matches[row] = (sol_load32(text->prefix) == head) & (text->length >= prefix.length) &&
+                       sol_load32(sol_string_data(text) + last) == tail && !memcmp(sol_string_data(text), bytes, last);
+    }
+    return true;
+}
+
 SOL_INLINE SolValue ends_with(SOL_UNUSED SolCall *call, const SolValue *args) {
     SolSpan text = sol_span(&args[0]);
     SolSpan suffix = sol_span(&args[1]);
@@ -260,7 +279,7 @@ static const SolFunction functions[] = {
     {"locate", "string, string, int=1 -> int", locate, .bind = bind_locate, .flags = SOL_SEES_NULLS,
      .aliases = "position"},
     {"contains", "string, string -> boolean", contains, .kernel = contains_kernel},
-    {"startswith", "string, string -> boolean", SOL_LOOPED(starts_with)},
+    {"startswith", "string, string -> boolean", starts_with, .kernel = starts_with_kernel},
     {"endswith", "string, string -> boolean", SOL_LOOPED(ends_with)},
     {"substring_index", "string, string, int -> string", SOL_LOOPED(substring_index)},
     {"split_part", "string, string, int -> string", SOL_LOOPED(split_part), .bind = bind_split_part},

@@ -287,3 +287,27 @@ def test_empty_input_keeps_its_schema():
     table = pa.table({"x": pa.array([], pa.int32()), "s": pa.array([], STRINGS)})
     assert query(table).equals(table)
     assert query(table, "SELECT count(*) n FROM t")["n"].to_pylist() == [0]
+
+
+NEAR_TWINS = ["a" * length for length in range(41)] + [
+    "a" * place + "b" + "a" * (length - place - 1) for length in range(41) for place in range(length)
+]
+
+
+@pytest.mark.parametrize("colliding_hash", [False, True])
+@pytest.mark.parametrize("keys", ["s", "s, length(s)"])
+def test_string_keys_that_differ_in_one_byte(keys, colliding_hash):
+    connection = soliton.connect(colliding_hash=colliding_hash)
+    connection.register("t", pa.table({"s": NEAR_TWINS * 5}))
+    groups = connection.sql(f"SELECT s, count(*) FROM t GROUP BY {keys}").fetchall()
+    assert sorted(groups) == sorted((text, 5) for text in NEAR_TWINS)
+
+
+@pytest.mark.parametrize("chunk_rows", [1, 7, 1000])
+def test_prefixes_of_every_length_over_many_chunks(chunk_rows):
+    connection = soliton.connect()
+    table = pa.table({"s": [*NEAR_TWINS, None], "n": pa.nulls(len(NEAR_TWINS) + 1)})
+    connection.register("t", pa.Table.from_batches(table.to_batches(chunk_rows)))
+    for prefix in ("a" * length for length in range(30)):
+        found = connection.sql("SELECT s, n FROM t WHERE startswith(s, ?)", [prefix]).fetchall()
+        assert found == [(text, None) for text in NEAR_TWINS if text.startswith(prefix)]
