@@ -38,6 +38,7 @@ void sol_create_view(SolRun *run, const SolStatement *statement) {
         checked_schema(run->context->arena, statement->query);
     SolObject *view = new_object(run, SOL_OBJECT_VIEW, statement->name);
     view->relation.view_sql = sol_strdup(view->arena, statement->value);
+    view->relation.view_zone = sol_strdup(view->arena, run->context->settings.time_zone);
     SOL_EACH (column, statement->view_columns)
         SOL_PUSH(view->arena, &view->relation.view_columns, sol_strdup(view->arena, *column));
     sol_objects_publish(&run->connection->objects, view);

@@ -20,6 +20,7 @@ void sol_syntax_print(SolText *text, const SolSyntax *syntax);
 typedef struct SolRelation {
     SolTable *table;
     const char *view_sql;
+    const char *view_zone;    /* the time zone that the view was made in */
     SolNameList view_columns; /* may be empty */
 } SolRelation;
 

@@ -5,30 +5,31 @@
 #include "kernels/aggregate/loops.h"
 #include "kernels/functions/decimal.h"
 
+#include <math.h>
+
 /* From here up, a wide decimal's ordinal counts doubles and not units. */
 #define EXACT_LIMIT ((int64_t)1 << 62)
 
 enum { INSERTION_ITEMS = 16, RADIX_ITEMS = 2048, RADIX_BITS = 11 };
 
-static int64_t wide_ordinal(SolInt128 value) {
+/* What is added to the bits of a wide decimal's nearest double to make its ordinal. */
+static int64_t wide_bias(const SolType *type) {
+    return EXACT_LIMIT - sol_double_bits(sol_decimal_to_double(EXACT_LIMIT, type->scale));
+}
+
+static int64_t wide_ordinal(const SolType *type, int64_t bias, SolInt128 value) {
     SolUint128 magnitude = sol_magnitude(value);
     if (magnitude < EXACT_LIMIT)
         return (int64_t)value;
-    int64_t ordinal = sol_double_bits((double)magnitude) - sol_double_bits((double)EXACT_LIMIT) + EXACT_LIMIT;
+    int64_t ordinal = sol_double_bits(fabs(sol_decimal_to_double(value, type->scale))) + bias;
     return value < 0 ? -ordinal : ordinal;
 }
 
-static SolInt128 wide_value(int64_t ordinal) {
-    int64_t magnitude = ordinal < 0 ? -ordinal : ordinal;
-    if (magnitude < EXACT_LIMIT)
-        return ordinal;
-    SolInt128 value = (SolInt128)sol_bits_double(magnitude - EXACT_LIMIT + sol_double_bits((double)EXACT_LIMIT));
-    return ordinal < 0 ? -value : value;
-}
-
 int64_t sol_ordinal(const SolType *type, const SolValue *value) {
+    if (type->layout == SOL_LAYOUT_I128)
+        return wide_ordinal(type, wide_bias(type), value->i128);
     if (!sol_type_is_floating(type))
-        return type->layout == SOL_LAYOUT_I128 ? wide_ordinal(value->i128) : (int64_t)sol_value_to_integer(type, value);
+        return (int64_t)sol_value_to_integer(type, value);
     int64_t ordinal;
     sol_aggregate_loops_kernels()->order_floats(&value->i64, type->width, 1, &ordinal);
     return ordinal;
@@ -51,8 +52,9 @@ const int64_t *sol_ordinals(SolArena *scratch, SolOperand *operand, size_t rows)
             return words;
     }
     const SolInt128 *values = sol_vector_flatten(scratch, &operand->vector, rows).data;
+    int64_t bias = wide_bias(type);
     for (size_t row = 0; row < rows; row++)
-        ordinals[row] = wide_ordinal(values[row]);
+        ordinals[row] = wide_ordinal(type, bias, values[row]);
     return ordinals;
 }
 
@@ -61,7 +63,10 @@ double sol_ordinal_to_double(const SolType *type, int64_t ordinal) {
         return sol_bits_double(sol_order_bits(ordinal));
     if (type->id != SOL_DECIMAL)
         return (double)ordinal;
-    return sol_decimal_to_double(type->layout == SOL_LAYOUT_I128 ? wide_value(ordinal) : ordinal, type->scale);
+    int64_t magnitude = ordinal < 0 ? -ordinal : ordinal;
+    if (magnitude < EXACT_LIMIT)
+        return sol_decimal_to_double(ordinal, type->scale);
+    return copysign(sol_bits_double(magnitude - wide_bias(type)), (double)ordinal);
 }
 
 SolValue sol_value_from_double(const SolType *type, double number) {

@@ -113,13 +113,22 @@ static SolValue from_double(const Cast *cast, double real) {
     return fabs(real) <= 0x1p63 ? checked(cast, real == 0x1p63 ? INT64_MAX : (int64_t)real) : overflow(cast);
 }
 
+static float decimal_to_float(const Cast *cast, SolInt128 number, int scale) {
+    double nearest = sol_decimal_to_double(number, scale);
+    if (sol_may_tie_floats(nearest)) {
+        SolValue text = to_string(cast);
+        sol_parse_double(sol_string_data(&text.string), text.string.length, true, &nearest);
+    }
+    return (float)nearest;
+}
+
 /* From number * 10^-scale. */
 static SolValue from_exact(const Cast *cast, SolInt128 number, int scale) {
     const SolType *to = cast->to;
     SolInt128 result;
     switch (to->id) {
     case SOL_BOOLEAN: return SOL_VALUE(boolean, number != 0);
-    case SOL_FLOAT: return SOL_VALUE(f32, scale ? (float)sol_decimal_to_double(number, scale) : (float)number);
+    case SOL_FLOAT: return SOL_VALUE(f32, scale ? decimal_to_float(cast, number, scale) : (float)number);
     case SOL_DOUBLE: return SOL_VALUE(f64, sol_decimal_to_double(number, scale));
     case SOL_DECIMAL:
         return sol_decimal_shift(number, to->scale - scale, SOL_HALF_UP, &result) ? checked(cast, result)

@@ -51,6 +51,9 @@ static bool cast_floating_kernel(SolCall *call, const SolVector *args, size_t ro
                                                    : result->data;
     if (args->type->id != SOL_DOUBLE)
         kernels->to_double(source.type->layout, source.data, sol_exact_powers[scale], rows, doubles);
+    for (size_t row = 0; is_float && scale && row < rows; row++)
+        if (sol_may_tie_floats(doubles[row]))
+            return false;
     if (is_float)
         kernels->to_float(doubles, rows, result->data);
     return true;

@@ -72,6 +72,10 @@ static void bind_is_nan(SolBinding *binding) { binding->instead = is_nan(binding
 static void bind_nanvl(SolBinding *binding) {
     SolContext *context = binding->context;
     const SolExpr **args = binding->args.items;
+    bool are_floats =
+        args[0]->type->id == SOL_FLOAT && (args[1]->type->id == SOL_FLOAT || args[1]->type->id == SOL_VOID);
+    for (size_t i = 0; i < binding->args.count; i++)
+        sol_bind_coerce(binding, i, sol_type(are_floats ? SOL_FLOAT : SOL_DOUBLE));
     binding->instead = sol_expr_case(context, SOL_EXPRS(context, is_nan(context, args[0]), args[1], args[0]));
 }
 
@@ -168,8 +172,7 @@ static const SolFunction functions[] = {
     {"between", "any, any, any -> boolean", .bind = bind_between},
     {"decode", "any, any, any... -> any", .bind = bind_decode},
     {"isnan", "double -> boolean", .bind = bind_is_nan},
-    {"nanvl", "double, double -> double", .bind = bind_nanvl},
-    {"nanvl", "float, float -> float", .bind = bind_nanvl},
+    {"nanvl", "any, any -> any", .bind = bind_nanvl},
     {"greatest", "any, any... -> any", extreme, extreme_kernel, bind_extreme, SOL_SEES_NULLS, .data = &wins_if_greater},
     {"least", "any, any... -> any", extreme, extreme_kernel, bind_extreme, SOL_SEES_NULLS, .data = &wins_if_less},
     {"raise_error", "string -> any", raise_error, .bind = bind_void, .flags = SOL_RAISES | SOL_SEES_NULLS},

@@ -28,6 +28,12 @@ SOL_INLINE double sol_double_from_digits(SolUint128 digits, int exponent) {
     return exponent < 0 ? exact / sol_exact_powers[-exponent] : exact * sol_exact_powers[exponent];
 }
 
+/* Whether a number that was rounded to this double may round to another float than the double does: only if that is
+ * a tie between two floats. */
+SOL_INLINE bool sol_may_tie_floats(double value) {
+    return (sol_load64(&value) & 0x0FFFFFFF) == 0 && (float)value != value;
+}
+
 /* value * 10^places, rounded to the nearest integer. Returns false next to a tie, where the printed digits decide. */
 SOL_INLINE bool sol_round_clear_of_ties(double value, int places, int64_t *nearest) {
     if (places < 0 || places > SOL_MOST_EXACT_POWER)

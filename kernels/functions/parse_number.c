@@ -113,9 +113,7 @@ SOL_INLINE double convert(const Notation *number, bool is_float) {
     double value = sol_double_from_digits(number->digits, (int)number->exponent);
     if (!is_float)
         return value;
-    /* Rounding twice goes wrong only from a double that is a tie between two floats. */
-    bool may_be_tie = (sol_load64(&value) & 0x0FFFFFFF) == 0 && (float)value != value;
-    return may_be_tie ? convert_by_library(*number, true) : (float)value;
+    return sol_may_tie_floats(value) ? convert_by_library(*number, true) : (float)value;
 }
 
 bool sol_parse_double(const char *text, size_t length, bool is_float, double *value) {

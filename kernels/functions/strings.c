@@ -134,6 +134,19 @@ static SolValue elt(SolCall *call, const SolValue *args) {
     return args[args->i32];
 }
 
+/* A choice that can raise is evaluated only for the rows that take it. */
+static void bind_elt(SolBinding *binding) {
+    SolContext *context = binding->context;
+    const SolExpr **args = binding->args.items;
+    for (size_t i = 1; i < binding->args.count && !args[0]->is_volatile; i++) {
+        if (!args[i]->can_raise)
+            continue;
+        const SolExpr *place = sol_expr_integer(context, args[0]->type, (int64_t)i);
+        args[i] =
+            sol_expr_case(context, SOL_EXPRS(context, sol_expr_compare(context, SOL_EQ, args[0], place), args[i]));
+    }
+}
+
 /* Fills `length` bytes with copies of a pattern that is not empty. */
 SOL_INLINE char *put_repeated(char *target, SolSpan pattern, size_t length) {
     if (pattern.length == 1)
@@ -302,8 +315,8 @@ static const SolFunction functions[] = {
     {"concat", "binary... -> binary", concat, concat_kernel, .bind = bind_concat},
     {"concat_ws", "string, any?... -> string", concat_ws, concat_ws_kernel, .bind = bind_concat_ws,
      .flags = SOL_SEES_NULLS},
-    {"elt", "int, string... -> string", elt, .flags = SOL_SEES_NULLS | SOL_RAISES},
-    {"elt", "int, binary... -> binary", elt, .flags = SOL_SEES_NULLS | SOL_RAISES},
+    {"elt", "int, string... -> string", elt, .bind = bind_elt, .flags = SOL_SEES_NULLS | SOL_RAISES},
+    {"elt", "int, binary... -> binary", elt, .bind = bind_elt, .flags = SOL_SEES_NULLS | SOL_RAISES},
     {"repeat", "string, int -> string", .body = repeat},
     {"space", "int -> string", .body = space},
     {"lpad", "string, int, string=' ' -> string", SOL_LOOPED(lpad)},

@@ -303,7 +303,13 @@ SolPlan *sol_bind_query(SolBinder *binder, const SolSyntax *syntax);
 SolSource sol_rename(SolBinder *binder, SolSource source, const SolSyntax *rename);
 SolPlan *sol_limit(SolContext *context, SolPlan *input, SolLimit limit);
 
+/* view.c */
+/* `binder` is the view's own. Errors point at `reader`. */
+SolPlan *sol_bind_view(SolBinder *binder, const SolSyntax *reader, const char *name, SolRelation relation);
+
 /* table.c */
+/* The query, with the column names given for it if there are any. */
+SolPlan *sol_bind_renamed(SolBinder *binder, const SolSyntax *query, SolNameList names);
 SolSource sol_bind_table(SolBinder *binder, const SolSyntax *table);
 SolSource sol_bind_with(SolBinder *binder, const SolSyntax *with);
 /* Runs `bind` on text that was kept from an earlier statement, and makes its errors point at `reader`. */

@@ -1,5 +1,6 @@
 /* Spark names a result column after its expression, printed in Spark's own way. */
 #include "kernels/expr/build.h"
+#include "kernels/functions/decimal.h"
 #include "kernels/functions/nested/nested.h"
 #include "kernels/functions/spelling.h"
 #include "planner/bind/binder.h"
@@ -23,6 +24,14 @@ enum { ANY = -1 };
 static const Form forms[] = {
 #include "planner/bind/column_names.def"
 };
+
+static bool lists(const char *words, const char *word) {
+    size_t length = strlen(word);
+    for (const char *at = strstr(words, word); at && length; at = strstr(at + 1, word))
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
+            return true;
+    return false;
+}
 
 const char *sol_field_name(const SolSyntax *syntax) {
     if (syntax->kind == SOL_SYNTAX_ALIAS || syntax->kind == SOL_SYNTAX_NAME)
@@ -54,17 +63,40 @@ static const char *typed_pattern(const SolSyntax *call, const SolType *first, co
         return "($2 * $1)";
     if ((sol_syntax_is_call(call, "to_char") || sol_syntax_is_call(call, "to_varchar")) && sol_type_is_datetime(first))
         return "date_format($*)";
+    if (sol_syntax_is_call(call, "make_timestamp_ltz") && first->id == SOL_DATE)
+        return "make_timestamp($*)";
     if ((sol_syntax_is_call(call, "lpad") || sol_syntax_is_call(call, "rpad")) && first->id == SOL_BINARY)
         return call->args.count == 2 ? "$f($*, X'00')" : NULL;
     return sol_syntax_is_call(call, "from_json") && second->id == SOL_MAP ? "entries" : NULL;
 }
 
+/* Spark rounds a decimal literal that is ordered against an integer, and prints what it made of it. */
+static const char *rounded_comparison(SolBinder *binder, const SolSyntax *call, SolExprList operands) {
+    size_t side = operands.items[1]->type->id == SOL_DECIMAL;
+    const SolExpr *literal = operands.items[side];
+    if (!literal->is_literal || literal->constant.is_null || literal->type->id != SOL_DECIMAL ||
+        !sol_type_is_integer(operands.items[!side]->type))
+        return NULL;
+    bool is_lower_bound = (call->name[0] == '>') == side;
+    bool is_inclusive = call->name[1];
+    SolInt128 unit = sol_powers_of_ten[literal->type->scale];
+    SolInt128 number = sol_value_to_integer(literal->type, &literal->constant);
+    SolInt128 whole = number / unit + (is_lower_bound == is_inclusive ? number % unit > 0 : -(number % unit < 0));
+    if (whole != (int64_t)whole)
+        return is_lower_bound == (whole < 0) ? "true" : "false";
+    return sol_sprintf(binder->arena, side ? "($1 $f %lld)" : "(%lld $f $2)", (long long)whole);
+}
+
 void sol_note_operands(SolBinder *binder, const SolSyntax *syntax, SolExprList operands) {
     const char *pattern = NULL;
-    if (syntax->kind == SOL_SYNTAX_SUBSCRIPT && operands.items[1]->type->id == SOL_STRING)
+    if (syntax->kind == SOL_SYNTAX_FIELD)
+        pattern = operands.items[0]->type->id == SOL_MAP ? "$1[$f]" : NULL;
+    else if (syntax->kind == SOL_SYNTAX_SUBSCRIPT && operands.items[1]->type->id == SOL_STRING)
         pattern = operands.items[0]->type->id == SOL_MAP ? NULL : "$1.$2";
     else if (operands.count == 2 && (sol_syntax_is_call(syntax, "+") || sol_syntax_is_call(syntax, "-")))
         pattern = shift_pattern(syntax->name[0] == '+', operands.items[0]->type, operands.items[1]->type);
+    else if (operands.count == 2 && syntax->kind == SOL_SYNTAX_CALL && lists("< <= > >=", syntax->name))
+        pattern = rounded_comparison(binder, syntax, operands);
     else if (operands.count >= 2 && syntax->kind == SOL_SYNTAX_CALL)
         pattern = typed_pattern(syntax, operands.items[0]->type, operands.items[1]->type);
     if (pattern)
@@ -210,14 +242,6 @@ static void print_chain(Printer *printer, const SolSyntax *call) {
     }
 }
 
-static bool lists(const char *words, const char *word) {
-    size_t length = strlen(word);
-    for (const char *at = strstr(words, word); at && length; at = strstr(at + 1, word))
-        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
-            return true;
-    return false;
-}
-
 /* An operator is looked up by its symbol, after a backtick, before it is by its function's name. */
 static const char *pattern_of(Printer *printer, const SolSyntax *call) {
     const char *symbol = call->text ? sol_sprintf(printer->binder->arena, "`%s", call->name) : "";
@@ -252,6 +276,10 @@ static void print_pattern(Printer *printer, const SolSyntax *call, const char *p
 }
 
 static void print_frame_edge(Printer *printer, const SolSyntax *edge) {
+    if (edge->variant == SOL_PRECEDING && edge->args.count && edge->args.items[0]->kind != SOL_SYNTAX_LITERAL) {
+        print_pattern(printer, edge, "(- $1) FOLLOWING");
+        return;
+    }
     if (edge->args.count)
         print(printer, edge->args.items[0]);
     else

@@ -92,6 +92,11 @@ static SolExprList bind_operands(SolBinder *binder, const SolSyntax *syntax, siz
     return operands;
 }
 
+static const SolExpr *bind_field(SolBinder *binder, const SolSyntax *syntax, SolExprList args) {
+    sol_note_operands(binder, syntax, args);
+    return sol_extract_field(binder, args.items[0], syntax->name);
+}
+
 static void check_in_subquery(SolBinder *binder, const SolSyntax *syntax, SolDeferred *in) {
     SolColumnList columns = in->subquery->output;
     if (in->args.count > 1 && columns.count == 1 && sol_type_is_struct(columns.items[0].type)) {
@@ -138,7 +143,7 @@ static const SolExpr *bind_by_kind(SolBinder *binder, const SolSyntax *syntax) {
     case SOL_SYNTAX_LITERAL: return bind_literal(binder, syntax);
     case SOL_SYNTAX_PARAMETER: return bind_parameter(binder, syntax);
     case SOL_SYNTAX_NAME: return sol_bind_name(binder, syntax);
-    case SOL_SYNTAX_FIELD: return sol_extract_field(binder, bind_operands(binder, syntax, 0).items[0], syntax->name);
+    case SOL_SYNTAX_FIELD: return bind_field(binder, syntax, bind_operands(binder, syntax, 0));
     case SOL_SYNTAX_SUBSCRIPT: return bind_subscript(binder, syntax, bind_operands(binder, syntax, 0));
     case SOL_SYNTAX_CALL: return sol_bind_call(binder, syntax);
     case SOL_SYNTAX_CAST:

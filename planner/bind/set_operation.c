@@ -75,6 +75,20 @@ static SolColumnList common_columns(SolBinder *binder, const SolSyntax *operatio
     return columns;
 }
 
+/* Turns -0.0 into 0.0, as grouping does, by adding zero. */
+static SolPlan *with_plain_zeros(SolBinder *binder, SolPlan *input) {
+    SolContext *context = binder->context;
+    SolSource source = sol_source_of(binder, input);
+    SOL_EACH (column, source.columns) {
+        const SolType *type = column->value->type;
+        if (!sol_type_is_floating(type))
+            continue;
+        const SolExpr *zero = sol_expr_constant(context, type, SOL_VALUE(i128, 0));
+        column->value = sol_expr_call(context, "+", SOL_EXPRS(context, column->value, zero));
+    }
+    return sol_source_plan(binder, source);
+}
+
 /* A semi or anti join on all the columns. With ALL, each side first numbers its copies of every row. */
 static SolPlan *match_rows(SolBinder *binder, const SolSyntax *operation, SolPlan *left, SolPlan *right) {
     SolContext *context = binder->context;
@@ -88,7 +102,7 @@ static SolPlan *match_rows(SolBinder *binder, const SolSyntax *operation, SolPla
     SolPlan *join = sol_plan_join(context, operation->variant == SOL_INTERSECT ? SOL_JOIN_SEMI : SOL_JOIN_ANTI, left,
                                   right, sol_null_safe_equalities(context, left->output, right->output));
     join->output.count = width;
-    return all ? join : sol_distinct(binder, join);
+    return all ? with_plain_zeros(binder, join) : sol_distinct(binder, join);
 }
 
 static SolPlan *combine(SolBinder *binder, const SolSyntax *operation, SolPlanList inputs) {

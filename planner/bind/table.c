@@ -1,6 +1,6 @@
 /* What a table's name may stand for: a CTE, a view, a table or a path. */
 #include "planner/bind/binder.h"
-#include "planner/sql/parser.h"
+#include "planner/sql/lexer.h"
 
 const char *sol_local_name(const char *name) {
     static const char *const prefixes[] = {"spark_catalog.default.", "default."};
@@ -34,8 +34,7 @@ static SolDefinition *new_definition(SolBinder *binder, const char *name, SolDef
     return definition;
 }
 
-/* The query, with the column names given for it if there are any. */
-static SolPlan *bind_renamed(SolBinder *binder, const SolSyntax *query, SolNameList names) {
+SolPlan *sol_bind_renamed(SolBinder *binder, const SolSyntax *query, SolNameList names) {
     SolSyntax rename = {.position = query->position, .names = names};
     return sol_source_plan(binder, sol_rename(binder, sol_bind_relation(binder, query), &rename));
 }
@@ -66,31 +65,17 @@ void sol_bind_kept(const SolSyntax *reader, const char *kind, const char *name, 
         SOL_FAIL(reader, error.error_class, "%s (in the %s `%.300s`)", error.message, kind, name);
 }
 
-typedef struct ViewBinding {
-    SolBinder binder;
-    SolRelation relation;
-    SolPlan *plan;
-} ViewBinding;
-
-static void bind_view_text(void *state) {
-    ViewBinding *view = state;
-    const SolSyntax *query = sol_parse_lone_statement(view->binder.arena, view->relation.view_sql);
-    view->plan = bind_renamed(&view->binder, query, view->relation.view_columns);
-}
-
 /* A view sees none of the names around its reader. Its errors point at the reader. */
 static SolDefinition *define_view(SolBinder *binder, const SolSyntax *table, const char *name, SolRelation relation) {
     SolDefinition *definition = find_definition(binder->views, name);
     if (definition)
         return definition;
     definition = new_definition(binder, name, binder->views);
-    ViewBinding view = {.relation = relation};
-    view.binder = (SolBinder){binder->context,     binder->arena,          binder->names,
-                              .views = definition, .depth = binder->depth, .function = binder->function};
-    sol_bind_kept(table, "view", name, bind_view_text, &view);
-    binder->views = view.binder.views;
-    definition->shared.plan = view.plan;
-    definition->depth = view.binder.deepest - binder->depth;
+    SolBinder inner = {binder->context,     binder->arena,          binder->names,
+                       .views = definition, .depth = binder->depth, .function = binder->function};
+    definition->shared.plan = sol_bind_view(&inner, table, name, relation);
+    definition->depth = inner.deepest - binder->depth;
+    binder->views = inner.views;
     return definition;
 }
 
@@ -231,7 +216,7 @@ static SolPlan *bind_recursion(SolBinder *binder, const SolSyntax *cte, SolDefin
     SolSyntax anchor_syntax = *body;
     const SolSyntax *step_syntax = body->args.items[--anchor_syntax.args.count];
     SolPlan *anchor =
-        bind_renamed(binder, anchor_syntax.args.count > 1 ? &anchor_syntax : body->args.items[0], cte->names);
+        sol_bind_renamed(binder, anchor_syntax.args.count > 1 ? &anchor_syntax : body->args.items[0], cte->names);
     definition->shared.plan = anchor;
     definition->recursion_id = ++binder->context->last_column_id;
     SolPlan *step = sol_bind_query(binder, step_syntax);
@@ -258,7 +243,7 @@ static void define_ctes(SolBinder *binder, const SolSyntax *with) {
         binder->deepest = binder->depth;
         bool recurs = with->flags & SOL_FLAG_RECURSIVE && mentions_table(cte->args.items[0], cte->name);
         definition->shared.plan =
-            recurs ? bind_recursion(binder, cte, definition) : bind_renamed(binder, cte->args.items[0], cte->names);
+            recurs ? bind_recursion(binder, cte, definition) : sol_bind_renamed(binder, cte->args.items[0], cte->names);
         definition->is_inlined = !sol_plan_is_closed(binder->context, definition->shared.plan);
         definition->depth = binder->deepest - binder->depth;
         binder->deepest = SOL_MAX(deepest, binder->deepest);

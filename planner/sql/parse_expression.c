@@ -386,8 +386,11 @@ SolSyntax *sol_parse_named_expression(SolParser *parser) {
         alias->names = sol_parse_identifier_list(parser);
         return alias;
     }
-    bool is_join_word = sol_token_in(sol_peek(parser, 0), "INNER LEFT RIGHT FULL CROSS NATURAL SEMI ANTI");
+    bool is_clause_word =
+        sol_token_in(sol_peek(parser, 0), "INNER LEFT RIGHT FULL CROSS NATURAL SEMI ANTI ON USING FOR");
+    bool is_set_word = sol_token_in(sol_peek(parser, 0), "UNION INTERSECT EXCEPT MINUS");
     bool ends_item = sol_peek(parser, 1)->kind == SOL_TOKEN_END || sol_token_in(sol_peek(parser, 1), ", ) FROM");
-    const char *name = is_join_word && ends_item ? sol_parse_identifier(parser) : sol_parse_optional_alias(parser);
+    bool is_name = is_clause_word ? ends_item : is_set_word && sol_token_in(sol_peek(parser, 1), ",");
+    const char *name = is_name ? sol_parse_identifier(parser) : sol_parse_optional_alias(parser);
     return name ? sol_syntax_alias(parser->arena, value, name) : value;
 }

@@ -2,8 +2,10 @@
 
 import json
 import random
+import uuid
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from deltalake import write_deltalake
 from shell import QueryError, rows
@@ -66,6 +68,22 @@ def test_shredded_columns_are_put_together(tmp_path):
     expected = [{"a": ["x", True], "b": 7}, {"a": {"b": 7}}, {}, 5, None]
     assert rows("SELECT v FROM t ORDER BY n", tables) == [[value] for value in expected]
     assert rows("SELECT n FROM t WHERE v:a.b::int = 7", tables) == [[1]]
+
+
+def test_a_shredded_uuid_reads_as_its_text(tmp_path):
+    identifier = uuid.UUID("f24f9b64-81fa-49d1-b74e-8c09a6e31c56")
+    tables = variant_table(tmp_path, pa.array([{"metadata": KEYS, "value": ONLY_B}] * 2))
+    members = {
+        "metadata": pa.array([KEYS] * 2),
+        "value": pa.array([None, b"\x50" + identifier.bytes]),
+        "typed_value": pa.array([identifier.bytes, None], pa.uuid()),
+    }
+    (file,) = tmp_path.glob("*.parquet")
+    size = file.stat().st_size
+    pq.write_table(pa.table({"n": [0, 1], "v": pa.StructArray.from_arrays(members.values(), list(members))}), file)
+    (log,) = tmp_path.glob("_delta_log/*.json")
+    log.write_text(log.read_text().replace(f'"size": {size}', f'"size": {file.stat().st_size}'))
+    assert rows("SELECT v, v::string FROM t", tables) == [[str(identifier)] * 2] * 2
 
 
 @pytest.mark.parametrize(

@@ -476,3 +476,91 @@ SELECT count(s IN (SELECT s FROM t WHERE id = 1)) AS n, max(CASE WHEN s NOT IN (
 SELECT '\u12', '\400', '\x41', "a""b", hex('\08') AS h;
 --> u12 string | 400 string | x41 string | a"b string | h string
 --> u12 | 400 | x41 | a"b | 0038
+
+-- Where equal values are merged, -0.0 becomes 0.0.
+CREATE TEMP VIEW zeros AS SELECT id, -(id * 0D) AS d, -float(id * 0D) AS f FROM range(2);
+
+SELECT d, f FROM zeros INTERSECT ALL SELECT d, -f FROM zeros;
+--> d double | f float
+--> 0.0 | 0.0
+--> 0.0 | 0.0
+
+SELECT d, f FROM zeros EXCEPT ALL SELECT 0D, 0F;
+--> d double | f float
+--> 0.0 | 0.0
+
+SELECT array_distinct(array(d, NULL, 1)) a, array_union(array(f), array(-f)) b, array_intersect(array(d), array(d)) c,
+       array_except(array(f), array(1F)) d
+FROM zeros;
+--> a array<double> | b array<float> | c array<double> | d array<float>
+--> [0.0, null, 1.0] | [0.0] | [0.0] | [0.0]
+--> [0.0, null, 1.0] | [0.0] | [0.0] | [0.0]
+
+SELECT map(d, d, 1D, id) a, map_from_arrays(array(f), array(id)) b, map_from_entries(array((d, 'x'))) c,
+       transform_keys(map(1, id), (k, v) -> d) d, map_concat(map(2F, 1L), map(f, id)) e
+FROM zeros;
+--> a map<double,double> | b map<float,bigint> | c map<double,string> | d map<double,bigint> | e map<float,bigint>
+--> {0.0 -> -0.0, 1.0 -> 0.0} | {-0.0 -> 0} | {0.0 -> x} | {-0.0 -> 0} | {2.0 -> 1, 0.0 -> 0}
+--> {0.0 -> -0.0, 1.0 -> 1.0} | {-0.0 -> 1} | {0.0 -> x} | {-0.0 -> 1} | {2.0 -> 1, 0.0 -> 1}
+
+-- elt evaluates only its choice, but lag its default for every row.
+SELECT elt(int(id) + 1, 'none', string(10 div id)) AS r FROM range(2);
+--> r string
+--> none
+--> 10
+
+SELECT elt(2, 'none', string(10 div id)) AS r FROM range(2);
+--! DIVIDE_BY_ZERO
+
+SELECT lag(id, 1, 10 div (id - 1)) OVER (ORDER BY id) AS r FROM range(3);
+--! DIVIDE_BY_ZERO
+
+-- Names.
+SELECT id > 1.5, id >= 1.5, id < -1.5, id <= -1.5, 1.5 > id, 1.5 >= id, -1.5 < id, 1.5 <= id, id = 1.5, id > 2.0,
+       id < 99999999999999999999, id > 99999999999999999999, -99999999999999999999 < id
+FROM range(1);
+--> (id > 1) boolean | (id >= 2) boolean | (id < -1) boolean | (id <= -2) boolean | (2 > id) boolean | (1 >= id) boolean | (-2 < id) boolean | (2 <= id) boolean | (id = 1.5) boolean | (id > 2) boolean | true boolean | false boolean | true boolean
+--> false | false | false | false | true | true | true | false | false | false | true | false | true
+
+SELECT array(map('k', 1))[0].k, user IS NULL, make_timestamp_ltz(DATE'2014-12-28', TIME'6:30:45');
+--> array(map(k, 1))[0][k] int | (current_user() IS NULL) boolean | make_timestamp(DATE '2014-12-28', TIME '06:30:45') timestamp
+--> 1 | false | 2014-12-28 06:30:45
+
+SELECT sum(id) OVER (ORDER BY id RANGE BETWEEN 60 * 24 PRECEDING AND CURRENT ROW) FROM range(1);
+--> sum(id) OVER (ORDER BY id ASC NULLS FIRST RANGE BETWEEN (- (60 * 24)) FOLLOWING AND CURRENT ROW) bigint
+--> 0
+
+SELECT 1 left, 2 minus, 3 union, 4 on, 5 for;
+--> left int | minus int | union int | on int | for int
+--> 1 | 2 | 3 | 4 | 5
+
+-- A wide decimal is rounded to binary only once.
+SELECT id, median(w) a, percentile(-w, 0.25) b, percentile(w, 0.5, 2) c, double(approx_percentile(w, 0.5)) d
+FROM (SELECT id % 8 AS id, CAST(id % 8 * 1234.57 + 7.23 AS DECIMAL(38, 18)) AS w FROM range(24))
+GROUP BY id;
+--> id bigint | a double | b double | c double | d double
+--> 0 | 7.23 | -7.23 | 7.23 | 7.23
+--> 1 | 1241.8 | -1241.8 | 1241.8 | 1241.8
+--> 2 | 2476.37 | -2476.37 | 2476.37 | 2476.37
+--> 3 | 3710.94 | -3710.94 | 3710.94 | 3710.94
+--> 4 | 4945.51 | -4945.51 | 4945.51 | 4945.51
+--> 5 | 6180.08 | -6180.08 | 6180.08 | 6180.08
+--> 6 | 7414.65 | -7414.65 | 7414.65 | 7414.65
+--> 7 | 8649.22 | -8649.22 | 8649.22 | 8649.22
+
+SELECT percentile(w, array(0, 0.2, 0.4, 0.6, 0.8, 1)) AS r
+FROM VALUES (12345678901234567890.5), (-12345678901234567890.5), (0), (461168601842738790.3), (461168601842738790.4), (1.5) AS t(w);
+--> r array<double>
+--> [-1.2345678901234567E19, 0.0, 1.5, 4.6116860184273882E17, 4.6116860184273882E17, 1.2345678901234567E19]
+
+SELECT float(w) a, float(-w) b, float(n) c
+FROM (SELECT 1.00000005960464477539062501 + id AS w, CAST(16777217.000000001 + id AS DECIMAL(18, 9)) AS n FROM range(2));
+--> a float | b float | c float
+--> 1.0000001 | -1.0000001 | 1.6777218E7
+--> 2.0 | -2.0 | 1.6777218E7
+
+SELECT nanvl(f, '2') a, nanvl(f, 1) b, nanvl(f, NULL) c, nanvl(f, 1.5) d, nanvl(1Y, f) e, nanvl(NULL, f) f, nanvl(f, f) g
+FROM VALUES (0.1F), (float('NaN')) AS t(f);
+--> a double | b double | c float | d double | e double | f double | g float
+--> 0.10000000149011612 | 0.10000000149011612 | 0.1 | 0.10000000149011612 | 1.0 | NULL | 0.1
+--> 2.0 | 1.0 | NULL | 1.5 | 1.0 | NULL | NaN

@@ -32,7 +32,8 @@ static SolValue map_from_arrays(SolCall *call, const SolValue *args) {
     for (size_t i = 0; length && i < 2; i++)
         result.fields[i] = sol_vector_slice(args[i].nested.fields, args[i].nested.offset);
     result.count = length;
-    return sol_checked_map(call, sol_entries_value(&result));
+    sol_checked_map(call, sol_entries_value(&result)); /* Spark keeps these keys as they are, even -0.0 */
+    return sol_entries_value(&result);
 }
 
 static void bind_from_entries(SolBinding *binding) {

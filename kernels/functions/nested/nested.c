@@ -182,7 +182,9 @@ size_t sol_distinct_add(SolDistinct *set, const SolValue *value) {
     long index = entry ? (long)*entry - 1 : sol_distinct_find(set, value);
     if (index >= 0)
         return (size_t)index;
-    sol_entries_push(&set->values, value);
+    bool is_zero = !value->is_null && sol_type_is_floating(set->type) &&
+                   (set->type->id == SOL_FLOAT ? value->f32 : value->f64) == 0;
+    sol_entries_push(&set->values, is_zero ? &SOL_VALUE(i128, 0) : value);
     if (entry)
         *entry = (uint32_t)set->values.count;
     return set->values.count - 1;
@@ -198,6 +200,10 @@ SolValue sol_checked_map(SolCall *call, SolValue map) {
             sol_raise("NULL_MAP_KEY", "A map's key cannot be NULL.");
         if (sol_distinct_add(&keys, &key) != i)
             sol_raise("DUPLICATED_MAP_KEY", "The map key %s is repeated.", sol_quoted(call, keys.type, &key));
+    }
+    if (map.nested.length && sol_type_is_floating(keys.type)) {
+        keys.values.fields[1] = sol_vector_slice(&map.nested.fields[1], map.nested.offset);
+        return sol_entries_value(&keys.values);
     }
     sol_arena_rewind(call->arena, mark);
     return map;

@@ -96,9 +96,9 @@ typedef struct SolDistinct {
 SolDistinct sol_distinct_new(SolArena *arena, const SolType *array_type, size_t capacity);
 /* The value's index, or -1. */
 long sol_distinct_find(const SolDistinct *set, const SolValue *value);
-/* The value's index, whether it is new or not. */
+/* The value's index, whether it is new or not. -0.0 is kept as 0.0. */
 size_t sol_distinct_add(SolDistinct *set, const SolValue *value);
-/* Raises if a key is NULL or repeated. */
+/* Raises if a key is NULL or repeated. A key of -0.0 becomes 0.0. */
 SolValue sol_checked_map(SolCall *call, SolValue map);
 
 /* A stable sort of the positions 0 to `count - 1`. */
