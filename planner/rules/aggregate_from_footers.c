@@ -19,10 +19,38 @@ static const SolExpr *result_from(SolContext *context, const SolAggregateCall *c
     return sol_expr_constant(context, call->type, sol_call_is(call, "min") ? summary->min : summary->max);
 }
 
+/* Leaves in the aggregate only the calls that the summaries of the scan's columns do not answer. */
+static SolPlan *answer_calls(SolRewriter *rewriter, SolPlan *plan, const SolColumnSummary *summaries,
+                             const SolColumnSummary *all_rows) {
+    SolContext *context = rewriter->context;
+    SolPlan *scan = sol_plan_input(plan);
+    SolPlan *rest = sol_plan_aggregate(context, scan, (SolExprList){0}, (SolAggregateCallList){0});
+    SolExprList results = {0};
+    size_t answered = 0;
+    SOL_EACH (call, plan->aggregate.calls) {
+        const SolExpr *result = NULL;
+        if (is_summary(call)) {
+            long column = call->args.count ? sol_column_find(&scan->output, call->args.items[0]->column.id) : -1;
+            result = result_from(context, call, column < 0 ? all_rows : &summaries[column]);
+            if (!result)
+                sol_rule_refused(rewriter, "the footers do not state %s exactly", sol_show_call(rewriter, call));
+        }
+        answered += result && call->args.count;
+        SOL_PUSH(context->arena, &results, result ? result : sol_add_call(context, rest, *call));
+    }
+    if (!answered)
+        return plan;
+    if (rest->output.count)
+        sol_rule_fired(rewriter, "%zu calls need no row of %s", answered, sol_show_source(scan));
+    else
+        sol_rule_fired(rewriter, "no row of %s is read", sol_show_source(scan));
+    return sol_plan_project(context, rest->output.count ? rest : sol_plan_one_row(context), results, plan->output);
+}
+
 static SolPlan *summarize(SolRewriter *rewriter, SolPlan *plan) {
     if (plan->kind != SOL_PLAN_AGGREGATE || plan->aggregate.keys.count)
         return plan;
-    SolPlan *scan = sol_plan_input(plan);
+    const SolPlan *scan = sol_plan_input(plan);
     SolFileTable *table = scan->kind == SOL_PLAN_SCAN ? sol_as_file_table(scan->scan.table) : NULL;
     if (!table || !scan->output.count || scan->scan.request.filters.count)
         return plan;
@@ -36,28 +64,7 @@ static SolPlan *summarize(SolRewriter *rewriter, SolPlan *plan) {
         .values = sol_file_table_summarize(table, rewriter->context, &scan->scan.request, summaries)};
     if (all_rows.values < 0)
         return plan;
-    SolContext *context = rewriter->context;
-    SolPlan *rest = sol_plan_aggregate(context, scan, (SolExprList){0}, (SolAggregateCallList){0});
-    SolExprList results = {0};
-    size_t answered = 0;
-    SOL_EACH (call, plan->aggregate.calls) {
-        const SolExpr *result = NULL;
-        if (is_summary(call)) {
-            long column = call->args.count ? sol_column_find(&scan->output, call->args.items[0]->column.id) : -1;
-            result = result_from(context, call, column < 0 ? &all_rows : &summaries[column]);
-            if (!result)
-                sol_rule_refused(rewriter, "the footers do not state %s exactly", sol_show_call(rewriter, call));
-        }
-        answered += result && call->args.count;
-        SOL_PUSH(context->arena, &results, result ? result : sol_add_call(context, rest, *call));
-    }
-    if (!answered)
-        return plan;
-    if (rest->output.count)
-        sol_rule_fired(rewriter, "%zu calls need no row of %s", answered, table->table.name);
-    else
-        sol_rule_fired(rewriter, "no row of %s is read", table->table.name);
-    return sol_plan_project(context, rest->output.count ? rest : sol_plan_one_row(context), results, plan->output);
+    return answer_calls(rewriter, plan, summaries, &all_rows);
 }
 
 void sol_aggregate_from_footers(SolRewriter *rewriter) { sol_rewrite_nodes(rewriter, summarize); }
