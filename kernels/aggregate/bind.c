@@ -1,6 +1,8 @@
 /* Finds an aggregate function by name and applies its type rule. */
 #include "kernels/aggregate/bind.h"
 
+#include "kernels/expr/build.h"
+
 static const SolAggregateEntry *const families[] = {
     sol_sum_entries,         sol_count_entries,      sol_extreme_entries,   sol_pick_entries,
     sol_statistics_entries,  sol_percentile_entries, sol_collect_entries,   sol_tally_entries,
@@ -103,13 +105,24 @@ int64_t sol_binding_integer(const SolAggregateBinding *binding, size_t argument,
     return value.i64;
 }
 
+/* The text tells calls apart, so it has the whole value, which sol_expr_print might leave out. */
+static void print_parameter(const SolAggregateBinding *binding, SolText *text, size_t argument) {
+    const SolExpr *parameter = binding->request->args.items[argument];
+    if (parameter->is_foldable) {
+        SolValue value = sol_binding_constant(binding, argument, parameter->type);
+        sol_literal_print(NULL, text, parameter->type, &value);
+    } else {
+        sol_expr_print(text, parameter);
+    }
+}
+
 SolAggregateParameters *sol_binding_parameters(SolAggregateBinding *binding) {
     const SolAggregateRequest *request = binding->request;
     SolText text = {.arena = binding->context->arena};
     size_t first_parameter = binding->entry->syntax == SOL_MUST_ORDER ? 0 : 1;
     for (size_t i = first_parameter; i < request->args.count; i++) {
         sol_text_puts(&text, ", ");
-        sol_expr_print(&text, request->args.items[i]);
+        print_parameter(binding, &text, i);
     }
     for (size_t i = 0; i < request->within_group.count; i++) {
         const SolSortKey *key = &request->within_group.items[i];

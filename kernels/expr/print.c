@@ -3,7 +3,7 @@
 #include "kernels/functions/function.h"
 #include "kernels/functions/spelling.h"
 
-enum { MOST_ITEMS_PRINTED = 20 };
+enum { MOST_ITEMS_PRINTED = 20, LARGEST_CONSTANT_PRINTED = 10000 };
 
 static void print_quoted(SolText *text, const SolString *string) {
     const char *bytes = sol_string_data(string);
@@ -36,6 +36,30 @@ void sol_literal_print(const SolContext *context, SolText *text, const SolType *
     } else {
         sol_value_spell(context, text, type, value);
     }
+}
+
+/* What is left of `room` after the value's bytes and entries; negative as soon as they do not fit. */
+static int64_t room_after(int64_t room, const SolType *type, const SolValue *value) {
+    if (value->is_null || !sol_type_is_indirect(type))
+        return room - 1;
+    if (type->layout == SOL_LAYOUT_STRING)
+        return room - 1 - value->string.length;
+    room--;
+    for (size_t entry = 0; room >= 0 && entry < value->nested.length; entry++) {
+        for (size_t field = 0; field < type->field_count; field++) {
+            SolValue member = sol_nested_get(&value->nested, field, entry);
+            room = room_after(room, type->fields[field].type, &member);
+        }
+    }
+    return room;
+}
+
+/* Folding can make a constant that would take seconds to spell. */
+static void print_constant(SolText *text, const SolExpr *constant) {
+    if (room_after(LARGEST_CONSTANT_PRINTED, constant->type, &constant->constant) < 0)
+        sol_text_printf(text, "<large %s>", sol_type_label(text->arena, constant->type));
+    else
+        sol_literal_print(NULL, text, constant->type, &constant->constant);
 }
 
 static void print_list(SolText *text, SolExprList list, size_t first, const char *separator, size_t most) {
@@ -95,7 +119,7 @@ void sol_expr_print(SolText *text, const SolExpr *expr) {
     static const char *const comparisons[] = {" = ", " <> ", " < ", " <= ", " > ", " >= ", " <=> "};
     sol_check_stack();
     switch (expr->kind) {
-    case SOL_EXPR_CONSTANT: sol_literal_print(NULL, text, expr->type, &expr->constant); break;
+    case SOL_EXPR_CONSTANT: print_constant(text, expr); break;
     case SOL_EXPR_COLUMN: print_column(text, expr->column); break;
     case SOL_EXPR_CALL: print_call(text, expr); break;
     case SOL_EXPR_CAST:

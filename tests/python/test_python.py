@@ -342,5 +342,16 @@ def test_a_lambda_over_very_many_entries(con):
     assert con.sql(sql).fetchall() == expected
 
 
+@pytest.mark.parametrize("constant", ["sequence(1, 99999)", "array(sequence(1, 99999))", "array(repeat('a', 99999))"])
+def test_a_profile_does_not_spell_a_huge_constant(con, constant):
+    con.sql(f"SELECT explode({constant})").to_arrow()
+    assert len(str(con.profile().statements)) < 9999
+
+
+def test_calls_that_differ_at_the_end_of_a_huge_parameter_stay_apart(con):
+    sql = "SELECT percentile(id, ?)[20000], percentile(id, ?)[20000] FROM range(11)"
+    assert con.sql(sql, [[0.0] * 20000 + [last] for last in (0.5, 1.0)]).fetchall() == [(5, 10)]
+
+
 def test_a_display_of_an_endless_result_returns(con):
     assert "or more rows" in repr(con.sql("SELECT id FROM range(1000000000000000)"))
