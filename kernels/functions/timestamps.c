@@ -176,12 +176,26 @@ SOL_LOOP(from_units, int64_t, int64_t)
 
 static void bind_from_units(SolBinding *binding) { sol_bind_coerce(binding, 0, sol_type(SOL_BIGINT)); }
 
+/* Unlike a cast, this saturates. */
+SOL_INLINE SolValue from_real_seconds(SolCall *call SOL_UNUSED, const SolValue *args) {
+    double micros = args->f64 * SOL_MICROS_PER_SECOND;
+    if (!__builtin_isfinite(args->f64))
+        return SOL_NULL_VALUE;
+    return SOL_VALUE(i64, micros >= 0x1p63 ? INT64_MAX : micros <= -0x1p63 ? INT64_MIN : (int64_t)micros);
+}
+SOL_LOOP(from_real_seconds, int64_t, double)
+
 static void bind_timestamp_seconds(SolBinding *binding) {
-    if (sol_type_is_integer(sol_bind_type(binding, 0)))
+    static const SolFunction of_reals = {SOL_LOOPED(from_real_seconds)};
+    if (sol_type_is_integer(sol_bind_type(binding, 0))) {
         bind_from_units(binding);
-    else
-        binding->instead = (sol_type_is_floating(sol_bind_type(binding, 0)) ? sol_expr_try_cast : sol_expr_cast)(
-            binding->context, binding->args.items[0], binding->type);
+    } else if (sol_type_is_floating(sol_bind_type(binding, 0))) {
+        sol_bind_coerce(binding, 0, sol_type(SOL_DOUBLE));
+        binding->function = &of_reals;
+        binding->can_raise = false;
+    } else {
+        binding->instead = sol_expr_cast(binding->context, binding->args.items[0], binding->type);
+    }
 }
 
 static const SolZone *named_zone(SolCall *call, const SolValue *name) {

@@ -65,7 +65,7 @@ static const SolExpr *tie(void *state, const SolExpr *expr) {
     SolExprList args = sol_expr_list(context, expr->args.items, expr->args.count);
     SOL_EACH (arg, args)
         *arg = sol_expr_replace(context, *arg, tie, state);
-    SolExpr call = {.kind = SOL_EXPR_CALL, .type = expr->type, .call = {function, zoned, expr->can_raise}};
+    SolExpr call = {.kind = SOL_EXPR_CALL, .type = expr->type, .call = {function, zoned, .can_raise = expr->can_raise}};
     return sol_expr_with_args(context, &call, args);
 }
 

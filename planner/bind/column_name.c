@@ -63,7 +63,7 @@ static const char *typed_pattern(const SolSyntax *call, const SolType *first, co
         return "($2 * $1)";
     if ((sol_syntax_is_call(call, "to_char") || sol_syntax_is_call(call, "to_varchar")) && sol_type_is_datetime(first))
         return "date_format($*)";
-    if (sol_syntax_is_call(call, "make_timestamp_ltz") && first->id == SOL_DATE)
+    if (lists("make_timestamp_ltz try_make_timestamp_ltz", call->name) && first->id == SOL_DATE)
         return "make_timestamp($*)";
     if ((sol_syntax_is_call(call, "lpad") || sol_syntax_is_call(call, "rpad")) && first->id == SOL_BINARY)
         return call->args.count == 2 ? "$f($*, X'00')" : NULL;

@@ -564,3 +564,15 @@ FROM VALUES (0.1F), (float('NaN')) AS t(f);
 --> a double | b double | c float | d double | e double | f double | g float
 --> 0.10000000149011612 | 0.10000000149011612 | 0.1 | 0.10000000149011612 | 1.0 | NULL | 0.1
 --> 2.0 | 1.0 | NULL | 1.5 | 1.0 | NULL | NaN
+
+-- Seconds in floating point saturate.
+SELECT unix_micros(timestamp_seconds(d)) a, unix_micros(timestamp_seconds(float(d))) b
+FROM VALUES (1e308), (-1e20), (1.005D), (-2.5D), (double('NaN')), (double('-Infinity')), (NULL) AS t(d);
+--> a bigint | b bigint
+--> 9223372036854775807 | NULL
+--> -9223372036854775808 | -9223372036854775808
+--> 1004999 | 1004999
+--> -2500000 | -2500000
+--> NULL | NULL
+--> NULL | NULL
+--> NULL | NULL
