@@ -11,7 +11,7 @@ FLOOR_ALLOWANCE = 1.2
 
 
 def spell_seconds(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+    return f"{seconds:.2f} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
 
 
 def cell(race: Race, lane: Lane, with_memory: bool) -> str:

@@ -59,8 +59,8 @@ APPROXIMATE_TOLERANCE = 0.5
 """DuckDB's estimates of cardinality are that rough. The tests hold Soliton's to Spark's."""
 
 
-def named(items: list[str]) -> str:
-    return ", ".join(f"{item} AS c{index}" for index, item in enumerate(items))
+def named(items: list[str], prefix: str = "c") -> str:
+    return ", ".join(f"{item} AS {prefix}{index}" for index, item in enumerate(items))
 
 
 def query(keys: str, calls: list[str]) -> str:
@@ -69,7 +69,8 @@ def query(keys: str, calls: list[str]) -> str:
         return f"SELECT {named(calls)} FROM events"
     columns = [*keys.split(", "), *calls]
     checks = ["count(*)", *(f"max(c{index})" for index in range(len(columns)))]
-    return f"SELECT {named(checks)} FROM (SELECT {named(columns)} FROM events GROUP BY {keys}) AS g"
+    # chDB would take an outer alias for the inner column of the same name.
+    return f"SELECT {named(checks, 'r')} FROM (SELECT {named(columns)} FROM events GROUP BY {keys}) AS g"
 
 
 def cases(options: Options) -> Iterator[Case]:
