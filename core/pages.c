@@ -4,12 +4,9 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <time.h>
 
 enum { UNITS_PER_PAGE = 64, PAGES_PER_REGION = 512 };
 #define HUGE_PAGE (UNITS_PER_PAGE * SOL_PAGE_UNIT)
-/* A huge page that takes this long costs more than its small ones would. The next so many are then made of those. */
-enum { SLOW_TOUCH_NANOS = 1500000, PAGES_AFTER_SLOW_TOUCH = 64 };
 #define NOT_FOUND SIZE_MAX
 
 typedef struct Page {
@@ -32,8 +29,6 @@ static struct {
     Region *regions;
     size_t resident_pages;
     size_t idle_pages; /* resident, with nothing taken */
-    bool avoids_slow_pages;
-    size_t small_pages_left;
 } pool = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 
 static void lock_pool(void) { pthread_mutex_lock(&pool.mutex); }
@@ -89,27 +84,6 @@ static uint64_t units_in_page(size_t page, size_t first, size_t end) {
     return UINT64_MAX >> (UNITS_PER_PAGE - (high - low)) << low;
 }
 
-static int64_t thread_nanos(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
-/* For the pages from `first` up to `end`, which are about to be taken. Touching the first fresh one is the test. */
-static void choose_page_size(Region *region, size_t first, size_t end) {
-    while (first < end && region->pages[first].resident)
-        first++;
-    if (first < end && !pool.small_pages_left) {
-        int64_t before = thread_nanos();
-        *(volatile char *)(region->base + first++ * HUGE_PAGE) = 0;
-        pool.small_pages_left = thread_nanos() - before > SLOW_TOUCH_NANOS ? PAGES_AFTER_SLOW_TOUCH : 0;
-    }
-    if (first < end && pool.small_pages_left) {
-        madvise(region->base + first * HUGE_PAGE, (end - first) * HUGE_PAGE, MADV_NOHUGEPAGE);
-        pool.small_pages_left -= SOL_MIN(pool.small_pages_left, end - first);
-    }
-}
-
 static size_t mark_taken(Region *region, size_t first, size_t end) {
     size_t dirty_end = first;
     for (size_t index = first / UNITS_PER_PAGE; index * UNITS_PER_PAGE < end; index++) {
@@ -155,8 +129,6 @@ static void *take_locked(size_t size, size_t *dirty) {
             return NULL;
         size_t first = find_run(*link, units);
         if (first != NOT_FOUND) {
-            if (pool.avoids_slow_pages)
-                choose_page_size(*link, first / UNITS_PER_PAGE, sol_ceil_div(first + units, UNITS_PER_PAGE));
             *dirty = mark_taken(*link, first, first + units);
             return (*link)->base + first * SOL_PAGE_UNIT;
         }
@@ -208,5 +180,3 @@ void sol_pages_offer(size_t keep) {
     }
     unlock_pool();
 }
-
-void sol_pages_avoid_slow_ones(void) { pool.avoids_slow_pages = true; }

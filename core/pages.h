@@ -14,6 +14,3 @@ void sol_pages_give(void *start, size_t size);
 void sol_pages_trim(size_t keep);
 /* Lets the kernel take all but `keep` bytes of idle pages when it needs them. Until then they cost nothing to reuse. */
 void sol_pages_offer(size_t keep);
-/* For a process that will not live to repay the cost: takes small pages while huge ones are slow to come by, as they
- * are when the kernel must compact memory, or a virtual machine's host must supply it. Call it before any other. */
-void sol_pages_avoid_slow_ones(void);

@@ -1,6 +1,5 @@
 /* The `soliton` command. */
 #include "api/shell/shell.h"
-#include "core/pages.h"
 #include "io/parquet/format.h"
 
 #include <errno.h>
@@ -146,7 +145,6 @@ int main(int argc, char **argv) {
     Invocation invocation = {.argc = argc, .argv = argv, .shell = {.format = &sol_table_format}};
     /* A launcher in Python leaves it ignored, and `soliton | head` should end quietly. */
     signal(SIGPIPE, SIG_DFL);
-    sol_pages_avoid_slow_ones();
     SolError error;
     bool raised = !sol_try(run_shell, &invocation, &error);
     if (raised)
